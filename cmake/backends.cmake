@@ -1,0 +1,30 @@
+# The GPU back ends need their vendor's header here, and its library only when a program runs.
+
+function(lanekit_add_backend name header_directory)
+  string(TOUPPER ${name} upper)
+  add_library(lanekit_${name} OBJECT src/gpu/backend.c)
+  lanekit_compile_as_source(lanekit_${name})
+  target_include_directories(lanekit_${name} SYSTEM PRIVATE ${header_directory})
+  target_compile_definitions(lanekit_${name} PRIVATE ${ARGN})
+  target_sources(lanekit PRIVATE $<TARGET_OBJECTS:lanekit_${name}>)
+  set_property(SOURCE src/runtime/device.c APPEND PROPERTY COMPILE_DEFINITIONS LKI_WITH_${upper})
+endfunction()
+
+find_path(LANEKIT_HIP_INCLUDE hip/hip_runtime_api.h HINTS ENV ROCM_PATH /opt/rocm PATH_SUFFIXES include
+          DOC "HIP's headers, or OFF")
+if(LANEKIT_HIP_INCLUDE)
+  lanekit_add_backend(hip ${LANEKIT_HIP_INCLUDE} __HIP_PLATFORM_AMD__)
+else()
+  message(STATUS "lanekit: no HIP headers, so no hip:N devices")
+endif()
+
+if(LANEKIT_NVCC)
+  file(REAL_PATH ${LANEKIT_NVCC} nvcc)
+  get_filename_component(cuda_bin ${nvcc} DIRECTORY)
+  find_path(LANEKIT_CUDA_INCLUDE cuda.h HINTS ${cuda_bin}/../include DOC "CUDA's headers, or OFF")
+endif()
+if(LANEKIT_NVCC AND LANEKIT_CUDA_INCLUDE)
+  lanekit_add_backend(cuda ${LANEKIT_CUDA_INCLUDE} LKI_FOR_CUDA)
+elseif(LANEKIT_NVCC)
+  message(STATUS "lanekit: no cuda.h, so no cuda:N devices")
+endif()

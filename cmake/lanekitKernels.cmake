@@ -1,0 +1,192 @@
+# lanekit_add_kernels(<target> <source>... [OPTIONS <compiler option>...])
+#
+# Builds each kernel file for every architecture in LANEKIT_TARGETS, and links the results into the
+# target: a code object at kernels/ARCH/NAME.hsaco (for sm_90, NAME.cubin and NAME.ptx), and two
+# builds for the emulator, fast and checked. The files see the target's include directories and
+# definitions, but not its other flags. OPTIONS go to every C compiler, but not to nvcc.
+
+function(_lanekit_set_up include_directory)
+  set(known gfx90a gfx942 gfx950 gfx1100 gfx1201 sm_90)
+  set(default all)
+  if(NOT "$ENV{LANEKIT_TARGETS}" STREQUAL "")
+    set(default "$ENV{LANEKIT_TARGETS}")
+  endif()
+  set(LANEKIT_TARGETS "${default}" CACHE STRING "The architectures to build kernels for, or all")
+  set(LANEKIT_CODE_OBJECT_VERSION "" CACHE STRING "Of AMD code objects; by default 4 for gfx90a, else 5")
+
+  string(TOLOWER "${LANEKIT_TARGETS}" targets)
+  string(REGEX MATCHALL "[^ \t,;]+" targets "${targets}")
+  if(NOT targets OR "all" IN_LIST targets)
+    set(targets ${known})
+  endif()
+  list(REMOVE_DUPLICATES targets)
+  foreach(arch IN LISTS targets)
+    if(NOT arch IN_LIST known)
+      list(JOIN known ", " known)
+      message(FATAL_ERROR "LANEKIT_TARGETS: unknown architecture '${arch}': lanekit has ${known}, or all")
+    endif()
+  endforeach()
+
+  find_program(LANEKIT_CLANG NAMES clang-22 clang-23 DOC "clang 22 or later, for AMD code objects, or OFF")
+  find_program(LANEKIT_NVCC nvcc HINTS ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES bin DOC "nvcc, or OFF")
+  if(LANEKIT_CLANG)
+    execute_process(COMMAND ${LANEKIT_CLANG} -print-prog-name=ld.lld
+                    OUTPUT_VARIABLE linker OUTPUT_STRIP_TRAILING_WHITESPACE)
+  endif()
+  if(LANEKIT_CLANG AND EXISTS "${linker}")
+    set_property(GLOBAL PROPERTY _lanekit_clang ${LANEKIT_CLANG})
+  else()
+    message(STATUS "lanekit: no clang 22 with lld, so AMD kernels run on the emulator only")
+  endif()
+  if(NOT LANEKIT_NVCC)
+    message(STATUS "lanekit: no nvcc, so sm_90 kernels run on the emulator only")
+  endif()
+  set_property(GLOBAL PROPERTY _lanekit_targets ${targets})
+  set_property(GLOBAL PROPERTY _lanekit_include ${include_directory})
+endfunction()
+
+# The functions below read source, name, flags, c_flags, work and published from their caller.
+
+# Sets `code` to the code object, or to nothing if its compiler is missing.
+function(_lanekit_gpu_build arch)
+  get_property(clang GLOBAL PROPERTY _lanekit_clang)
+  set(stem ${published}/${arch}/${name})
+  set(depfile ${work}/${name}.${arch}.d)
+  set(code "")
+  if(arch STREQUAL "sm_90" AND LANEKIT_NVCC)
+    set(code ${stem}.cubin)
+    add_custom_command(OUTPUT ${stem}.ptx ${code}
+      COMMAND ${CMAKE_COMMAND} -E make_directory ${published}/${arch}
+      COMMAND ${LANEKIT_NVCC} -x cu -std=c++17 -arch=sm_90 ${flags} -MD -MF ${depfile} -MT ${stem}.ptx
+              -ptx ${source} -o ${stem}.ptx
+      COMMAND ${LANEKIT_NVCC} -arch=sm_90 -cubin ${stem}.ptx -o ${code}
+      DEPENDS ${source} DEPFILE ${depfile} COMMENT "Building kernel ${name} for ${arch}"
+      COMMAND_EXPAND_LISTS VERBATIM)
+  elseif(NOT arch STREQUAL "sm_90" AND clang)
+    set(version ${LANEKIT_CODE_OBJECT_VERSION})
+    if(NOT version AND arch STREQUAL "gfx90a")
+      set(version 4) # the newest that ROCm 5.2 is known to load
+    elseif(NOT version)
+      set(version 5)
+    endif()
+    set(code ${stem}.hsaco)
+    add_custom_command(OUTPUT ${code}
+      COMMAND ${CMAKE_COMMAND} -E make_directory ${published}/${arch}
+      COMMAND ${clang} --target=amdgcn-amd-amdhsa -mcpu=${arch} -mcode-object-version=${version}
+              -nogpulib -ffreestanding -O3 ${c_flags} -MD -MF ${depfile} ${source} -o ${code}
+      DEPENDS ${source} DEPFILE ${depfile} COMMENT "Building kernel ${name} for ${arch}"
+      COMMAND_EXPAND_LISTS VERBATIM)
+  endif()
+  set(code ${code} PARENT_SCOPE)
+endfunction()
+
+# Sets `host_compiler`, `fast_flags` and `checked_flags`.
+function(_lanekit_emulator_flags)
+  set(compiler ${CMAKE_C_COMPILER_LAUNCHER} ${CMAKE_C_COMPILER} -fPIC -fvisibility=hidden -fno-math-errno
+               -ffp-contract=off -fno-stack-protector -fstack-clash-protection -U_FORTIFY_SOURCE -gdwarf-4)
+  if(CMAKE_C_COMPILER_TARGET AND CMAKE_C_COMPILER_ID MATCHES "Clang")
+    list(APPEND compiler --target=${CMAKE_C_COMPILER_TARGET})
+  endif()
+  if(CMAKE_SYSROOT)
+    list(APPEND compiler --sysroot=${CMAKE_SYSROOT})
+  endif()
+  set(fast "$<IF:$<CONFIG:Debug>,-O0,-O2>" -DLK_STRICT_INDICES)
+  # The checker supplies ThreadSanitizer's hooks. No two accesses may share one call of a hook.
+  set(checked -O1 -fsanitize=thread,alignment -DLKI_CHECKED)
+  if(CMAKE_C_COMPILER_ID MATCHES "Clang")
+    list(APPEND checked -gline-tables-only -fno-vectorize -fno-slp-vectorize -fno-sanitize-thread-func-entry-exit
+         -mllvm -tsan-instrument-read-before-write -mllvm -enable-tail-merge=false
+         -mllvm -simplifycfg-sink-common=false -mllvm -simplifycfg-hoist-common=false)
+  else()
+    # Without the first, gcc keeps a static variable in a register across a switch of lanes.
+    list(APPEND compiler -fno-ipa-reference -fno-var-tracking-assignments)
+    list(APPEND checked -g1 -fno-builtin --param=tsan-instrument-func-entry-exit=0)
+  endif()
+  set(host_compiler ${compiler} PARENT_SCOPE)
+  set(fast_flags ${fast} PARENT_SCOPE)
+  set(checked_flags ${checked} PARENT_SCOPE)
+endfunction()
+
+# Only the variants stay global, so that one file's builds can be linked side by side.
+function(_lanekit_emulator_build arch kind)
+  set(object ${work}/${name}.${arch}.${kind}.o)
+  set(renames "")
+  if(kind STREQUAL "checked")
+    set(renames --redefine-syms=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/hooks.txt)
+  endif()
+  add_custom_command(OUTPUT ${object}
+    COMMAND ${host_compiler} ${${kind}_flags} ${c_flags} -DLKI_EMULATE=${arch} -MD -MF ${object}.d
+            -c ${source} -o ${object}
+    COMMAND ${CMAKE_OBJCOPY} ${renames} --wildcard --keep-global-symbol=${arg__PREFIX}* ${object}
+    DEPENDS ${source} DEPFILE ${object}.d COMMENT "Building kernel ${name} for emu:${arch}, ${kind}"
+    COMMAND_EXPAND_LISTS VERBATIM)
+  target_sources(${target} PRIVATE ${object})
+endfunction()
+
+function(_lanekit_add_kernel_file)
+  get_property(archs GLOBAL PROPERTY _lanekit_targets)
+  set(rows "")
+  set(embedded "")
+  set(codes "")
+  foreach(arch IN LISTS archs)
+    _lanekit_gpu_build(${arch})
+    _lanekit_emulator_build(${arch} fast)
+    _lanekit_emulator_build(${arch} checked)
+    if(code)
+      list(APPEND codes ${code})
+      string(APPEND embedded "LKI_EMBED(lki_code_${arch}, \"${code}\");\n")
+      string(APPEND rows " X(name, ${arch}, lki_code_${arch})")
+    else()
+      string(APPEND rows " X(name, ${arch}, NULL)")
+    endif()
+  endforeach()
+
+  list(GET archs 0 first)
+  set(handle ${work}/${name}.handle)
+  file(CONFIGURE OUTPUT ${handle}.h @ONLY CONTENT
+       "#include <lanekit/target/variant.h>\n@embedded@#define LKI_BUILDS(X, name)@rows@\n")
+  add_custom_command(OUTPUT ${handle}.o
+    COMMAND ${host_compiler} -g0 -O1 ${c_flags} -DLKI_EMULATE=${first} -DLKI_HANDLE -include ${handle}.h
+            -MD -MF ${handle}.d -c ${source} -o ${handle}.o
+    COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=${arg__PREFIX}* ${handle}.o
+    DEPENDS ${source} ${codes} DEPFILE ${handle}.d COMMENT "Embedding kernel ${name}"
+    COMMAND_EXPAND_LISTS VERBATIM)
+  target_sources(${target} PRIVATE ${handle}.o)
+endfunction()
+
+function(lanekit_add_kernels target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "_APART" "_PREFIX" "OPTIONS")
+  if(NOT TARGET ${target})
+    message(FATAL_ERROR "lanekit_add_kernels: '${target}' is not a target")
+  endif()
+  if(NOT arg__PREFIX)
+    set(arg__PREFIX lk_kernel_)
+    set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES lanekit::lanekit)
+  endif()
+  get_property(lanekit_include GLOBAL PROPERTY _lanekit_include)
+  set(includes "$<REMOVE_DUPLICATES:$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>>")
+  set(definitions "$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>")
+  set(flags -I${lanekit_include} "$<$<BOOL:${includes}>:-I$<JOIN:${includes},$<SEMICOLON>-I>>"
+            "$<$<BOOL:${definitions}>:-D$<JOIN:${definitions},$<SEMICOLON>-D>>")
+  set(c_flags -x c -std=c11 -Werror=incompatible-pointer-types -Werror=implicit-function-declaration
+              -DLKI_SYMBOL_PREFIX=${arg__PREFIX} ${flags} ${arg_OPTIONS})
+  set(work ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.kernels)
+  file(MAKE_DIRECTORY ${work})
+  _lanekit_emulator_flags()
+
+  foreach(source IN LISTS arg_UNPARSED_ARGUMENTS)
+    get_filename_component(source ${source} ABSOLUTE)
+    get_filename_component(name ${source} NAME_WLE)
+    get_property(taken GLOBAL PROPERTY _lanekit_outputs)
+    if("${work}/${name}" IN_LIST taken)
+      message(FATAL_ERROR "lanekit_add_kernels: ${target} has two kernel files named ${name}")
+    endif()
+    # A name that another target has used goes into a folder of this target's own.
+    set(published ${PROJECT_BINARY_DIR}/kernels)
+    if("${published}/${name}" IN_LIST taken OR arg__APART)
+      set(published ${CMAKE_CURRENT_BINARY_DIR}/${target}.kernels)
+    endif()
+    set_property(GLOBAL APPEND PROPERTY _lanekit_outputs ${work}/${name} ${published}/${name})
+    _lanekit_add_kernel_file()
+  endforeach()
+endfunction()

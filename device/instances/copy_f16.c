@@ -1,0 +1,3 @@
+#define NAME copy_f16
+#define ELEMENT lk_f16
+#include "copy.h"

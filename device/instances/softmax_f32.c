@@ -1,0 +1,3 @@
+#define NAME softmax_f32
+#define ELEMENT float
+#include "softmax.h"

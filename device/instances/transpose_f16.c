@@ -1,0 +1,3 @@
+#define NAME transpose_f16
+#define ELEMENT lk_f16
+#include "transpose.h"

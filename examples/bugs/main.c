@@ -1,0 +1,65 @@
+/* Runs one kernel by name under the checker. Exits 1 on a finding. */
+#include "bugs.h"
+
+#include <lanekit/lanekit.h>
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* clang-format off */
+#define BUGS(X)                                                                             \
+    X(read_after_write) X(write_after_read) X(write_after_write) X(race_in_a_wave)          \
+    X(race_in_a_block) X(race_between_blocks) X(narrow_scope)                               \
+    X(outside_allocation) X(outside_lds_array) X(oversized_buffer) X(broken_promise)        \
+    X(use_after_free) X(host_pointer) X(misaligned_vector) X(unwritten_lds)                 \
+    X(unwritten_memory) X(uneven_descriptor)                                                \
+    X(divergent_barrier) X(divergent_wave) X(inactive_source) X(partial_wave)               \
+    X(too_much_lds) X(stack_overflow) X(deadlock)
+#define DECLARE(name) LK_DECLARE_KERNEL(name); LK_DECLARE_KERNEL(name##_fixed);
+#define LIST(name) &name, &name##_fixed,
+/* clang-format on */
+
+BUGS(DECLARE)
+static const lk_kernel *const kernels[] = {BUGS(LIST) NULL};
+
+static void check(lk_status status)
+{
+    if (status != LK_OK) {
+        fprintf(stderr, "bugs: %s\n", lk_last_error());
+        exit(status == LK_ERROR_KERNEL ? 1 : 2);
+    }
+}
+
+static void *allocate(lk_device *device, bool zeroed)
+{
+    void *memory;
+    check(lk_malloc(device, N * sizeof(float), LK_ALIGN_DEFAULT, &memory));
+    if (zeroed)
+        check(lk_memset(lk_default_stream(device), memory, 0, N * sizeof(float)));
+    return memory;
+}
+
+int main(int argc, char **argv)
+{
+    const lk_kernel *const *kernel = kernels;
+    while (*kernel && (argc != 2 || strcmp(argv[1], lk_kernel_name(*kernel)) != 0))
+        kernel++;
+    if (!*kernel) {
+        fputs("usage: bugs KERNEL, with one of:\n", stderr);
+        for (kernel = kernels; *kernel; kernel++)
+            puts(lk_kernel_name(*kernel));
+        return 2;
+    }
+
+    lk_device *device;
+    check(lk_device_open(getenv("LANEKIT_DEVICE") ? NULL : "emu:gfx942", &device));
+    check(lk_emulator_check(device, true));
+    float on_the_host[N] = {0};
+    void *freed = allocate(device, true);
+    check(lk_free(device, freed));
+    bug_args args = {allocate(device, true), allocate(device, false), allocate(device, true), freed, on_the_host};
+    check(lk_launch(lk_default_stream(device), *kernel, lk_grid_1d(BLOCKS), &args, sizeof args));
+    lk_device_close(device);
+    return 0;
+}

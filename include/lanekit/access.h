@@ -1,0 +1,86 @@
+/* Reading and writing dynamic buffers, in any space.
+ *
+ * `registers` is the address of a static buffer of 1 to 64 bytes, and `at` counts elements. An
+ * element is invalid if the flag of an _if form is false, or if it lies outside a global, constant
+ * or local buffer. It then reads as the buffer's invalid value, and a write to it is dropped.
+ * LDS has no range check: an access outside it is a bug, which the checker reports. */
+#ifndef LANEKIT_ACCESS_H
+#define LANEKIT_ACCESS_H
+
+#include <lanekit/internal/move.h>
+
+#define lk_load(registers, buffer, at) lk_load_if(registers, buffer, at, true)
+#define lk_store(buffer, at, registers) lk_store_if(buffer, at, registers, true)
+#define lk_load_if(registers, buffer, at, valid) lk_load_first(registers, buffer, at, (valid) ? 64 : 0)
+#define lk_store_if(buffer, at, registers, valid) lk_store_first(buffer, at, registers, (valid) ? 64 : 0)
+/* Only the first `count` elements are valid, as at the end of a row. Any int is a count. */
+#define lk_load_first(registers, buffer, at, count) LKI_MOVE(lki_load, false, registers, buffer, at, count)
+#define lk_store_first(buffer, at, registers, count) LKI_MOVE(lki_store, true, registers, buffer, at, count)
+
+/* One element, as a value. */
+#define lk_get(buffer, at) lk_get_if(buffer, at, true)
+#define lk_set(buffer, at, value) lk_set_if(buffer, at, value, true)
+#define lk_get_if(buffer, at, valid)                                               \
+    LKI_VALUE(({                                                                \
+        LKI_AUTO lki_source = (buffer);                                            \
+        LK_ELEMENT(lki_source) lki_got;                                            \
+        LKI_CHECK_BUFFER(lki_source, false);                                       \
+        lki_load(&lki_got, 1, LKI_DESCRIBE(lki_source), at, (valid) ? 1 : 0);                \
+        lki_got;                                                                   \
+    }))
+#define lk_set_if(buffer, at, value, valid)                                        \
+    do {                                                                           \
+        LKI_AUTO lki_sink = (buffer);                                              \
+        LK_ELEMENT(lki_sink) lki_put = (value);                                    \
+        LKI_CHECK_BUFFER(lki_sink, true);                                          \
+        lki_store(&lki_put, 1, LKI_DESCRIBE(lki_sink), at, (valid) ? 1 : 0);                 \
+    } while (0)
+
+/* The fast forms are one instruction per 16 bytes, at element at + scalar_at, where scalar_at is
+ * the same across the wave. The caller promises that:
+ * - the address is aligned to the vector's size, up to 16 bytes;
+ * - neither offset is negative, and their sum in bytes is below LK_MAX_WINDOW_BYTES;
+ * - the vector lies wholly inside the buffer, unless `at` alone is past its end. */
+#define lk_load_fast(registers, buffer, at, scalar_at) \
+    LKI_MOVE_FAST(lki_load_fast, false, registers, buffer, at, scalar_at, false, true)
+#define lk_store_fast(buffer, at, scalar_at, registers) \
+    LKI_MOVE_FAST(lki_store_fast, true, registers, buffer, at, scalar_at, false, true)
+#define lk_load_fast_if(registers, buffer, at, scalar_at, valid) \
+    LKI_MOVE_FAST(lki_load_fast, false, registers, buffer, at, scalar_at, true, valid)
+#define lk_store_fast_if(buffer, at, scalar_at, registers, valid) \
+    LKI_MOVE_FAST(lki_store_fast, true, registers, buffer, at, scalar_at, true, valid)
+
+#define LKI_DESCRIBE(buffer) LK_SPACE_OF(buffer), sizeof(LK_ELEMENT(buffer)), LKI_VIEW(buffer)
+
+#define LKI_CHECK_BUFFER(buffer, writes)                                                  \
+    LK_STATIC_ASSERT(LK_IS_DYNAMIC(buffer),                                               \
+                     "a run-time offset needs a dynamic buffer: see lk_bind_local");      \
+    LK_STATIC_ASSERT(!(writes) || LK_SPACE_OF(buffer) != LK_SPACE_CONSTANT,               \
+                     "constant memory is read-only")
+
+/* Declares lki_registers and lki_buffer. */
+#define LKI_OPERANDS(registers, buffer, writes)                                           \
+    LKI_AUTO lki_registers = (registers);                                                 \
+    LKI_AUTO lki_buffer = (buffer);                                                       \
+    LKI_CHECK_BUFFER(lki_buffer, writes);                                                 \
+    LK_STATIC_ASSERT(LK_ELEMENT_TYPE(*lki_registers) == LK_ELEMENT_TYPE(lki_buffer),      \
+                     "the registers and the buffer have different element types");        \
+    LK_STATIC_ASSERT(sizeof lki_registers->lki_data <= 64, "one access moves at most 64 bytes")
+#define LKI_BOTH_OPERANDS \
+    lki_registers->lki_data, LKI_TAG_OF(*lki_registers, size), LKI_DESCRIBE(lki_buffer)
+
+#define LKI_MOVE(function, writes, registers, buffer, ...) \
+    do {                                                   \
+        LKI_OPERANDS(registers, buffer, writes);           \
+        function(LKI_BOTH_OPERANDS, __VA_ARGS__);          \
+    } while (0)
+
+#define LKI_MOVE_FAST(function, writes, registers, buffer, ...)                                \
+    do {                                                                                       \
+        LKI_OPERANDS(registers, buffer, writes);                                               \
+        LK_STATIC_ASSERT((LK_SIZE(*lki_registers) & (LK_SIZE(*lki_registers) - 1)) == 0,       \
+                         "a fast access moves a power of two of elements");                    \
+        function(LKI_BOTH_OPERANDS, __VA_ARGS__);                                              \
+    } while (0)
+
+#endif

@@ -1,0 +1,205 @@
+/* Conversion between element types, on the host and in kernels. NaN stays NaN. */
+#ifndef LANEKIT_CONVERT_H
+#define LANEKIT_CONVERT_H
+
+#include <lanekit/static_buffer.h>
+#include <lanekit/target/convert.h>
+
+/* Rounds once, to nearest even. A float too large for T becomes infinity, or NaN where T has none.
+ * A float becomes an integer by clamping, with NaN as zero; an integer wraps into a narrower one. */
+#define LK_CONVERT(T, x) LKI_CONVERT(T, x, LKI_NEAREST, 0)
+/* Clamps what is too large, infinities too, to T's largest finite value. */
+#define LK_CONVERT_SATURATING(T, x) LKI_CONVERT(T, x, LKI_SATURATING, 0)
+/* To a small float: saturates, and rounds away from zero with the probability of the discarded
+ * fraction. `random` is 32 random bits, such as lk_random(seed, index). */
+#define LK_CONVERT_STOCHASTIC(T, x, random) LKI_CONVERT(T, x, LKI_STOCHASTIC, random)
+
+#define lk_to_f32(x) LK_CONVERT(float, x)
+
+/* LK_CONVERT on each element of a static buffer, into another of the same size. */
+#define LK_CONVERT_EACH(to, from)                                                       \
+    do {                                                                                \
+        LK_STATIC_ASSERT(LK_SIZE(to) == LK_SIZE(from), "the buffers differ in size");   \
+        LK_STATIC_FOR (lki_each, LK_SIZE(to))                                           \
+            (to).lki_data[lki_each] = LK_CONVERT(LK_ELEMENT(to), (from).lki_data[lki_each]); \
+    } while (0)
+
+/* 32 bits that depend on nothing but the arguments: SplitMix64's output at that index. */
+LK_HOST_DEVICE uint32_t lk_random(uint64_t seed, uint64_t index)
+{
+    uint64_t bits = seed + (index + 1) * UINT64_C(0x9E3779B97F4A7C15);
+    bits = (bits ^ bits >> 30) * UINT64_C(0xBF58476D1CE4E5B9);
+    bits = (bits ^ bits >> 27) * UINT64_C(0x94D049BB133111EB);
+    return (uint32_t)((bits ^ bits >> 31) >> 32);
+}
+
+/* Each value is clamped to -8..7. */
+LK_HOST_DEVICE lk_i4x2 lk_i4x2_pack(int first, int second)
+{
+    first = first < -8 ? -8 : first > 7 ? 7 : first;
+    second = second < -8 ? -8 : second > 7 ? 7 : second;
+    lk_i4x2 pair = {(uint8_t)((first & 15) | (second & 15) << 4)};
+    return pair;
+}
+
+LK_HOST_DEVICE int lk_i4x2_get(lk_i4x2 pair, int which)
+{
+    return ((pair.bits >> 4 * which & 15) ^ 8) - 8;
+}
+
+enum { LKI_NEAREST, LKI_SATURATING, LKI_STOCHASTIC };
+
+#define LKI_IS_SMALL_FLOAT(type) ((type) >= LK_F16 && (type) <= LK_E5M2FNUZ)
+#define LKI_IS_INTEGER(type) ((type) >= LK_I8 && (type) <= LK_U64)
+#define LKI_IS_SCALAR(type) ((type) >= LK_F64 && (type) <= LK_U64)
+
+#define LKI_CONVERT(T, x, mode, random)                                                    \
+    LKI_VALUE(({                                                                        \
+        LKI_AUTO lki_from = (x);                                                           \
+        __typeof__(T) lki_to;                                                              \
+        enum { lki_from_type = LK_TYPE_OF(lki_from), lki_to_type = LK_TYPE_OF(T) };        \
+        LK_STATIC_ASSERT(LKI_IS_SCALAR((int)lki_from_type) && LKI_IS_SCALAR((int)lki_to_type), \
+                         "only lanekit's scalar types convert");                           \
+        LK_STATIC_ASSERT((int)(mode) != (int)LKI_STOCHASTIC || LKI_IS_SMALL_FLOAT((int)lki_to_type), \
+                         "stochastic rounding is to a small float");                       \
+        lki_convert(&lki_to, (lk_type)lki_to_type, sizeof lki_to, &lki_from,               \
+                    (lk_type)lki_from_type, sizeof lki_from, mode, random);                \
+        lki_to;                                                                            \
+    }))
+
+LK_HOST_DEVICE uint64_t lki_get_bits(const void *from, int bytes)
+{
+    uint8_t b8;
+    uint16_t b16;
+    uint32_t b32;
+    uint64_t b64;
+    switch (bytes) {
+    case 1: LKI_COPY(&b8, from, 1); return b8;
+    case 2: LKI_COPY(&b16, from, 2); return b16;
+    case 4: LKI_COPY(&b32, from, 4); return b32;
+    default: LKI_COPY(&b64, from, 8); return b64;
+    }
+}
+
+LK_HOST_DEVICE void lki_put_bits(void *to, int bytes, uint64_t bits)
+{
+    uint8_t b8 = (uint8_t)bits;
+    uint16_t b16 = (uint16_t)bits;
+    uint32_t b32 = (uint32_t)bits;
+    switch (bytes) {
+    case 1: LKI_COPY(to, &b8, 1); break;
+    case 2: LKI_COPY(to, &b16, 2); break;
+    case 4: LKI_COPY(to, &b32, 4); break;
+    default: LKI_COPY(to, &bits, 8); break;
+    }
+}
+
+LK_HOST_DEVICE uint32_t lki_encode(lk_type type, float value, int mode, uint32_t random)
+{
+    if (mode == LKI_NEAREST && !lki_has_fp8(type))
+        return lki_cvt_from_f32(type, value, false, 0);
+    lki_format format = lki_format_of(type);
+    uint32_t largest = lki_bits_of(lki_soft_decode(type, format.largest));
+    uint32_t magnitude = lki_bits_of(value) & 0x7FFFFFFF, sign = lki_bits_of(value) & 0x80000000;
+    float clamped = lki_float_of(sign | (magnitude < largest ? magnitude : largest));
+    uint32_t bits = lki_cvt_from_f32(type, clamped, mode == LKI_STOCHASTIC, random);
+    /* Half a step above the largest value is a tie, which overflows if that value is odd. */
+    uint32_t last_finite = largest + (1U << (22 - format.mantissa)) - (format.largest & 1);
+    if (mode == LKI_NEAREST && magnitude > last_finite)
+        bits = (sign ? format.sign : 0) | format.overflow;
+    return magnitude > 0x7F800000 ? (sign ? format.sign : 0) | format.nan : bits;
+}
+
+/* Rounds to odd, so that a second rounding to fewer bits gives what a single one would. */
+LK_HOST_DEVICE float lki_narrow_to_odd(double value)
+{
+    float nearest = (float)value;
+    if ((double)nearest == value || value != value)
+        return nearest;
+    bool too_far = value > 0 ? (double)nearest > value : (double)nearest < value;
+    return lki_float_of((lki_bits_of(nearest) - too_far) | 1);
+}
+
+/* An integer of any type is a sign and a magnitude. */
+LK_HOST_DEVICE uint64_t lki_clamp_integer(bool negative, uint64_t magnitude, lk_type type, int bytes)
+{
+    bool is_signed = type <= LK_I64;
+    uint64_t largest = UINT64_MAX >> (64 - 8 * bytes + is_signed);
+    uint64_t limit = !negative ? largest : is_signed ? largest + 1 : 0;
+    magnitude = magnitude < limit ? magnitude : limit;
+    return negative ? 0 - magnitude : magnitude;
+}
+
+LK_HOST_DEVICE uint64_t lki_from_double(double value, lk_type type, int bytes, int mode,
+                                        uint32_t random)
+{
+    if (LKI_IS_SMALL_FLOAT(type))
+        return lki_encode(type, lki_narrow_to_odd(value), mode, random);
+    if (LKI_IS_INTEGER(type)) {
+        double size = value < 0 ? -value : value;
+        /* Adding 2^52 leaves no bit for a fraction, so the addition does the rounding. */
+        size = size < 0x1p52 ? size + 0x1p52 - 0x1p52 : size;
+        uint64_t magnitude = size < 0x1p64 ? (uint64_t)size : size == size ? UINT64_MAX : 0;
+        return lki_clamp_integer(value < 0, magnitude, type, bytes);
+    }
+    double largest = type == LK_F32 ? 0x1.fffffep127 : 0x1.fffffffffffffp1023;
+    if (mode != LKI_NEAREST)
+        value = value > largest ? largest : value < -largest ? -largest : value;
+    return type == LK_F32 ? lki_bits_of((float)value) : lki_get_bits(&value, 8);
+}
+
+LK_HOST_DEVICE uint64_t lki_from_float(float value, lk_type type, int bytes, int mode,
+                                       uint32_t random)
+{
+    if (LKI_IS_SMALL_FLOAT(type))
+        return lki_encode(type, value, mode, random);
+    if (type == LK_F32 && mode == LKI_NEAREST)
+        return lki_bits_of(value);
+    if (LKI_IS_INTEGER(type) && bytes <= 2) {
+        float size = value < 0 ? -value : value;
+        size = size < 0x1p17F ? size + 0x1p23F - 0x1p23F : size == size ? 0x1p17F : 0;
+        return lki_clamp_integer(value < 0, (uint32_t)size, type, bytes);
+    }
+    return lki_from_double((double)value, type, bytes, mode, random);
+}
+
+LK_HOST_DEVICE uint64_t lki_from_integer(uint64_t bits, lk_type from_type, int from_bytes,
+                                         lk_type type, int bytes, int mode, uint32_t random)
+{
+    int spare = 64 - 8 * from_bytes;
+    int64_t extended = from_type <= LK_I64 ? (int64_t)(bits << spare) >> spare : (int64_t)bits;
+    bool negative = from_type <= LK_I64 && extended < 0;
+    uint64_t magnitude = negative ? 0 - (uint64_t)extended : (uint64_t)extended;
+    if (LKI_IS_INTEGER(type))
+        return mode == LKI_NEAREST ? (uint64_t)extended
+                                   : lki_clamp_integer(negative, magnitude, type, bytes);
+    if (from_type == LK_U64 && type == LK_F32)
+        return lki_bits_of((float)bits);
+    if (from_bytes <= 2 || type == LK_F32)
+        return lki_from_float((float)extended, type, bytes, mode, random);
+    if (magnitude >> 53 != 0 && type != LK_F64) /* rounds to odd */
+        magnitude = (magnitude | ((magnitude & 0x7FF) + 0x7FF)) & ~UINT64_C(0x7FF);
+    return lki_from_double(negative ? -(double)magnitude : (double)magnitude, type, bytes, mode, random);
+}
+
+LK_HOST_DEVICE void lki_convert(void *to, lk_type type, int bytes, const void *from,
+                                lk_type from_type, int from_bytes, int mode, uint32_t random)
+{
+    uint64_t bits = lki_get_bits(from, from_bytes);
+    if (type == from_type && mode == LKI_NEAREST) {
+        /* The bits are right already. */
+    } else if (LKI_IS_INTEGER(from_type)) {
+        bits = lki_from_integer(bits, from_type, from_bytes, type, bytes, mode, random);
+    } else if (from_type == LK_F64) {
+        double value;
+        lki_put_bits(&value, 8, bits);
+        bits = lki_from_double(value, type, bytes, mode, random);
+    } else {
+        float value = from_type == LK_F32 ? lki_float_of((uint32_t)bits)
+                                          : lki_cvt_to_f32(from_type, (uint32_t)bits);
+        bits = lki_from_float(value, type, bytes, mode, random);
+    }
+    lki_put_bits(to, bytes, bits);
+}
+
+#endif

@@ -1,0 +1,21 @@
+/* Everything for writing a kernel. */
+#ifndef LANEKIT_DEVICE_H
+#define LANEKIT_DEVICE_H
+
+#include <lanekit/access.h>
+#include <lanekit/atomic.h>
+#include <lanekit/buffer.h>
+#include <lanekit/convert.h>
+#include <lanekit/dispatch.h>
+#include <lanekit/index.h>
+#include <lanekit/kernel.h>
+#include <lanekit/math.h>
+#include <lanekit/matrix.h>
+#include <lanekit/reduce.h>
+#include <lanekit/schedule.h>
+#include <lanekit/shared.h>
+#include <lanekit/static_buffer.h>
+#include <lanekit/tile_copy.h>
+#include <lanekit/wave.h>
+
+#endif

@@ -1,0 +1,17 @@
+/* Everything for host code. */
+#ifndef LANEKIT_LANEKIT_H
+#define LANEKIT_LANEKIT_H
+
+#include <lanekit/alignment.h>
+#include <lanekit/convert.h>
+#include <lanekit/dispatch.h>
+#include <lanekit/emulator.h>
+#include <lanekit/index.h>
+#include <lanekit/ops.h>
+#include <lanekit/runtime.h>
+#include <lanekit/space.h>
+#include <lanekit/static_buffer.h>
+#include <lanekit/status.h>
+#include <lanekit/types.h>
+
+#endif

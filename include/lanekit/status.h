@@ -1,0 +1,25 @@
+/* How calls into the host library report failure. */
+#ifndef LANEKIT_STATUS_H
+#define LANEKIT_STATUS_H
+
+#include <lanekit/target/compiler.h>
+
+LKI_BEGIN_C
+
+typedef enum lk_status {
+    LK_OK = 0,
+    LK_ERROR_INVALID_ARGUMENT = 1,
+    LK_ERROR_NO_DEVICE = 2,
+    LK_ERROR_OUT_OF_MEMORY = 3,
+    LK_ERROR_UNSUPPORTED = 4,
+    LK_ERROR_DRIVER = 5, /* HIP, CUDA or the operating system refused */
+    LK_ERROR_KERNEL = 6, /* the emulator found a bug in a kernel */
+} lk_status;
+
+/* The cause of the calling thread's latest failure. Valid until its next one. */
+LK_API const char *lk_last_error(void);
+LK_API const char *lk_status_name(lk_status status);
+
+LKI_END_C
+
+#endif

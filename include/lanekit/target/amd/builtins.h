@@ -1,0 +1,140 @@
+/* AMD hardware: ids, barriers, lane exchange and matrix instructions. */
+#ifndef LANEKIT_TARGET_AMD_BUILTINS_H
+#define LANEKIT_TARGET_AMD_BUILTINS_H
+
+#include <lanekit/target/terms.h>
+
+#define LKI_VECTOR(T, n) T __attribute__((ext_vector_type(n)))
+
+LK_DEVICE int lki_thread_id(void)
+{
+    return (int)__builtin_amdgcn_workitem_id_x();
+}
+
+LK_DEVICE int lki_block_id(int axis)
+{
+    int id = (int)(axis == 0   ? __builtin_amdgcn_workgroup_id_x()
+                   : axis == 1 ? __builtin_amdgcn_workgroup_id_y()
+                               : __builtin_amdgcn_workgroup_id_z());
+    __builtin_assume(id >= 0);
+    return id;
+}
+
+/* Sizes come from the HSA dispatch packet, since the builtins for them add hidden arguments. */
+LK_DEVICE uint32_t lki_dispatch_word(int index)
+{
+    return ((const __attribute__((address_space(4))) uint32_t *)__builtin_amdgcn_dispatch_ptr())[index];
+}
+
+LK_DEVICE int lki_block_threads(void)
+{
+    return (int)(lki_dispatch_word(1) & 0xFFFF);
+}
+
+LK_DEVICE int lki_grid_blocks(int axis)
+{
+    return (int)(lki_dispatch_word(3 + axis) / (axis == 0 ? (uint32_t)lki_block_threads() : 1));
+}
+
+/* The bare barrier orders no memory. */
+LK_DEVICE void lki_barrier(const char *site)
+{
+    (void)site;
+    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
+    __builtin_amdgcn_s_barrier();
+    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
+}
+
+LK_DEVICE void lki_wave_barrier(const char *site)
+{
+    (void)site;
+    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+    __builtin_amdgcn_wave_barrier();
+    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+}
+
+/* The execution mask says who takes part, so only the emulator needs `members` and `site`. */
+LK_DEVICE uint64_t lki_ballot_instruction(bool vote, uint64_t members, const char *site)
+{
+    (void)members, (void)site;
+#if LK_WAVE_SIZE == 32
+    return __builtin_amdgcn_ballot_w32(vote);
+#elif __has_builtin(__builtin_amdgcn_ballot_w64)
+    return __builtin_amdgcn_ballot_w64(vote);
+#else
+    return __builtin_amdgcn_uicmp(vote, 0, 33 /* not equal */);
+#endif
+}
+
+LK_DEVICE uint32_t lki_ds_bpermute(int address, uint32_t value, uint64_t members, const char *site)
+{
+    (void)members, (void)site;
+    return (uint32_t)__builtin_amdgcn_ds_bpermute(address, (int)value);
+}
+
+LK_DEVICE uint32_t lki_readlane(uint32_t value, int lane, uint64_t members, const char *site)
+{
+    (void)members, (void)site;
+    return (uint32_t)__builtin_amdgcn_readlane((int)value, lane);
+}
+
+LK_DEVICE uint32_t lki_readfirstlane(uint32_t value, uint64_t members, const char *site)
+{
+    (void)members, (void)site;
+    return (uint32_t)__builtin_amdgcn_readfirstlane((int)value);
+}
+
+/* For a value that is the same across the wave by construction: tells the compiler so. */
+LK_DEVICE int lki_known_uniform(int value)
+{
+    return __builtin_amdgcn_readfirstlane(value);
+}
+
+/* All rows and banks, and zero for a lane without a source. The control is an immediate. */
+#define LKI_DPP(control, value, members, site) \
+    ((void)(members), (void)(site),            \
+     (uint32_t)__builtin_amdgcn_update_dpp(0, (int)(value), control, 0xF, 0xF, true))
+
+#if LKI_RDNA
+LK_DEVICE uint32_t lki_permlanex16(uint32_t value, int lane, uint64_t members, const char *site)
+{
+    (void)members, (void)site;
+    uint32_t selects = 0x11111111U * (uint32_t)lane;
+    return __builtin_amdgcn_permlanex16(value, value, selects, selects, false, true);
+}
+#endif
+
+#define LKI_MATRIX_BUILTIN(name, builtin, D, Operand, ...)                               \
+    LK_DEVICE void name(int count, void *d, const void *a, const void *b, const char *site) \
+    {                                                                                    \
+        (void)site;                                                                      \
+        D sum;                                                                           \
+        LKI_COPY(&sum, d, sizeof sum);                                                   \
+        LKI_UNROLL                                                                       \
+        for (int i = 0; i < count; i++) {                                                \
+            Operand x, y;                                                                \
+            LKI_COPY(&x, (const char *)a + i * sizeof x, sizeof x);                      \
+            LKI_COPY(&y, (const char *)b + i * sizeof y, sizeof y);                      \
+            sum = builtin(__VA_ARGS__);                                                  \
+        }                                                                                \
+        LKI_COPY(d, &sum, sizeof sum);                                                   \
+    }
+
+typedef LKI_VECTOR(_Float16, 4) lki_f16v4;
+typedef LKI_VECTOR(_Float16, 8) lki_f16v8;
+typedef LKI_VECTOR(_Float16, 16) lki_f16v16;
+typedef LKI_VECTOR(float, 8) lki_f32v8;
+typedef LKI_VECTOR(float, 16) lki_f32v16;
+
+#if LKI_CDNA
+LKI_MATRIX_BUILTIN(lki_mfma_f32_32x32x8_f16, __builtin_amdgcn_mfma_f32_32x32x8f16, lki_f32v16,
+                   lki_f16v4, x, y, sum, 0, 0, 0)
+#elif LKI_ISA == LKI_RDNA3
+LKI_MATRIX_BUILTIN(lki_wmma_f32_16x16x16_f16, __builtin_amdgcn_wmma_f32_16x16x16_f16_w32, lki_f32v8,
+                   lki_f16v16, x, y, sum)
+#else
+LKI_MATRIX_BUILTIN(lki_wmma_f32_16x16x16_f16, __builtin_amdgcn_wmma_f32_16x16x16_f16_w32_gfx12,
+                   lki_f32v8, lki_f16v8, x, y, sum)
+#endif
+
+#endif

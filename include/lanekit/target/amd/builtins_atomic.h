@@ -1,0 +1,114 @@
+/* AMD hardware: atomics and fences. The compiler picks the instruction and its scope bits. */
+#ifndef LANEKIT_TARGET_AMD_BUILTINS_ATOMIC_H
+#define LANEKIT_TARGET_AMD_BUILTINS_ATOMIC_H
+
+#include <lanekit/target/amd/builtins_memory.h>
+
+LK_DEVICE void lki_fence(lk_scope scope)
+{
+    if (scope == LK_SCOPE_BLOCK)
+        __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "workgroup");
+    else if (scope == LK_SCOPE_DEVICE)
+        __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "agent");
+    else
+        __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "");
+}
+
+/* HIP numbers the scopes of a block, the device and the system 3, 4 and 5. */
+#define LKI_HIP_SCOPE(scope) (3 + (int)(scope))
+#define LKI_FETCH(op, T)                                                          \
+    {                                                                             \
+        T value;                                                                  \
+        LKI_COPY(&value, &atomic.operand, sizeof value);                          \
+        value = __hip_atomic_##op((T *)atomic.address, value, __ATOMIC_RELAXED,   \
+                                  LKI_HIP_SCOPE(atomic.scope));                   \
+        LKI_COPY(&old, &value, sizeof value);                                     \
+    }
+#define LKI_FETCH_INTEGER(op)                                \
+    switch (atomic.type) {                                   \
+    case LK_I32: LKI_FETCH(op, int32_t) break;               \
+    case LK_U32: LKI_FETCH(op, uint32_t) break;              \
+    case LK_I64: LKI_FETCH(op, int64_t) break;               \
+    default: LKI_FETCH(op, uint64_t) break;                  \
+    }
+#define LKI_MOVE_BITS(T)                                                                   \
+    {                                                                                      \
+        T *cell = (T *)atomic.address, seen = (T)atomic.expected;                          \
+        int scope = LKI_HIP_SCOPE(atomic.scope);                                           \
+        if (atomic.op == LKI_ATOMIC_LOAD)                                                  \
+            seen = __hip_atomic_load(cell, __ATOMIC_RELAXED, scope);                       \
+        else if (atomic.op == LKI_ATOMIC_STORE)                                            \
+            __hip_atomic_store(cell, (T)atomic.operand, __ATOMIC_RELAXED, scope);          \
+        else if (atomic.op == LKI_ATOMIC_EXCHANGE)                                         \
+            seen = __hip_atomic_exchange(cell, (T)atomic.operand, __ATOMIC_RELAXED, scope); \
+        else                                                                               \
+            __hip_atomic_compare_exchange_strong(cell, &seen, (T)atomic.operand,           \
+                                                 __ATOMIC_RELAXED, __ATOMIC_RELAXED, scope); \
+        old = seen;                                                                        \
+    }
+
+typedef LKI_VECTOR(_Float16, 2) lki_f16v2;
+typedef LKI_VECTOR(short, 2) lki_bf16v2;
+
+#define LKI_ADD_BUILTIN(name, space, T)                                               \
+    {                                                                                 \
+        T value;                                                                      \
+        LKI_COPY(&value, &atomic.operand, sizeof value);                              \
+        value = __builtin_amdgcn_##name(LKI_IN_SPACE(space, T, atomic.address), value); \
+        LKI_COPY(&old, &value, sizeof value);                                         \
+        return old;                                                                   \
+    }
+
+/* The hardware's float adds, at device scope. Where there is none, the compiler's choice. */
+LK_DEVICE uint64_t lki_unsafe_add(lki_atomic atomic)
+{
+    uint64_t old = 0;
+    bool global = atomic.space == LK_SPACE_GLOBAL;
+    if (global && atomic.type == LK_F32)
+        LKI_ADD_BUILTIN(global_atomic_fadd_f32, 1, float)
+#if LKI_CDNA
+    if (global && atomic.type == LK_F64)
+        LKI_ADD_BUILTIN(global_atomic_fadd_f64, 1, double)
+#endif
+#if LKI_ISA != LKI_RDNA3
+    if (global && atomic.type == LK_F16X2)
+        LKI_ADD_BUILTIN(global_atomic_fadd_v2f16, 1, lki_f16v2)
+#endif
+#if LKI_ISA != LKI_RDNA3 && LKI_ISA != LKI_CDNA2
+    if (global && atomic.type == LK_BF16X2)
+        LKI_ADD_BUILTIN(global_atomic_fadd_v2bf16, 1, lki_bf16v2)
+    if (atomic.type == LK_F16X2)
+        LKI_ADD_BUILTIN(ds_atomic_fadd_v2f16, 3, lki_f16v2)
+    if (atomic.type == LK_BF16X2)
+        LKI_ADD_BUILTIN(ds_atomic_fadd_v2bf16, 3, lki_bf16v2)
+#endif
+    if (atomic.type == LK_F32)
+        LKI_FETCH(fetch_add, float)
+    else
+        LKI_FETCH(fetch_add, double)
+    return old;
+}
+
+LK_DEVICE uint64_t lki_atomic_instruction(lki_atomic atomic)
+{
+    uint64_t old = 0;
+    if (atomic.op == LKI_ATOMIC_ADD_UNSAFE)
+        old = lki_unsafe_add(atomic);
+    else if (atomic.op == LKI_ATOMIC_ADD && atomic.type == LK_F32)
+        LKI_FETCH(fetch_add, float)
+    else if (atomic.op == LKI_ATOMIC_ADD && atomic.type == LK_F64)
+        LKI_FETCH(fetch_add, double)
+    else if (atomic.op == LKI_ATOMIC_ADD)
+        LKI_FETCH_INTEGER(fetch_add)
+    else if (atomic.op == LKI_ATOMIC_MIN)
+        LKI_FETCH_INTEGER(fetch_min)
+    else if (atomic.op == LKI_ATOMIC_MAX)
+        LKI_FETCH_INTEGER(fetch_max)
+    else if (atomic.bytes == 4)
+        LKI_MOVE_BITS(uint32_t)
+    else
+        LKI_MOVE_BITS(uint64_t)
+    return old;
+}
+
+#endif

@@ -1,0 +1,173 @@
+/* AMD hardware: buffer instructions, LDS and constant memory. */
+#ifndef LANEKIT_TARGET_AMD_BUILTINS_MEMORY_H
+#define LANEKIT_TARGET_AMD_BUILTINS_MEMORY_H
+
+#include <lanekit/target/amd/builtins.h>
+
+/* Word 3 of a raw buffer descriptor, and the cache bits that LLVM's memory model gives a
+ * non-temporal access and a relaxed atomic one of device and of system scope. */
+/* clang-format off */
+#if LKI_ISA == LKI_CDNA2   /* glc 1, slc 2 */
+enum { LKI_WORD3 = 0x00020000, LKI_LOAD_STREAMING = 3, LKI_LOAD_DEVICE = 1, LKI_LOAD_SYSTEM = 1,
+       LKI_STORE_STREAMING = 3, LKI_STORE_DEVICE = 0, LKI_STORE_SYSTEM = 0 };
+#elif LKI_CDNA             /* sc0 1, nt 2, sc1 16 */
+enum { LKI_WORD3 = 0x00020000, LKI_LOAD_STREAMING = 2, LKI_LOAD_DEVICE = 16, LKI_LOAD_SYSTEM = 17,
+       LKI_STORE_STREAMING = 2, LKI_STORE_DEVICE = 16, LKI_STORE_SYSTEM = 17 };
+#elif LKI_ISA == LKI_RDNA3 /* glc 1, slc 2, dlc 4 */
+enum { LKI_WORD3 = 0x31004000, LKI_LOAD_STREAMING = 6, LKI_LOAD_DEVICE = 1, LKI_LOAD_SYSTEM = 1,
+       LKI_STORE_STREAMING = 7, LKI_STORE_DEVICE = 0, LKI_STORE_SYSTEM = 0 };
+#else                      /* nt 1; scope: device 16, system 24 */
+enum { LKI_WORD3 = 0x31004000, LKI_LOAD_STREAMING = 1, LKI_LOAD_DEVICE = 16, LKI_LOAD_SYSTEM = 24,
+       LKI_STORE_STREAMING = 1, LKI_STORE_DEVICE = 16, LKI_STORE_SYSTEM = 24 };
+#endif
+/* clang-format on */
+
+typedef uint8_t lki_b8;
+typedef uint16_t lki_b16;
+typedef uint32_t lki_b32;
+typedef LKI_VECTOR(uint32_t, 2) lki_b64;
+typedef LKI_VECTOR(uint32_t, 4) lki_b128;
+
+/* The compiler may compute even a uniform value in a vector register. For a descriptor, it would
+ * then wrap the access in a loop over the lanes. */
+LK_DEVICE uint32_t lki_scalar(uint64_t value)
+{
+    return (uint32_t)lki_known_uniform((int)(uint32_t)value);
+}
+
+#if __has_builtin(__builtin_amdgcn_raw_buffer_load_b128)
+
+LK_DEVICE __amdgpu_buffer_rsrc_t lki_descriptor(lki_range range)
+{
+    uint64_t base = (uint64_t)range.base;
+    base = (uint64_t)lki_scalar(base >> 32) << 32 | lki_scalar(base);
+    return __builtin_amdgcn_make_buffer_rsrc((void *)base, 0, lki_scalar(range.bytes), LKI_WORD3);
+}
+
+#define LKI_RAW_LOAD(bits) __builtin_amdgcn_raw_buffer_load_b##bits
+#define LKI_RAW_STORE(bits) __builtin_amdgcn_raw_buffer_store_b##bits
+
+#else
+
+/* Before clang 19 there are no such builtins, but LLVM's intrinsics can be declared by name. */
+LK_DEVICE lki_b128 lki_descriptor(lki_range range)
+{
+    uint64_t base = (uint64_t)range.base;
+    lki_b128 words = {lki_scalar(base), lki_scalar(base >> 32) & 0xFFFF, lki_scalar(range.bytes), LKI_WORD3};
+    return words;
+}
+
+#define LKI_DECLARE_RAW(bits, suffix)                                                   \
+    LKI_DEVICE_SIDE lki_b##bits lki_raw_load_##bits(lki_b128, int, int, int) __asm(     \
+        "llvm.amdgcn.raw.buffer.load." suffix);                                         \
+    LKI_DEVICE_SIDE void lki_raw_store_##bits(lki_b##bits, lki_b128, int, int, int) __asm( \
+        "llvm.amdgcn.raw.buffer.store." suffix)
+LKI_DECLARE_RAW(8, "i8");
+LKI_DECLARE_RAW(16, "i16");
+LKI_DECLARE_RAW(32, "i32");
+LKI_DECLARE_RAW(64, "v2i32");
+LKI_DECLARE_RAW(128, "v4i32");
+
+#define LKI_RAW_LOAD(bits) lki_raw_load_##bits
+#define LKI_RAW_STORE(bits) lki_raw_store_##bits
+
+#endif
+
+#define LKI_BY_WIDTH(bytes, ACCESS)      \
+    switch (bytes) {                     \
+    case 1: ACCESS(8); break;            \
+    case 2: ACCESS(16); break;           \
+    case 4: ACCESS(32); break;           \
+    case 8: ACCESS(64); break;           \
+    default: ACCESS(128); break;         \
+    }
+
+/* The cache bits are an immediate, so each policy is a call of its own until inlining picks one. */
+#define LKI_BY_CACHE(KIND, instruction, ...)                                              \
+    (cache == LK_CACHE_DEFAULT     ? instruction(__VA_ARGS__, 0)                          \
+     : cache == LK_CACHE_STREAMING ? instruction(__VA_ARGS__, LKI_##KIND##_STREAMING)     \
+     : cache == LK_CACHE_DEVICE    ? instruction(__VA_ARGS__, LKI_##KIND##_DEVICE)        \
+                                   : instruction(__VA_ARGS__, LKI_##KIND##_SYSTEM))
+
+LK_DEVICE void lki_buffer_load(void *to, int bytes, lki_range range, uint32_t voffset,
+                               uint32_t soffset, int cache)
+{
+#define LKI_ACCESS(bits)                                                                       \
+    {                                                                                          \
+        lki_b##bits value = LKI_BY_CACHE(LOAD, LKI_RAW_LOAD(bits), lki_descriptor(range),      \
+                                         (int)voffset, (int)lki_scalar(soffset));                          \
+        LKI_COPY(to, &value, sizeof value);                                                    \
+    }
+    LKI_BY_WIDTH(bytes, LKI_ACCESS)
+#undef LKI_ACCESS
+}
+
+LK_DEVICE void lki_buffer_store(const void *from, int bytes, lki_range range, uint32_t voffset,
+                                uint32_t soffset, int cache)
+{
+#define LKI_ACCESS(bits)                                                                       \
+    {                                                                                          \
+        lki_b##bits value;                                                                     \
+        LKI_COPY(&value, from, sizeof value);                                                  \
+        LKI_BY_CACHE(STORE, LKI_RAW_STORE(bits), value, lki_descriptor(range), (int)voffset,   \
+                     (int)lki_scalar(soffset));                                                            \
+    }
+    LKI_BY_WIDTH(bytes, LKI_ACCESS)
+#undef LKI_ACCESS
+}
+
+#define LKI_IN_SPACE(number, T, pointer) ((__attribute__((address_space(number))) T *)(pointer))
+
+/* `access` sees a type `cell` of the given width, with the alignment that the caller knows. */
+#define LKI_CELL(bits, n, access)                                              \
+    if (alignment == (n)) {                                                    \
+        typedef lki_b##bits __attribute__((may_alias, aligned(n))) cell;       \
+        lki_b##bits value;                                                     \
+        access;                                                                \
+    }
+#define LKI_BY_ALIGNMENT(bits, access)                                         \
+    LKI_CELL(bits, 1, access) LKI_CELL(bits, 2, access) LKI_CELL(bits, 4, access) \
+    LKI_CELL(bits, 8, access) LKI_CELL(bits, 16, access)
+
+/* One load or store of 1, 2, 4, 8 or 16 bytes. The compiler splits it if the hardware needs more
+ * alignment than it can prove. Constant memory is read with scalar loads where it can be. */
+LK_DEVICE void lki_read(void *to, lk_space space, const void *from, int bytes, int alignment)
+{
+#define LKI_ACCESS(bits)                                                               \
+    LKI_BY_ALIGNMENT(bits, value = space == LK_SPACE_SHARED                            \
+                                       ? *LKI_IN_SPACE(3, const cell, from)            \
+                                       : *LKI_IN_SPACE(4, const cell, from);           \
+                     LKI_COPY(to, &value, sizeof value))
+    LKI_BY_WIDTH(bytes, LKI_ACCESS)
+#undef LKI_ACCESS
+}
+
+LK_DEVICE void lki_write(lk_space space, void *to, const void *from, int bytes, int alignment)
+{
+    (void)space;
+#define LKI_ACCESS(bits) \
+    LKI_BY_ALIGNMENT(bits, LKI_COPY(&value, from, sizeof value); *LKI_IN_SPACE(3, cell, to) = value)
+    LKI_BY_WIDTH(bytes, LKI_ACCESS)
+#undef LKI_ACCESS
+}
+
+#ifdef __HIP__
+#define LKI_LDS __attribute__((shared))
+#define LKI_UNSET_LDS LKI_LDS
+#else
+#define LKI_LDS __attribute__((address_space(3)))
+#define LKI_UNSET_LDS LKI_LDS __attribute__((loader_uninitialized))
+#endif
+
+#define LKI_SHARED_STORAGE(T, name, label, count, alignment)                             \
+    static LKI_UNSET_LDS __attribute__((aligned(alignment))) __typeof__(T) lki_lds_##name[count]; \
+    __typeof__(T) *const name = (__typeof__(T) *)lki_lds_##name
+
+extern LKI_LDS __attribute__((aligned(128))) char lki_launch_lds[];
+
+LK_DEVICE char *lki_launch_shared(void)
+{
+    return (char *)lki_launch_lds;
+}
+
+#endif

@@ -1,0 +1,13 @@
+/* AMD's single instructions, real or modelled. */
+#ifndef LANEKIT_TARGET_AMD_INSTRUCTIONS_H
+#define LANEKIT_TARGET_AMD_INSTRUCTIONS_H
+
+#ifdef LKI_EMULATE
+#include <lanekit/target/amd/models.h>
+#else
+#include <lanekit/target/amd/builtins.h>
+#include <lanekit/target/amd/builtins_atomic.h>
+#include <lanekit/target/amd/builtins_memory.h>
+#endif
+
+#endif

@@ -1,0 +1,95 @@
+/* The emulator's models of AMD's instructions. Those that cross lanes are in src/emu/models. */
+#ifndef LANEKIT_TARGET_AMD_MODELS_H
+#define LANEKIT_TARGET_AMD_MODELS_H
+
+#include <lanekit/target/emu/machine.h>
+
+/* The range check takes each dword of a vector on its own, and a dword that straddles the end is
+ * wholly invalid. Sources disagree on whether soffset counts; here it does not, so that nothing
+ * can come to rest on it. Returns how many leading bytes are valid. */
+LK_DEVICE int lki_buffer_valid_bytes(int bytes, lki_range range, uint32_t voffset)
+{
+    if (LKI_LIKELY((uint64_t)voffset + (uint32_t)bytes <= range.bytes))
+        return bytes;
+    return bytes > 4 && voffset < range.bytes ? (int)(range.bytes - voffset) & ~3 : 0;
+}
+
+LK_DEVICE void lki_buffer_load(void *to, int bytes, lki_range range, uint32_t voffset,
+                               uint32_t soffset, int cache)
+{
+    (void)cache;
+    int valid = lki_buffer_valid_bytes(bytes, range, voffset);
+    const char *from = range.base + voffset + soffset;
+    if (LKI_LIKELY(valid == bytes)) {
+        lki_read(to, LK_SPACE_GLOBAL, from, bytes, bytes < 4 ? bytes : 4);
+    } else {
+        lki_words part = {{0}};
+        LK_NO_UNROLL
+        for (int i = 0; i < valid / 4; i++)
+            lki_read(&part.word[i], LK_SPACE_GLOBAL, from + 4 * i, 4, 4);
+        LKI_COPY(to, &part, bytes);
+    }
+}
+
+LK_DEVICE void lki_buffer_store(const void *from, int bytes, lki_range range, uint32_t voffset,
+                                uint32_t soffset, int cache)
+{
+    (void)cache;
+    int valid = lki_buffer_valid_bytes(bytes, range, voffset);
+    char *to = range.base + voffset + soffset;
+    if (LKI_LIKELY(valid == bytes)) {
+        lki_write(LK_SPACE_GLOBAL, to, from, bytes, bytes < 4 ? bytes : 4);
+    } else {
+        lki_words part;
+        LKI_COPY(&part, from, bytes);
+        LK_NO_UNROLL
+        for (int i = 0; i < valid / 4; i++)
+            lki_write(LK_SPACE_GLOBAL, to + 4 * i, &part.word[i], 4, 4);
+    }
+}
+
+LK_DEVICE uint32_t lki_ds_bpermute(int address, uint32_t value, uint64_t members, const char *site)
+{
+    return lki_exchange(LKI_WAIT_BPERMUTE, value, (uint32_t)address, members, site);
+}
+
+LK_DEVICE uint32_t lki_readlane(uint32_t value, int lane, uint64_t members, const char *site)
+{
+    return lki_exchange(LKI_WAIT_READ_LANE, value, (uint32_t)lane, members, site);
+}
+
+LK_DEVICE uint32_t lki_readfirstlane(uint32_t value, uint64_t members, const char *site)
+{
+    return lki_exchange(LKI_WAIT_READ_FIRST_LANE, value, 0, members, site);
+}
+
+LK_DEVICE int lki_known_uniform(int value)
+{
+    return value;
+}
+
+#define LKI_DPP(control, value, members, site) \
+    lki_exchange(LKI_OPERATION(LKI_WAIT_DPP, control), value, 0, members, site)
+
+#if LKI_RDNA
+LK_DEVICE uint32_t lki_permlanex16(uint32_t value, int lane, uint64_t members, const char *site)
+{
+    return lki_exchange(LKI_OPERATION(LKI_WAIT_PERMLANEX16, lane), value, 0, members, site);
+}
+#endif
+
+#define LKI_MATRIX_MODEL(name, instruction, d_bytes, operand_bytes)                           \
+    LK_DEVICE void name(int count, void *d, const void *a, const void *b, const char *site)   \
+    {                                                                                         \
+        lki_matrix_model(instruction, count, d, d_bytes, a, operand_bytes, b, operand_bytes, site); \
+    }
+
+#if LKI_CDNA
+LKI_MATRIX_MODEL(lki_mfma_f32_32x32x8_f16, LKI_MFMA_F32_32X32X8_F16, 64, 8)
+#elif LKI_ISA == LKI_RDNA3
+LKI_MATRIX_MODEL(lki_wmma_f32_16x16x16_f16, LKI_WMMA_F32_16X16X16_F16_RDNA3, 32, 32)
+#else
+LKI_MATRIX_MODEL(lki_wmma_f32_16x16x16_f16, LKI_WMMA_F32_16X16X16_F16_RDNA4, 32, 16)
+#endif
+
+#endif

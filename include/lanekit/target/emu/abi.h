@@ -1,0 +1,88 @@
+/* What a kernel compiled for the emulator shares with the emulator in the host library. */
+#ifndef LANEKIT_TARGET_EMU_ABI_H
+#define LANEKIT_TARGET_EMU_ABI_H
+
+#include <lanekit/target/terms.h>
+
+LKI_BEGIN_C
+
+/* What a lane waits for. From LKI_WAIT_WAVE_BARRIER on, it is an instruction of its wave. */
+typedef enum lki_wait {
+    LKI_WAIT_EXIT,
+    LKI_WAIT_YIELD,
+    LKI_WAIT_BARRIER,
+    LKI_WAIT_WAVE_BARRIER,
+    LKI_WAIT_BALLOT,
+    LKI_WAIT_READ_FIRST_LANE,
+    LKI_WAIT_READ_LANE,
+    LKI_WAIT_BPERMUTE,
+    LKI_WAIT_DPP,
+    LKI_WAIT_PERMLANEX16,
+    LKI_WAIT_SHFL,
+    LKI_WAIT_MATRIX,
+} lki_wait;
+
+/* An operation is an lki_wait with its instruction's immediate operand above it. */
+#define LKI_OPERATION(wait, immediate) ((uint32_t)(wait) | (uint32_t)(immediate) << 8)
+
+typedef enum lki_matrix_instruction {
+    LKI_MFMA_F32_32X32X8_F16,
+    LKI_WMMA_F32_16X16X16_F16_RDNA3,
+    LKI_WMMA_F32_16X16X16_F16_RDNA4,
+    LKI_MMA_M16N8K16_F16,
+} lki_matrix_instruction;
+
+/* One lane's registers for `count` matrix instructions in a row, which share an accumulator. */
+typedef struct lki_matrix_operands {
+    uint32_t a[8], b[8];
+    uint32_t d[16];
+} lki_matrix_operands;
+
+/* One cache line, since a wave's lanes are walked at every wait. */
+typedef struct __attribute__((aligned(64))) lki_lane {
+    void *stack, *frame, *resume;
+    struct lki_lane *next;
+    const char *site;
+    uint64_t members; /* the lanes of the wave that take part in the operation */
+    uint64_t value;   /* the operands going in, and the result coming out */
+    uint32_t operation;
+    int32_t thread;
+} lki_lane;
+
+enum { LKI_MAX_SHARED_ARRAYS = 256 };
+
+typedef struct lki_block {
+    int id[3], grid[3];
+    int threads;
+    bool on_fibers; /* false while the lanes run as plain calls, until one waits */
+    const void *arguments;
+    char *launch_shared;
+    void *shared[LKI_MAX_SHARED_ARRAYS]; /* by the __COUNTER__ of each declaration */
+} lki_block;
+
+typedef struct lki_running {
+    lki_lane *lane;
+    lki_block *block;
+} lki_running;
+
+LK_API extern __thread lki_running lk_emu_running __attribute__((tls_model("initial-exec")));
+
+LK_API void *lk_emu_place_shared(int slot, size_t bytes, size_t alignment, const char *name,
+                                 const char *site);
+LK_API uint64_t lk_emu_atomic(const lki_atomic *atomic);
+LK_API void lk_emu_fence(lk_scope scope);
+LK_API __attribute__((noreturn, cold)) void lk_emu_bad_index(const char *site, int64_t index,
+                                                             int64_t size);
+
+/* Only the checked build of a kernel calls these. */
+LK_API void lk_emu_read(void *to, const void *from, int bytes, int alignment);
+LK_API void lk_emu_write(void *to, const void *from, int bytes, int alignment);
+LK_API void lk_emu_check_binding(lk_space space, const void *base, int64_t size, int element);
+LK_API void lk_emu_check_access(lk_space space, const void *base, int64_t size, int element,
+                                int64_t at, int width);
+LK_API void lk_emu_check_promise(lk_space space, const void *base, int64_t size, int element,
+                                 int64_t at, int64_t scalar_at, int width);
+
+LKI_END_C
+
+#endif

@@ -1,0 +1,48 @@
+/* What LK_KERNEL becomes for each compiler. An attribute is a pair in parentheses: its form for a
+ * GPU compiler, and its member of lki_variant. */
+#ifndef LANEKIT_TARGET_ENTRY_H
+#define LANEKIT_TARGET_ENTRY_H
+
+#include <lanekit/target/compiler.h>
+
+#define LKI_NO_ATTRIBUTE (, )
+#define LKI_GPU_FORM(gpu, ...) gpu
+#define LKI_MEMBER_FORM(gpu, ...) __VA_ARGS__
+
+#if defined(LKI_EMULATE)
+#include <lanekit/target/emu/entry.h>
+
+#define LKI_WAVES_PER_SIMD(waves) (, )
+
+#elif defined(__CUDACC__)
+
+#define LKI_WAVES_PER_SIMD(waves) (, )
+#define LKI_ENTRY(name, type, args, threads, a, b, c)                                   \
+    extern "C" __global__ LKI_GPU_FORM a LKI_GPU_FORM b LKI_GPU_FORM c                  \
+        __launch_bounds__(threads) void name(const __grid_constant__ type args)
+
+#else
+
+#if defined(__HIP__) && !LKI_ON_GPU && !defined(HIP_INCLUDE_HIP_HIP_RUNTIME_H)
+/* A host stub needs HIP's header, and without that header nothing could call one. */
+#define LKI_AMD_KERNEL extern "C" __attribute__((device))
+#define LKI_AMD_ATTRIBUTE(attribute)
+#elif defined(__HIP__)
+#define LKI_AMD_KERNEL extern "C" __attribute__((global))
+#else
+#define LKI_AMD_KERNEL __attribute__((amdgpu_kernel, visibility("protected")))
+#endif
+
+#ifndef LKI_AMD_ATTRIBUTE
+#define LKI_AMD_ATTRIBUTE(attribute) __attribute__((attribute))
+#endif
+
+#define LKI_WAVES_PER_SIMD(waves) (LKI_AMD_ATTRIBUTE(amdgpu_waves_per_eu(waves)), )
+/* Without the size, the compiler allows for 1,024 threads, and so for 128 VGPRs on CDNA. */
+#define LKI_ENTRY(name, type, args, threads, a, b, c)           \
+    LKI_AMD_KERNEL LKI_GPU_FORM a LKI_GPU_FORM b LKI_GPU_FORM c \
+        LKI_AMD_ATTRIBUTE(amdgpu_flat_work_group_size(threads, threads)) void name(const type args)
+
+#endif
+
+#endif

@@ -1,0 +1,56 @@
+/* The float instructions under math.h. The host's C library stands in for them in the emulator. */
+#ifndef LANEKIT_TARGET_MATH_H
+#define LANEKIT_TARGET_MATH_H
+
+#include <lanekit/target/compiler.h>
+
+#if LKI_ON_GPU && LKI_NVIDIA
+
+LK_HOST_DEVICE float lki_exp2(float x)
+{
+    asm("ex2.approx.f32 %0, %0;" : "+f"(x));
+    return x;
+}
+
+LK_HOST_DEVICE float lki_rsqrt(float x)
+{
+    asm("rsqrt.approx.f32 %0, %0;" : "+f"(x));
+    return x;
+}
+
+#define lki_fma __fmaf_rn
+#define lki_fminf fminf
+#define lki_fmaxf fmaxf
+
+#elif LKI_ON_GPU
+
+#define lki_exp2 __builtin_exp2f
+#define lki_rsqrt __builtin_amdgcn_rsqf
+#define lki_fma __builtin_fmaf
+#define lki_fminf __builtin_fminf
+#define lki_fmaxf __builtin_fmaxf
+
+#else
+
+#define lki_exp2 __builtin_exp2f
+#define lki_fma __builtin_fmaf
+
+/* AMD's instruction takes a subnormal for zero. */
+LK_HOST_DEVICE float lki_rsqrt(float x)
+{
+    return (float)(1 / __builtin_sqrt(x > -0x1p-126F && x < 0x1p-126F ? (double)x * 0 : (double)x));
+}
+
+LK_HOST_DEVICE float lki_fminf(float a, float b)
+{
+    return b < a || a != a ? b : a;
+}
+
+LK_HOST_DEVICE float lki_fmaxf(float a, float b)
+{
+    return b > a || a != a ? b : a;
+}
+
+#endif
+
+#endif

@@ -1,0 +1,31 @@
+/* The emulator's models of PTX instructions. Those that cross lanes are in src/emu/models. */
+#ifndef LANEKIT_TARGET_NVIDIA_MODELS_H
+#define LANEKIT_TARGET_NVIDIA_MODELS_H
+
+#include <lanekit/target/emu/machine.h>
+
+/* No range check, and an access must be aligned to its whole size. */
+LK_DEVICE void lki_ld_global(void *to, const void *from, int bytes, int cache)
+{
+    (void)cache;
+    lki_read(to, LK_SPACE_GLOBAL, from, bytes, bytes);
+}
+
+LK_DEVICE void lki_st_global(void *to, const void *from, int bytes, int cache)
+{
+    (void)cache;
+    lki_write(LK_SPACE_GLOBAL, to, from, bytes, bytes);
+}
+
+LK_DEVICE uint32_t lki_shfl_idx(uint32_t value, int lane, uint64_t members, const char *site)
+{
+    return lki_exchange(LKI_WAIT_SHFL, value, (uint32_t)lane, members, site);
+}
+
+LK_DEVICE void lki_mma_m16n8k16_f16(int count, void *d, const uint32_t *a, const uint32_t *b,
+                                    const char *site)
+{
+    lki_matrix_model(LKI_MMA_M16N8K16_F16, count, d, 16, a, 16, b, 8, site);
+}
+
+#endif

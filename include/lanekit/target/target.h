@@ -1,0 +1,26 @@
+/* Picks the target layer. Both vendors define the same lki_ functions on top of single
+ * instructions, which are the hardware's or, in the emulator, a model of each. */
+#ifndef LANEKIT_TARGET_TARGET_H
+#define LANEKIT_TARGET_TARGET_H
+
+#include <lanekit/target/compiler.h>
+
+#ifndef LKI_ARCH
+#error "device code is built by lanekit_add_kernels, by nvcc, or as HIP for gfx90a, gfx942, gfx950, gfx1100 or gfx1201"
+#endif
+
+#if LKI_NVIDIA
+#include <lanekit/target/nvidia/lanes.h>
+#include <lanekit/target/nvidia/matrix.h>
+#include <lanekit/target/nvidia/memory.h>
+#else
+#include <lanekit/target/amd/lanes.h>
+#include <lanekit/target/amd/matrix.h>
+#include <lanekit/target/amd/memory.h>
+#endif
+
+#ifndef LKI_WHEN_CHECKED
+#define LKI_WHEN_CHECKED(call) ((void)0)
+#endif
+
+#endif

@@ -1,0 +1,124 @@
+/* Two-dimensional tiles: where their elements lie in memory, and which thread holds each. */
+#ifndef LANEKIT_TILE_H
+#define LANEKIT_TILE_H
+
+#include <lanekit/index.h>
+
+/* Rows of `columns` valid elements, `pitch` elements apart. */
+typedef struct lk_tile {
+    int rows, columns;
+    int64_t pitch;
+    uint32_t lki_swizzle;
+    int lki_chunk;
+} lk_tile;
+
+typedef struct lk_point {
+    int row, column;
+} lk_point;
+
+/* A pitch above `columns` is a matrix's leading dimension, or padding against bank conflicts. */
+LK_HOST_DEVICE lk_tile lk_tile_strided(int rows, int columns, int64_t pitch)
+{
+    lk_tile tile = {rows, columns, pitch, 0, 0};
+    return tile;
+}
+
+/* Packed rows, of a power of two of columns, whose 16-byte chunks change places. Hex digit b of the
+ * swizzle is xored into a chunk's number if bit b of its row is set: 0x421 is chunk ^ row % 8. */
+LK_HOST_DEVICE lk_tile lk_tile_swizzled(int rows, int columns, size_t element_bytes, uint32_t swizzle)
+{
+    lk_tile tile = {rows, columns, columns, swizzle, 16 / (int)element_bytes};
+    return tile;
+}
+
+LK_HOST_DEVICE int lki_swizzle_term(uint32_t swizzle, int row, int bit)
+{
+    return (row >> bit & 1) * (int)(swizzle >> 4 * bit & 15);
+}
+
+LK_HOST_DEVICE int64_t lk_tile_offset(lk_tile tile, int row, int column)
+{
+    uint32_t s = tile.lki_swizzle;
+    if (s == 0)
+        return row * tile.pitch + column;
+    int chunks = lki_swizzle_term(s, row, 0) ^ lki_swizzle_term(s, row, 1) ^ lki_swizzle_term(s, row, 2) ^
+                 lki_swizzle_term(s, row, 3) ^ lki_swizzle_term(s, row, 4) ^ lki_swizzle_term(s, row, 5) ^
+                 lki_swizzle_term(s, row, 6) ^ lki_swizzle_term(s, row, 7);
+    /* Whole periods stay outside the xor, where a constant can become an immediate offset. */
+    int within = row & ((2 << lki_highest_bit(s) / 4) - 1);
+    int offset = (row - within) * tile.columns + ((within * tile.columns + column) ^ chunks * tile.lki_chunk);
+    return offset;
+}
+
+/* The elements from the first to the last valid one: what a buffer or a window must hold. */
+LK_HOST_DEVICE int64_t lk_tile_span(lk_tile tile)
+{
+    return tile.rows > 0 && tile.columns > 0 ? (tile.rows - 1) * tile.pitch + tile.columns : 0;
+}
+
+/* How `threads` neighbouring threads share rows x columns elements: 1 for a lane on its own, the
+ * wave size, or the block's. Each takes cells of `height` vectors, one below the other. Neighbours
+ * take cells side by side or, if `downward`, one below the other. */
+typedef struct lk_distribution {
+    int threads, rows, columns;
+    int height;
+    bool downward;
+} lk_distribution;
+
+/* Neighbours take neighbouring vectors of a row, which is what global memory serves best. */
+LK_HOST_DEVICE lk_distribution lk_distribute(int threads, int rows, int columns)
+{
+    lk_distribution spread = {threads, rows, columns, 1, false};
+    return spread;
+}
+
+LK_HOST_DEVICE lk_distribution lk_distribute_cells(int threads, int rows, int columns, int height, bool downward)
+{
+    lk_distribution spread = {threads, rows, columns, height, downward};
+    return spread;
+}
+
+/* Where a thread's vector number `vector`, of `width` elements, starts. If the vectors do not come
+ * out even, the spare ones lie outside the rows or the columns. */
+LK_HOST_DEVICE lk_point lk_distribution_at(lk_distribution spread, int width, int thread, int vector)
+{
+    unsigned threads = (unsigned)spread.threads, height = (unsigned)spread.height;
+    unsigned line = (unsigned)(spread.downward ? spread.rows / spread.height : spread.columns / width);
+    unsigned own = (unsigned)thread % threads, skipped = (unsigned)vector / height * threads;
+    /* Split like this, the part that depends on the vector is a constant. */
+    unsigned along = threads % line == 0 ? own % line : (own + skipped) % line;
+    unsigned across = threads % line == 0 ? own / line + skipped / line : (own + skipped) / line;
+    lk_point start = {(int)((spread.downward ? along : across) * height + (unsigned)vector % height),
+                      (int)(spread.downward ? across : along) * width};
+    return start;
+}
+
+/* Step number `step` of a walk over rows of `columns`, every other one backwards, so that each step
+ * moves to a neighbour. */
+LK_HOST_DEVICE lk_point lk_snake_at(int columns, int step)
+{
+    lk_point at = {step / columns, step % columns};
+    at.column = at.row % 2 ? columns - 1 - at.column : at.column;
+    return at;
+}
+
+/* The tile of a rows x columns grid that a block works on. Blocks go down bands of `band` rows,
+ * column by column, so that those that run together share their inputs in the cache. */
+LK_HOST_DEVICE lk_point lk_grouped_tile(uint32_t block, int rows, int columns, int band)
+{
+    uint32_t per_band = (uint32_t)band * (uint32_t)columns, within = block % per_band;
+    int top = (int)(block / per_band) * band;
+    uint32_t height = (uint32_t)(rows - top < band ? rows - top : band);
+    lk_point tile = {top + (int)(within % height), (int)(within / height)};
+    return tile;
+}
+
+/* MI300 deals blocks to its chiplets in turn, and each chiplet has an L2 of its own. This renumbers
+ * `blocks` blocks so that each chiplet gets one contiguous range. */
+LK_HOST_DEVICE uint32_t lk_chiplet_order(uint32_t block, uint32_t blocks, int chiplets)
+{
+    uint32_t n = (uint32_t)chiplets, chiplet = block % n, longer = blocks % n;
+    return chiplet * (blocks / n) + (chiplet < longer ? chiplet : longer) + block / n;
+}
+
+#endif

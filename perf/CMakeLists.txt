@@ -1,0 +1,17 @@
+add_executable(emulator_on_lanekit emulator/main.c emulator/on_lanekit.c)
+lanekit_compile_as_source(emulator_on_lanekit)
+lanekit_add_kernels(emulator_on_lanekit emulator/kernels.c OPTIONS ${lanekit_warnings} _APART)
+
+add_executable(plain_gemm emulator/plain_gemm.c)
+lanekit_compile_as_source(plain_gemm)
+target_compile_options(plain_gemm PRIVATE -O2)
+add_custom_target(benchmarks DEPENDS emulator_on_lanekit plain_gemm)
+
+find_package(OpenCL QUIET)
+if(OpenCL_FOUND)
+  add_executable(emulator_on_opencl emulator/main.c emulator/on_opencl.c)
+  lanekit_compile_as_source(emulator_on_opencl)
+  target_compile_definitions(emulator_on_opencl PRIVATE KERNEL_FILE="${CMAKE_CURRENT_SOURCE_DIR}/emulator/kernels.cl")
+  target_link_libraries(emulator_on_opencl PRIVATE OpenCL::OpenCL m)
+  add_dependencies(benchmarks emulator_on_opencl)
+endif()

@@ -1,0 +1,29 @@
+"""What the benchmarks share."""
+
+import os
+import resource
+import subprocess
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+Command = Sequence[str | Path]
+
+
+def output_of(command: Command, environment: Mapping[str, str] | None = None) -> str:
+    """Runs a command without the caller's LANEKIT_ settings."""
+    inherited = {key: value for key, value in os.environ.items() if not key.startswith("LANEKIT_")}
+    done = subprocess.run(command, env=inherited | dict(environment or {}), capture_output=True, text=True)
+    if done.returncode != 0:
+        raise SystemExit(f"{command[0]} failed:\n{done.stderr}")
+    return done.stdout
+
+
+def cpu_seconds(command: Command, runs: int = 5) -> float:
+    """The least user and system time of a command and its children."""
+    times = []
+    for _ in range(runs):
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        output_of(command)
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        times.append(after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
+    return min(times)

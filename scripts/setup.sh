@@ -1,0 +1,84 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: installs what a fresh Debian 12 lacks, and configures a build.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=${LANEKIT_BUILD_DIR:-$root/build}
+venv=$root/.venv
+
+say() {
+    echo "lanekit: $*" >&2
+}
+
+# need WHAT PACKAGE [WHAT PACKAGE...]: WHAT is a command, or the absolute path of a file.
+need() {
+    local missing=() sudo=()
+    while (($#)); do
+        [[ $1 == /* && -e $1 ]] || command -v "$1" >/dev/null || missing+=("$2")
+        shift 2
+    done
+    ((${#missing[@]})) || return 0
+    if ((EUID != 0)); then
+        sudo=(sudo)
+        [[ -t 0 ]] || sudo+=(--non-interactive)
+    fi
+    if ! command -v apt-get >/dev/null || ! "${sudo[@]}" true 2>/dev/null; then
+        say "cannot install ${missing[*]} here; going on without"
+        return 0
+    fi
+    say "installing ${missing[*]}"
+    local apt=("${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -y --no-install-recommends)
+    "${apt[@]}" update >/dev/null || true
+    "${apt[@]}" install "${missing[@]}" >/dev/null && return 0
+    for package in "${missing[@]}"; do
+        "${apt[@]}" install "$package" >/dev/null || say "cannot install $package; going on without"
+    done
+}
+
+need_build_tools() {
+    local hip=/usr/include/hip/hip_runtime_api.h
+    [[ -e ${ROCM_PATH:-/opt/rocm}/include/hip/hip_runtime_api.h ]] && hip=/
+    need cc gcc /usr/include/stdio.h libc6-dev cmake cmake ninja ninja-build objcopy binutils \
+        clang-22 clang-22 ld.lld-22 lld-22 "$hip" libamdhip64-dev
+}
+
+need_python() {
+    cmp -s "$root/scripts/requirements.txt" "$venv/requirements.txt" && return 0
+    python3 -c 'import ensurepip' 2>/dev/null || need /nonexistent python3-venv
+    say "installing Python packages into $venv"
+    if python3 -m venv "$venv" && "$venv/bin/pip" install --quiet --disable-pip-version-check \
+        --requirement "$root/scripts/requirements.txt"; then
+        cp "$root/scripts/requirements.txt" "$venv/"
+    else
+        say "cannot install the Python packages; going on without"
+    fi
+}
+
+# The architectures of this machine's GPUs, one a line, from the kernel's and the driver's own lists.
+machine_targets() {
+    local version
+    sed -n 's/^gfx_target_version //p' /sys/class/kfd/kfd/topology/nodes/*/properties 2>/dev/null |
+        while read -r version; do
+            printf 'gfx%d%x%x\n' $((version / 10000)) $((version / 100 % 100)) $((version % 100))
+        done
+    nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | sed 's/^/sm_/; s/\.//'
+}
+
+# The architectures that lanekit knows among those in standard input, joined by commas.
+known_targets() {
+    grep -oiE 'gfx(90a|942|950|1100|1201)|sm_90' | tr '[:upper:]' '[:lower:]' | sort -u | paste -sd,
+}
+
+cached() {
+    sed -n "s/^$1:[A-Z]*=//p" "$build/CMakeCache.txt" 2>/dev/null || true
+}
+
+# configure TARGETS [CMAKE OPTIONS...]
+configure() {
+    local generator=() log
+    [[ ! -e $build/CMakeCache.txt ]] && command -v ninja >/dev/null && generator=(-G Ninja)
+    if ! log=$(cmake -S "$root" -B "$build" "${generator[@]}" "-DLANEKIT_TARGETS=$1" "${@:2}" 2>&1); then
+        echo "$log" >&2
+        return 2
+    fi
+    sed -n 's/^-- \(lanekit:\)/\1/p' <<<"$log" >&2
+}

@@ -1,0 +1,12 @@
+/* Each command gets the command line, whose first word is its own name. */
+#ifndef CLI_COMMANDS_H
+#define CLI_COMMANDS_H
+
+#include "cli/options.h"
+
+outcome devices_command(const options *given);
+outcome validate_command(const options *given);
+outcome run_command(const options *given);
+outcome bench_command(const options *given);
+
+#endif

@@ -1,0 +1,53 @@
+#include "cli/compare.h"
+
+#include <lanekit/convert.h>
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Half the distance between the type's values around x. */
+static double rounding_error(lk_type type, double x)
+{
+    if (LKI_IS_INTEGER(type) || type == LK_F64)
+        return 0;
+    int mantissa = type == LK_F32 ? 23 : lki_format_of(type).mantissa;
+    int least = type == LK_F32 ? -126 : 1 - lki_format_of(type).bias, exponent = ilogb(x);
+    return ldexp(0.5, (exponent > least ? exponent : least) - mantissa);
+}
+
+static void compare_values(const tensor *output, expectation expected, comparison *found)
+{
+    *found = (comparison){0};
+    for (int64_t i = 0, count = count_of(&output->shape); i < count; i++) {
+        double got = element_of(output, i), wanted = expected.values[i], slack = expected.slack[i];
+        if (got == wanted || (isnan(got) && isnan(wanted)))
+            continue;
+        double error = isfinite(got) && isfinite(wanted) ? fabs(got - wanted) : INFINITY;
+        double share = slack > 0 && isfinite(error) ? error / (slack + rounding_error(output->type, fabs(wanted) + slack)) : INFINITY;
+        found->error = fmax(found->error, error);
+        if (share > found->share)
+            *found = (comparison){found->error, share, i, got, wanted};
+    }
+}
+
+outcome compare_output(const job *call, comparison *found)
+{
+    size_t outputs = (size_t)count_of(&call->output.shape), total = 2 * outputs + 1;
+    for (int i = 0; i < call->operation->input_count; i++)
+        total += (size_t)count_of(&call->inputs[i].shape);
+    double *memory = calloc(total, sizeof *memory);
+    if (!memory)
+        return REFUSE("no memory for the reference of %s", call->operation->name);
+    const double *inputs[MAX_INPUTS];
+    double *next = memory + 2 * outputs;
+    for (int i = 0; i < call->operation->input_count; i++) {
+        inputs[i] = next;
+        for (int64_t at = 0, count = count_of(&call->inputs[i].shape); at < count; at++)
+            *next++ = element_of(&call->inputs[i], at);
+    }
+    expectation expected = {memory, memory + outputs};
+    call->operation->reference(call, inputs, expected);
+    compare_values(&call->output, expected, found);
+    free(memory);
+    return DONE;
+}

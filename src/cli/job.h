@@ -1,0 +1,23 @@
+/* The steps of a job that the commands share. */
+#ifndef CLI_JOB_H
+#define CLI_JOB_H
+
+#include "cli/operation.h"
+
+#define DEVICE_OPTIONS (BIT(OPTION_DEVICE) | BIT(OPTION_CHECK) | BIT(OPTION_PROFILE))
+
+/* Opens the device of --device, with --check and --profile as given. */
+outcome open_device(const options *given, lk_device **device);
+/* Prints the profile, if one was asked for, and closes the device. */
+void close_device(const options *given, lk_device *device);
+
+/* Seeded inputs for --shape and --dtype, and the plan for them. */
+outcome generate_inputs(job *call);
+/* Puts the inputs on the device, and makes room for the output, each `skew` elements past an
+ * aligned address. The output has `guard` bytes before and after it. */
+outcome place_on_device(job *call, int skew, size_t guard);
+outcome launch_job(const job *call);
+outcome fetch_output(job *call);
+void free_job(job *call);
+
+#endif

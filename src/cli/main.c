@@ -1,0 +1,54 @@
+#include "cli/commands.h"
+#include "cli/operation.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+static const struct {
+    const char *name;
+    outcome (*run)(const options *given);
+} commands[] = {{"devices", devices_command}, {"validate", validate_command}, {"run", run_command}, {"bench", bench_command}};
+
+static void print_help(FILE *to)
+{
+    fputs("usage: lanekit devices                       list GPUs and emulated devices\n"
+          "       lanekit validate [OP...]              check kernels against references\n"
+          "       lanekit run OP IN.npy... -o OUT.npy   run an operation on your tensors\n"
+          "       lanekit bench OP --shape 2,3          time an operation\n"
+          "\noperations:\n", to);
+    for (const operation *const *op = operations; *op; op++) {
+        int length = (int)strcspn((*op)->usage, "\t");
+        fprintf(to, "  %s %.*s\n      %s\n", (*op)->name, length, (*op)->usage, (*op)->usage + length + 1);
+    }
+    fputs("\noptions:\n"
+          "  --device D    hip:N, cuda:N or emu:ARCH; by default $LANEKIT_DEVICE, else the\n"
+          "                first GPU, else emu:gfx942\n"
+          "  --dtype TYPE  convert the inputs on loading: f32, f16, ...\n"
+          "  --from TYPE   the inputs are unsigned integers that hold the bits of bf16 or fp8\n"
+          "  --check       on the emulator, look for races and bad accesses\n"
+          "  --profile     on the emulator, count conflicts and traffic per source line\n"
+          "\nexit status: 0 success, 1 a wrong result or a finding, 2 bad usage or input\n", to);
+}
+
+static outcome dispatch(int count, char **arguments)
+{
+    options given;
+    STEP(parse_options(count, arguments, &given));
+    if (given.values[OPTION_HELP] || given.word_count == 0) {
+        print_help(given.values[OPTION_HELP] ? stdout : stderr);
+        return given.values[OPTION_HELP] ? DONE : REFUSED;
+    }
+    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++)
+        if (strcmp(given.words[0], commands[i].name) == 0)
+            return commands[i].run(&given);
+    return REFUSE("unknown command '%s'; see lanekit --help", given.words[0]);
+}
+
+int main(int argc, char **argv)
+{
+    outcome result = dispatch(argc - 1, argv + 1);
+    if (fflush(stdout) != 0 && result == DONE)
+        result = REFUSE("standard output: %s", strerror(errno));
+    return (int)result;
+}

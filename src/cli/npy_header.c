@@ -1,0 +1,130 @@
+#include "cli/npy_header.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct {
+    const char *code;
+    lk_type type;
+} codes[] = {{"u1", LK_U8}, {"u2", LK_U16}, {"u4", LK_U32}, {"u8", LK_U64}, {"i1", LK_I8}, {"i2", LK_I16},
+             {"i4", LK_I32}, {"i8", LK_I64}, {"f2", LK_F16}, {"f4", LK_F32}, {"f8", LK_F64}};
+enum { CODES = sizeof codes / sizeof *codes };
+
+const char *npy_code_of(lk_type type)
+{
+    for (int i = 0; i < CODES; i++)
+        if (codes[i].type == type)
+            return codes[i].code;
+    return lk_type_bytes(type) == 1 ? "u1" : "u2";
+}
+
+typedef struct cursor {
+    const char *file, *at;
+} cursor;
+
+static bool take(cursor *in, const char *token)
+{
+    in->at += strspn(in->at, " \t\r\n");
+    size_t length = strlen(token);
+    bool found = strncmp(in->at, token, length) == 0;
+    in->at += found ? length : 0;
+    return found;
+}
+
+static outcome malformed(const cursor *in, const char *expected)
+{
+    char near[17] = "";
+    for (size_t i = 0; i < sizeof near - 1 && in->at[i]; i++)
+        near[i] = isprint((unsigned char)in->at[i]) ? in->at[i] : '?';
+    return REFUSE("%s: the header is damaged: expected %s at \"%s\"", in->file, expected, near);
+}
+
+static outcome take_string(cursor *in, char text[32])
+{
+    if (!take(in, "'") && !take(in, "\""))
+        return malformed(in, "a quoted name");
+    size_t length = 0;
+    while (length < 31 && isprint((unsigned char)in->at[length]) && in->at[length] != in->at[-1])
+        length++;
+    if (in->at[length] != in->at[-1])
+        return malformed(in, "a short name and its closing quote");
+    memcpy(text, in->at, length);
+    text[length] = '\0';
+    in->at += length + 1;
+    return DONE;
+}
+
+static outcome take_type(cursor *in, npy_header *header)
+{
+    if (take(in, "["))
+        return REFUSE("%s: holds a structured type; save one of its fields", in->file);
+    char text[32];
+    STEP(take_string(in, text));
+    header->big_endian = text[0] == '>';
+    const char *code = text + (text[0] && strchr("<>|=", text[0]));
+    for (int i = 0; i < CODES; i++)
+        if (strcmp(code, codes[i].code) == 0) {
+            header->type = codes[i].type;
+            return DONE;
+        }
+    bool is_small_float = strcmp(code, "V1") == 0 || strcmp(code, "V2") == 0 || strcmp(code, "f1") == 0;
+    return REFUSE("%s: type '%s' is not supported; %s", in->file, text,
+                  is_small_float ? "save bf16 or fp8 as its bits, with .view('u2') or .view('u1'), and name it with --from"
+                                 : "save float16, float32, float64 or an integer type");
+}
+
+static outcome take_shape(cursor *in, shape *found)
+{
+    if (!take(in, "("))
+        return malformed(in, "a shape");
+    for (found->rank = 0; !take(in, ")");) {
+        if (found->rank == MAX_RANK)
+            return REFUSE("%s: has over %d dimensions", in->file, MAX_RANK);
+        if (!isdigit((unsigned char)*in->at))
+            return malformed(in, "a size of 0 or more in the shape");
+        char *end;
+        found->sizes[found->rank++] = strtoll(in->at, &end, 10); /* saturates, and is refused below */
+        in->at = end;
+        take(in, "L"); /* from Python 2 */
+        if (!take(in, ",") && *in->at != ')')
+            return malformed(in, "',' or ')' in the shape");
+    }
+    if (count_of(found) < 0)
+        return REFUSE("%s: shape %s is over the limit of 2^48 elements", in->file, text_of(found).text);
+    return DONE;
+}
+
+static outcome take_order(cursor *in, npy_header *header)
+{
+    header->fortran_order = take(in, "True");
+    return header->fortran_order || take(in, "False") ? DONE : malformed(in, "True or False");
+}
+
+outcome parse_npy_header(const char *file, const char *text, npy_header *header)
+{
+    static const char *const keys[] = {"descr", "fortran_order", "shape"};
+    cursor in = {file, text};
+    bool seen[3] = {false};
+    if (!take(&in, "{"))
+        return malformed(&in, "'{'");
+    while (!take(&in, "}")) {
+        char key[32];
+        STEP(take_string(&in, key));
+        int which = 0;
+        while (which < 3 && strcmp(key, keys[which]) != 0)
+            which++;
+        if (which == 3)
+            return REFUSE("%s: the header has the unknown key '%s'", file, key);
+        if (!take(&in, ":"))
+            return malformed(&in, "':'");
+        STEP(which == 0 ? take_type(&in, header) : which == 1 ? take_order(&in, header) : take_shape(&in, &header->shape));
+        seen[which] = true;
+        if (!take(&in, ",") && *in.at != '}')
+            return malformed(&in, "',' or '}'");
+    }
+    for (int i = 0; i < 3; i++)
+        if (!seen[i])
+            return REFUSE("%s: the header lacks '%s'", file, keys[i]);
+    return DONE;
+}

@@ -1,0 +1,18 @@
+/* The dictionary at the head of a .npy file. */
+#ifndef CLI_NPY_HEADER_H
+#define CLI_NPY_HEADER_H
+
+#include "cli/tensor.h"
+
+typedef struct npy_header {
+    lk_type type;
+    bool big_endian, fortran_order;
+    shape shape;
+} npy_header;
+
+/* `text` ends with a NUL. Complaints name `file`. */
+outcome parse_npy_header(const char *file, const char *text, npy_header *header);
+/* As "f4". A type that NumPy lacks is an unsigned integer of its size. */
+const char *npy_code_of(lk_type type);
+
+#endif

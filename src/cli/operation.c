@@ -1,0 +1,48 @@
+#include "cli/operation.h"
+
+#include <stdio.h>
+#include <string.h>
+
+extern const operation copy_operation, transpose_operation, softmax_operation, gemm_operation;
+
+const operation *const operations[] = {&copy_operation, &transpose_operation, &softmax_operation, &gemm_operation, NULL};
+
+static void append(char *list, size_t capacity, const char *name)
+{
+    size_t used = strlen(list);
+    snprintf(list + used, capacity - used, "%s%s", used ? ", " : "", name);
+}
+
+outcome find_operation(const char *name, const operation **found)
+{
+    char known[256] = "";
+    for (const operation *const *each = operations; *each; each++) {
+        *found = *each;
+        if (name && strcmp(name, (*each)->name) == 0)
+            return DONE;
+        append(known, sizeof known, (*each)->name);
+    }
+    return name ? REFUSE("unknown operation '%s': lanekit has %s", name, known) : REFUSE("name an operation: %s", known);
+}
+
+outcome require_type(const job *call, const tensor *input, const lk_type *types)
+{
+    char known[128] = "";
+    for (const lk_type *type = types; *type; type++) {
+        if (input->type == *type)
+            return DONE;
+        append(known, sizeof known, lk_type_name(*type));
+    }
+    return REFUSE("%s: holds %s, and %s takes %s; --dtype %s converts it", input->name,
+                  lk_type_name(input->type), call->operation->name, known, lk_type_name(types[0]));
+}
+
+outcome require_rank(const job *call, const tensor *input, int least, int most)
+{
+    int rank = input->shape.rank;
+    if (rank >= least && rank <= most)
+        return DONE;
+    return REFUSE("%s: has shape %s, and %s needs %s%d dimension%s", input->name, text_of(&input->shape).text,
+                  call->operation->name, least == most ? "" : rank < least ? "at least " : "at most ",
+                  rank < least ? least : most, (rank < least ? least : most) == 1 ? "" : "s");
+}

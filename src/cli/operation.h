@@ -1,0 +1,55 @@
+/* What the commands know of an operation. */
+#ifndef CLI_OPERATION_H
+#define CLI_OPERATION_H
+
+#include "cli/options.h"
+
+#include <lanekit/ops.h>
+
+enum { MAX_INPUTS = 2 };
+
+/* One call of an operation. */
+typedef struct job {
+    const struct operation *operation;
+    const options *options;
+    tensor inputs[MAX_INPUTS], output;
+    double flops;
+    lk_device *device;
+    void *device_inputs[MAX_INPUTS], *device_output;
+    void *allocations[MAX_INPUTS + 1];
+} job;
+
+/* A reference gives each output element in double precision, and how far arithmetic in f32 may take
+ * it from there. Rounding to the output's type is allowed on top of a slack above zero. */
+typedef struct expectation {
+    double *values, *slack;
+} expectation;
+
+typedef struct operation {
+    const char *name;
+    const char *usage; /* its inputs and options, then a tab, then what it does */
+    int input_count;
+    uint64_t options;
+    lk_type default_type; /* for generated inputs */
+
+    /* Checks the inputs' types and shapes, and sets the output's, and the flops. */
+    outcome (*plan)(job *call);
+    lk_status (*launch)(const job *call, lk_stream *stream);
+    void (*reference)(const job *call, const double *const *inputs, expectation expected);
+
+    /* Optional: the inputs' shapes for a --shape. By default, each input has that shape. */
+    outcome (*shape_inputs)(job *call, const shape *given);
+    /* Optional: makes uniform inputs in -1..1 into harder ones. */
+    void (*roughen)(job *call);
+    const char *const *cases; /* options for validate, then NULL */
+} operation;
+
+extern const operation *const operations[]; /* ends with NULL */
+
+outcome find_operation(const char *name, const operation **found);
+
+/* For plans. `types` ends with LK_TYPE_OTHER. */
+outcome require_type(const job *call, const tensor *input, const lk_type *types);
+outcome require_rank(const job *call, const tensor *input, int least, int most);
+
+#endif

@@ -1,0 +1,36 @@
+#include "cli/operation.h"
+
+static outcome plan(job *call)
+{
+    static const lk_type types[] = {LK_F32, LK_F16, LK_BF16, LK_F64, LK_I16, LK_I32, LK_I64, LK_U16, LK_U32, LK_U64, 0};
+    call->output.type = call->inputs[0].type;
+    call->output.shape = call->inputs[0].shape;
+    return require_type(call, &call->inputs[0], types);
+}
+
+static lk_status launch(const job *call, lk_stream *stream)
+{
+    return lk_copy(stream, call->output.type, call->device_output, call->device_inputs[0], count_of(&call->output.shape));
+}
+
+static void reference(const job *call, const double *const *inputs, expectation expected)
+{
+    for (int64_t i = 0, count = count_of(&call->output.shape); i < count; i++)
+        expected.values[i] = inputs[0][i];
+}
+
+static const char *const cases[] = {
+    "--shape 0", "--shape 1", "--shape 4096", "--shape 70001", "--dtype f16 --shape 3", "--dtype f16 --shape 8192",
+    "--dtype f16 --shape 70001", "--dtype f64 --shape 2051", NULL,
+};
+
+const operation copy_operation = {
+    .name = "copy",
+    .usage = "X.npy\tthe same tensor",
+    .input_count = 1,
+    .default_type = LK_F32,
+    .plan = plan,
+    .launch = launch,
+    .reference = reference,
+    .cases = cases,
+};

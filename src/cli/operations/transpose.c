@@ -1,0 +1,47 @@
+#include "cli/operation.h"
+
+static outcome plan(job *call)
+{
+    static const lk_type types[] = {LK_F32, LK_F16, LK_BF16, LK_I16, LK_I32, LK_U16, LK_U32, 0};
+    const tensor *in = &call->inputs[0];
+    STEP(require_type(call, in, types));
+    STEP(require_rank(call, in, 2, MAX_RANK));
+    call->output.type = in->type;
+    call->output.shape = in->shape;
+    call->output.shape.sizes[in->shape.rank - 2] = size_from_end(&in->shape, 1);
+    call->output.shape.sizes[in->shape.rank - 1] = size_from_end(&in->shape, 2);
+    return DONE;
+}
+
+static lk_status launch(const job *call, lk_stream *stream)
+{
+    const shape *in = &call->inputs[0].shape;
+    return lk_transpose(stream, call->output.type, call->device_output, call->device_inputs[0],
+                        count_before(in, 2), size_from_end(in, 2), size_from_end(in, 1));
+}
+
+static void reference(const job *call, const double *const *inputs, expectation expected)
+{
+    const shape *in = &call->inputs[0].shape;
+    int64_t rows = size_from_end(in, 2), columns = size_from_end(in, 1);
+    for (int64_t matrix = 0; matrix < count_of(in); matrix += rows * columns)
+        for (int64_t row = 0; row < rows; row++)
+            for (int64_t column = 0; column < columns; column++)
+                expected.values[matrix + column * rows + row] = inputs[0][matrix + row * columns + column];
+}
+
+static const char *const cases[] = {
+    "--shape 0,5", "--shape 1,9", "--shape 2,3", "--shape 128,64", "--shape 3,67,133", "--dtype f16 --shape 3,2",
+    "--dtype f16 --shape 128,256", "--dtype f16 --shape 2,133,259", "--dtype f16 --shape 130,6", NULL,
+};
+
+const operation transpose_operation = {
+    .name = "transpose",
+    .usage = "X.npy\tswaps the last two axes",
+    .input_count = 1,
+    .default_type = LK_F32,
+    .plan = plan,
+    .launch = launch,
+    .reference = reference,
+    .cases = cases,
+};

@@ -1,0 +1,40 @@
+/* The command line. */
+#ifndef CLI_OPTIONS_H
+#define CLI_OPTIONS_H
+
+#include "cli/tensor.h"
+
+typedef enum option_id {
+    OPTION_HELP,
+    OPTION_DEVICE,
+    OPTION_CHECK,
+    OPTION_PROFILE,
+    OPTION_OUTPUT,
+    OPTION_DTYPE,
+    OPTION_FROM,
+    OPTION_SHAPE,
+    OPTION_OUT_DTYPE,
+    OPTION_TRANSPOSE_B,
+    OPTION_COUNT,
+} option_id;
+
+#define BIT(option) (UINT64_C(1) << (option))
+
+enum { MAX_WORDS = 64 };
+
+typedef struct options {
+    const char *values[OPTION_COUNT]; /* NULL if absent; "" for a flag */
+    const char *words[MAX_WORDS];     /* what is not an option */
+    int word_count;
+} options;
+
+outcome parse_options(int count, char *const *arguments, options *parsed);
+/* Refuses any option outside the mask. */
+outcome allow_only(const options *given, uint64_t allowed, const char *command);
+
+/* Each leaves its result alone if the option is absent. */
+outcome type_option(const options *given, option_id which, lk_type *type);
+/* Whole numbers, with commas, 'x' or spaces between them. */
+outcome list_option(const options *given, option_id which, shape *list);
+
+#endif

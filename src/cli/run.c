@@ -1,0 +1,59 @@
+/* lanekit run: one operation on the user's files. */
+#include "cli/commands.h"
+#include "cli/job.h"
+#include "cli/npy.h"
+#include "cli/npy_header.h"
+#include "cli/output.h"
+
+#include <string.h>
+
+static bool is_stored_as(lk_type type, lk_type stored)
+{
+    return strcmp(npy_code_of(type), npy_code_of(stored)) == 0;
+}
+
+static outcome load_input(const options *given, const char *path, tensor *input)
+{
+    lk_type held = LK_TYPE_OTHER, wanted = LK_TYPE_OTHER;
+    STEP(type_option(given, OPTION_FROM, &held));
+    STEP(type_option(given, OPTION_DTYPE, &wanted));
+    STEP(read_npy(path, input));
+    if (held && !is_stored_as(held, input->type))
+        return REFUSE("%s: holds %s, and --from %s means NumPy's '%s'", path, lk_type_name(input->type),
+                      lk_type_name(held), npy_code_of(held));
+    if (!held && wanted && wanted != input->type && is_stored_as(wanted, input->type))
+        return REFUSE("%s: holds %s; add --from %s if those are its bits, or --from %s if they are numbers", path,
+                      lk_type_name(input->type), lk_type_name(wanted), lk_type_name(input->type));
+    input->type = held ? held : input->type;
+    return wanted ? convert_tensor(input, wanted) : DONE;
+}
+
+static outcome run(job *call)
+{
+    const options *given = call->options;
+    STEP(find_operation(given->words[1], &call->operation));
+    const operation *op = call->operation;
+    STEP(allow_only(given, DEVICE_OPTIONS | BIT(OPTION_OUTPUT) | BIT(OPTION_DTYPE) | BIT(OPTION_FROM) | op->options, op->name));
+    const char *path = given->values[OPTION_OUTPUT];
+    if (given->word_count - 2 != op->input_count || !path)
+        return REFUSE("%s takes %d input file%s and -o: lanekit run %s %.*s -o OUT.npy", op->name, op->input_count,
+                      op->input_count == 1 ? "" : "s", op->name, (int)strcspn(op->usage, "\t"), op->usage);
+    STEP(check_output(path));
+    STEP(open_device(given, &call->device));
+    for (int i = 0; i < op->input_count; i++)
+        STEP(load_input(given, given->words[2 + i], &call->inputs[i]));
+    STEP(op->plan(call));
+    STEP(place_on_device(call, 0, 0));
+    STEP(launch_job(call));
+    STEP(fetch_output(call));
+    return write_npy(path, &call->output);
+}
+
+outcome run_command(const options *given)
+{
+    job call = {.options = given};
+    outcome result = run(&call);
+    free_job(&call);
+    close_device(given, call.device);
+    return result;
+}

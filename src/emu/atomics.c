@@ -1,0 +1,84 @@
+/* Atomics and fences of kernels, on the host's own. */
+#include "emu/check/check.h"
+#include "emu/scheduler.h"
+
+#include <lanekit/convert.h>
+
+static uint32_t add_halves(lk_type type, uint64_t a, uint64_t b)
+{
+    float sum = lki_soft_decode(type, a & 0xFFFF) + lki_soft_decode(type, b & 0xFFFF);
+    return lki_soft_encode(type, sum, false, 0);
+}
+
+static uint64_t sum_of(lk_type type, uint64_t a, uint64_t b)
+{
+    if (type == LK_F32)
+        return lki_bits_of(lki_float_of((uint32_t)a) + lki_float_of((uint32_t)b));
+    if (type == LK_F64) {
+        double x, y;
+        lki_put_bits(&x, 8, a);
+        lki_put_bits(&y, 8, b);
+        x += y;
+        return lki_get_bits(&x, 8);
+    }
+    if (type == LK_F16X2 || type == LK_BF16X2) {
+        lk_type half = type == LK_F16X2 ? LK_F16 : LK_BF16;
+        return add_halves(half, a, b) | add_halves(half, a >> 16, b >> 16) << 16;
+    }
+    return a + b;
+}
+
+static bool is_less(lk_type type, uint64_t a, uint64_t b)
+{
+    return type == LK_I32 ? (int32_t)a < (int32_t)b : type == LK_I64 ? (int64_t)a < (int64_t)b : a < b;
+}
+
+static uint64_t new_value(const lki_atomic *atomic, uint64_t old)
+{
+    uint64_t operand = atomic->operand;
+    switch (atomic->op) {
+    case LKI_ATOMIC_LOAD: return old;
+    case LKI_ATOMIC_STORE:
+    case LKI_ATOMIC_EXCHANGE: return operand;
+    case LKI_ATOMIC_CAS: return old == atomic->expected ? operand : old;
+    case LKI_ATOMIC_MIN: return is_less(atomic->type, operand, old) ? operand : old;
+    case LKI_ATOMIC_MAX: return is_less(atomic->type, old, operand) ? operand : old;
+    default: return sum_of(atomic->type, old, operand);
+    }
+}
+
+/* Sets `old` to what the cell held, and `value` to what it holds now. */
+#define UPDATE(T)                                                                               \
+    do {                                                                                        \
+        T *cell = atomic->address, seen = __atomic_load_n(cell, __ATOMIC_SEQ_CST);              \
+        do {                                                                                    \
+            old = seen;                                                                         \
+            value = (T)new_value(atomic, old);                                                  \
+        } while (value != old && !__atomic_compare_exchange_n(cell, &seen, (T)value, true,      \
+                                                              __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)); \
+    } while (0)
+
+uint64_t lk_emu_atomic(const lki_atomic *atomic)
+{
+    emu_block *block = lki_running_block();
+    uint64_t old, value;
+    if (block->check)
+        lki_check_atomic(block, atomic, CALLER);
+    if (atomic->bytes == 4)
+        UPDATE(uint32_t);
+    else
+        UPDATE(uint64_t);
+    if (value != old)
+        block->progressed = true;
+    else
+        lki_poll(lki_mix(lki_mix((uintptr_t)atomic->address, old), atomic->operand), CALLER);
+    return old;
+}
+
+void lk_emu_fence(lk_scope scope)
+{
+    emu_block *block = lki_running_block();
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+    if (block->check)
+        lki_check_fence(block, scope);
+}

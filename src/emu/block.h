@@ -1,0 +1,15 @@
+/* The memory of a block: its lanes' stacks and its LDS. */
+#ifndef EMU_BLOCK_H
+#define EMU_BLOCK_H
+
+#include "emu/emu.h"
+
+/* A block whose lanes are set to start the launch's kernel, or NULL if there is no memory. */
+emu_block *lki_block_acquire(emu_launch *launch);
+void lki_block_release(emu_block *block);
+void lki_free_idle_blocks(emu_device *device);
+
+/* Whether the address is in the guard below one of the block's stacks. */
+bool lki_is_stack_guard(const emu_block *block, const void *address);
+
+#endif

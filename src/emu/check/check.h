@@ -1,0 +1,32 @@
+/* What the rest of the emulator tells the checker. A checked launch runs on one host thread. */
+#ifndef EMU_CHECK_CHECK_H
+#define EMU_CHECK_CHECK_H
+
+#include "emu/emu.h"
+
+/* Between the two, the device's allocations cannot change. */
+lk_status lki_check_begin(emu_launch *launch);
+void lki_check_end(emu_launch *launch);
+
+void lki_check_block_start(emu_block *block);
+void lki_check_block_resume(emu_block *block);
+void lki_check_block_release(emu_block *block);
+/* The ready lanes of one wave have each run to their next wait. */
+void lki_check_wave_pass(emu_block *block);
+void lki_check_barrier(emu_block *block, const char *site);
+void lki_check_wave_barrier(emu_block *block, int wave);
+void lki_check_fence(emu_block *block, lk_scope scope);
+void lki_check_atomic(emu_block *block, const lki_atomic *atomic, const void *code);
+
+/* True the first time in a launch that a finding involves these two sites, or this one. */
+bool lki_is_new_finding(emu_block *block, const void *site, const void *other);
+bool lki_is_known_finding(const emu_block *block, const void *site, const void *other);
+
+/* Bytes of an allocation are now as written as those at `like`, or all written if that is NULL. */
+void lki_mark_written(lk_device *device, const void *address, const void *like, size_t bytes);
+void lki_mark_all_written(lk_device *device);
+
+void lki_profile_matrix(emu_block *block, const char *site, int instructions);
+void lki_clear_profile(emu_device *device);
+
+#endif

@@ -1,0 +1,137 @@
+/* The checker's life through a launch, and its clock. */
+#include "emu/check/checker.h"
+
+#include "runtime/grow.h"
+
+lk_status lki_check_begin(emu_launch *launch)
+{
+    checker *self = calloc(1, sizeof *self);
+    if (!self || !MAKE_ROOM(self->sites, self->site_count, self->site_capacity)) {
+        free(self);
+        return NO_HOST_MEMORY("the checker");
+    }
+    self->sites[self->site_count++] = (site_state){.text = launch->variant->site};
+    self->launch = launch;
+    self->wave_shift = lki_lowest_bit((uint64_t)launch->arch->wave_size);
+    launch->checker = self;
+    pthread_mutex_lock(&launch->device->memory_lock);
+    return LK_OK;
+}
+
+void lki_check_end(emu_launch *launch)
+{
+    checker *self = launch->checker;
+    const lki_allocations *table = &launch->device->allocations;
+    for (size_t i = 0; i < table->count; i++) {
+        lki_allocation *allocation = table->sorted[i];
+        if (allocation->shadow)
+            lki_free_pages(allocation->shadow, allocation->bytes / PAGE_BYTES + 1);
+        free(allocation->shadow);
+        allocation->shadow = NULL;
+    }
+    pthread_mutex_unlock(&launch->device->memory_lock);
+
+    lki_report_unwritten_reads(self);
+    if (launch->settings.profile)
+        lki_publish_profile(self);
+    emu_device *device = lki_emu_device(launch->device);
+    pthread_mutex_lock(&device->lock);
+    device->shadow_bytes = self->shadow_bytes + self->run_capacity * sizeof *self->runs;
+    pthread_mutex_unlock(&device->lock);
+
+    lki_free_order(self);
+    lki_free_sites(self);
+    lki_map_clear(&self->findings, false);
+    free(self->runs);
+    free(self->log);
+    free(self);
+}
+
+void lki_check_block_start(emu_block *block)
+{
+    checker *self = block->launch->checker;
+    if (!block->check)
+        block->check = calloc(1, sizeof *block->check);
+    block_check *check = block->check;
+    if (!check) {
+        lki_out_of_memory(block->launch, "the checker");
+        return;
+    }
+    check->start_clock = check->barrier_clock = ++self->clock;
+    free(check->threads);
+    check->threads = NULL;
+    memset(check->shared_written, 0, block->shared_end / 8);
+}
+
+void lki_check_block_resume(emu_block *block)
+{
+    checker *self = block->launch->checker;
+    if (self->run_count && self->runs[self->run_count - 1].block == block->number)
+        return;
+    if (!MAKE_ROOM(self->runs, self->run_count, self->run_capacity)) {
+        lki_out_of_memory(block->launch, "the checker");
+        block->abandoned = true;
+        return;
+    }
+    self->run_start = ++self->clock;
+    self->runs[self->run_count++] = (struct run){self->run_start, block->number};
+    for (int i = 0; i < REGION_CACHE; i++)
+        if (self->regions[i].array)
+            self->regions[i].bytes = 0;
+}
+
+void lki_check_block_release(emu_block *block)
+{
+    lki_free_pages(block->check->shared_pages, block->shared_end / PAGE_BYTES + 1);
+    free(block->check->threads);
+    free(block->check);
+    block->check = NULL;
+}
+
+void lki_check_wave_pass(emu_block *block)
+{
+    checker *self = block->launch->checker;
+    if (self->binding_count)
+        lki_check_uniform_bindings(block);
+    if (self->log_count)
+        lki_profile_pass(self);
+}
+
+void lki_check_barrier(emu_block *block, const char *site)
+{
+    checker *self = block->launch->checker;
+    block->check->barrier_clock = ++self->clock;
+    lki_share_order(block, 0, block->visible.threads);
+    if (block->launch->settings.profile) {
+        unsigned number = lki_site_number(self, site, true);
+        for (int i = 0; i < block->wave_count; i++)
+            self->sites[number].counts.barriers += block->waves[i].live != 0;
+    }
+}
+
+void lki_check_wave_barrier(emu_block *block, int wave)
+{
+    checker *self = block->launch->checker;
+    block->check->wave_clocks[wave] = ++self->clock;
+    lki_share_order(block, wave << self->wave_shift, lki_highest_bit(block->waves[wave].all) + 1);
+}
+
+static uint64_t key_of(const void *site, const void *other)
+{
+    return (lki_mix(1, (uintptr_t)site) + lki_mix(1, (uintptr_t)other)) | 1;
+}
+
+bool lki_is_known_finding(const emu_block *block, const void *site, const void *other)
+{
+    return lki_map_get(&block->launch->checker->findings, key_of(site, other)) != NULL;
+}
+
+bool lki_is_new_finding(emu_block *block, const void *site, const void *other)
+{
+    void **seen = lki_map_slot(&block->launch->checker->findings, key_of(site, other));
+    if (seen && *seen)
+        return false;
+    if (seen)
+        *seen = block;
+    return true;
+}

@@ -1,0 +1,207 @@
+/* The checker's own state. */
+#ifndef EMU_CHECK_CHECKER_H
+#define EMU_CHECK_CHECKER_H
+
+#include "emu/check/check.h"
+#include "emu/report.h"
+
+/* An access, packed into 64 bits. The clock ticks at every barrier, fence and change of block, so
+ * it also tells which block made the access. Zero is no access. */
+typedef uint64_t record;
+
+enum { CLOCK_BITS = 38, THREAD_BITS = 10, KIND_BITS = 3, MAX_SITES = 1 << 13 };
+
+typedef enum access_kind {
+    ACCESS_READ = 0,
+    ACCESS_WRITE = 1,
+    ACCESS_ATOMIC = 2,
+    ACCESS_BLOCK_SCOPE = 4, /* atomic only to its own block */
+} access_kind;
+
+static inline record record_of(uint64_t clock, int thread, unsigned kind, unsigned site)
+{
+    return (((uint64_t)site << KIND_BITS | kind) << THREAD_BITS | (uint64_t)thread) << CLOCK_BITS | clock;
+}
+
+static inline uint64_t clock_of(record access)
+{
+    return access & ((UINT64_C(1) << CLOCK_BITS) - 1);
+}
+
+static inline int thread_of(record access)
+{
+    return (int)(access >> CLOCK_BITS) & ((1 << THREAD_BITS) - 1);
+}
+
+static inline unsigned kind_of(record access)
+{
+    return (unsigned)(access >> (CLOCK_BITS + THREAD_BITS)) & ((1U << KIND_BITS) - 1);
+}
+
+static inline unsigned site_of(record access)
+{
+    return (unsigned)(access >> (CLOCK_BITS + THREAD_BITS + KIND_BITS));
+}
+
+enum { PAGE_BITS = 10, PAGE_BYTES = 1 << PAGE_BITS, COARSEST_GRAIN = 4 };
+enum { WRITER, READER, OTHER_READER, PLANES };
+
+/* Records per 2^grain bytes. The grain gets finer, and a plane appears, when an access needs it.
+ * Atomics share the readers' planes, since they too can overlap each other. */
+typedef struct shadow_page {
+    record *planes[PLANES];
+    int fineness; /* COARSEST_GRAIN - grain */
+} shadow_page;
+
+/* An allocation or an LDS array, with what the checker knows of its bytes. */
+typedef struct region {
+    const char *start;
+    size_t bytes;
+    const char *origin; /* what the two below count from */
+    shadow_page *pages;
+    uint8_t *written;
+    uint64_t since; /* older records are of an earlier block's LDS */
+    const lki_allocation *allocation;
+    const emu_shared_array *array;
+} region;
+
+/* What a thread has learnt, and can pass on, through fences and atomics. */
+typedef struct thread_order {
+    struct knowledge *known;
+    struct knowledge *read[2], *released[2]; /* within its block, and beyond it */
+} thread_order;
+
+typedef struct block_check {
+    uint64_t start_clock, barrier_clock, wave_clocks[EMU_MAX_WAVES];
+    thread_order *threads; /* NULL until the block meets a fence */
+    shadow_page shared_pages[EMU_SHARED_SPAN / PAGE_BYTES];
+    uint8_t shared_written[EMU_SHARED_SPAN / 8];
+} block_check;
+
+/* One binding call, and what each lane has bound there since the wave last stopped. */
+typedef struct binding_log {
+    const void *code;
+    uint64_t lanes;
+    uint64_t hashes[64];
+    uint32_t counts[64];
+} binding_log;
+
+typedef struct logged_access {
+    uintptr_t address;
+    uint32_t turn; /* the lane's how-manieth access at this site */
+    uint16_t site;
+    uint8_t lane, bytes;
+    bool shared, writes;
+} logged_access;
+
+typedef struct unwritten_read {
+    emu_place place;
+    char where[512];
+} unwritten_read;
+
+/* A place in the kernel: an address in its code, or the text that a barrier passed. */
+typedef struct site_state {
+    const void *code;
+    const char *text;
+    bool raced;
+    unwritten_read *unwritten;
+    lk_profile_line counts;
+    uint32_t turn;
+    uint64_t turn_owner;
+} site_state;
+
+enum { SITE_CACHE = 256, REGION_CACHE = 4, MAX_BINDINGS = 32 };
+
+typedef struct checker {
+    emu_launch *launch;
+    int wave_shift;
+    uint64_t clock;
+    uint64_t run_start; /* when the running block last began or resumed */
+    struct run {
+        uint64_t start, block;
+    } *runs;
+    size_t run_count, run_capacity;
+
+    struct {
+        const void *key;
+        unsigned site;
+    } site_cache[SITE_CACHE];
+    lki_map site_numbers;
+    site_state *sites;
+    size_t site_count, site_capacity;
+
+    region regions[REGION_CACHE];
+    unsigned next_region;
+    size_t shadow_bytes;
+    lki_map findings;
+    const void *recent_reads[2];
+    unsigned repeated_reads;
+
+    binding_log bindings[MAX_BINDINGS];
+    int binding_count, binding_wave;
+    logged_access *log;
+    size_t log_count, log_capacity;
+    uint64_t passes;
+
+    struct order *order;
+} checker;
+
+/* sites.c */
+unsigned lki_new_site(checker *self, const void *key, bool is_text);
+void lki_free_sites(checker *self);
+
+static inline unsigned lki_site_number(checker *self, const void *key, bool is_text)
+{
+    unsigned slot = (uintptr_t)key % SITE_CACHE;
+    return self->site_cache[slot].key == key ? self->site_cache[slot].site : lki_new_site(self, key, is_text);
+}
+
+/* regions.c */
+extern const char lki_a_binding[]; /* a `what` that is no access */
+/* The region that holds all the bytes. If there is none, NULL for memory that needs no checking;
+ * anything else is reported, and stops the launch. */
+const region *lki_find_region(emu_block *block, const char *address, size_t bytes, const char *what,
+                              const void *code);
+void lki_describe_bytes(const region *where, const char *address, char *text, size_t capacity);
+
+static inline const region *lki_region_of(emu_block *block, const char *address, size_t bytes,
+                                          const char *what, const void *code)
+{
+    const region *cached = block->launch->checker->regions;
+    for (int i = 0; i < REGION_CACHE; i++) {
+        size_t offset = (uintptr_t)address - (uintptr_t)cached[i].start;
+        if (offset < cached[i].bytes && bytes <= cached[i].bytes - offset)
+            return &cached[i];
+    }
+    return lki_find_region(block, address, bytes, what, code);
+}
+
+/* shadow.c: looks for races with earlier accesses, and records this one. */
+void lki_shadow_access(emu_block *block, const region *where, const char *address, size_t bytes, record access);
+void lki_free_pages(shadow_page *pages, size_t count);
+
+/* written.c */
+void lki_note_unwritten_read(emu_block *block, const region *where, const char *address, unsigned site);
+void lki_report_unwritten_reads(checker *self);
+
+/* order.c */
+uint64_t lki_block_at_clock(const checker *self, uint64_t clock);
+bool lki_is_ordered_by_fences(emu_block *block, record earlier, int thread);
+void lki_order_atomic(emu_block *block, const lki_atomic *atomic);
+/* After a barrier, each of these threads knows what any of them knew. */
+void lki_share_order(emu_block *block, int first, int count);
+void lki_free_order(checker *self);
+
+/* bindings.c */
+void lki_check_uniform_bindings(emu_block *block);
+
+/* profile.c */
+void lki_profile_access(emu_block *block, const region *where, const char *address, size_t bytes, record access);
+void lki_profile_pass(checker *self);
+void lki_publish_profile(checker *self);
+
+/* access.c. The first checks one access of any size, which the caller then makes. */
+void lki_check_access(const void *address, size_t bytes, unsigned kind, const void *code);
+__attribute__((cold)) void lki_report_misaligned(emu_block *block, const char *address, size_t alignment, const void *code);
+
+#endif

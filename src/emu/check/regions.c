@@ -1,0 +1,102 @@
+/* Which memory an address belongs to, and the findings when it belongs to none. */
+#include "emu/check/checker.h"
+
+#include <inttypes.h>
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+const char lki_a_binding[] = "binding";
+
+void lki_describe_bytes(const region *where, const char *address, char *text, size_t capacity)
+{
+    ptrdiff_t offset = address - where->start;
+    if (where->allocation)
+        snprintf(text, capacity, "byte %td of allocation %" PRIu64 " (%zu bytes at %p)", offset,
+                 where->allocation->number, where->bytes, (const void *)where->start);
+    else if (where->array->name)
+        snprintf(text, capacity, "byte %td of LDS array '%s' (%zu bytes, declared at %s)", offset,
+                 where->array->name, where->bytes, where->array->site);
+    else
+        snprintf(text, capacity, "byte %td of the LDS sized at launch (%zu bytes)", offset, where->bytes);
+}
+
+static region nearest_array(emu_block *block, const char *address)
+{
+    ptrdiff_t offset = address - block->mapping;
+    const emu_shared_array *array = block->arrays;
+    for (int i = 1; i < block->array_count; i++)
+        if (offset >= (ptrdiff_t)block->arrays[i].offset - EMU_SHARED_GAP / 2 || (i == 1 && !array->bytes && offset < array->offset))
+            array = &block->arrays[i];
+    return (region){.start = block->mapping + array->offset,
+                    .bytes = array->bytes,
+                    .origin = block->mapping,
+                    .pages = block->check->shared_pages,
+                    .written = block->check->shared_written,
+                    .since = block->check->start_clock,
+                    .array = array};
+}
+
+static region of_allocation(emu_block *block, lki_allocation *allocation)
+{
+    if (!allocation->shadow) {
+        size_t pages = allocation->bytes / PAGE_BYTES + 1;
+        allocation->shadow = calloc(pages, sizeof(shadow_page));
+        if (!allocation->shadow) {
+            lki_out_of_memory(block->launch, "the checker");
+            lki_abandon();
+        }
+    }
+    return (region){.start = allocation->address,
+                    .bytes = allocation->bytes,
+                    .origin = allocation->address,
+                    .pages = allocation->shadow,
+                    .written = allocation->written,
+                    .allocation = allocation};
+}
+
+static int holds_constant(struct dl_phdr_info *image, size_t size, void *address)
+{
+    (void)size;
+    for (int i = 0; i < image->dlpi_phnum; i++) {
+        const ElfW(Phdr) *part = &image->dlpi_phdr[i];
+        bool read_only = part->p_type == PT_GNU_RELRO || (part->p_type == PT_LOAD && !(part->p_flags & PF_W));
+        if (read_only && (uintptr_t)address - image->dlpi_addr - part->p_vaddr < part->p_memsz)
+            return 1;
+    }
+    return 0;
+}
+
+const region *lki_find_region(emu_block *block, const char *address, size_t bytes, const char *what,
+                              const void *code)
+{
+    checker *self = block->launch->checker;
+    emu_place place = lki_here(what, code, NULL);
+    size_t in_block = (uintptr_t)address - (uintptr_t)block->mapping;
+    lki_allocation *allocation = lki_allocation_at(&block->launch->device->allocations, address);
+    if (in_block >= EMU_SHARED_SPAN && !allocation) {
+        /* The lanes' stacks, and the tables of constants in the kernel's own code. */
+        if (in_block < block->mapping_bytes || dl_iterate_phdr(holds_constant, (void *)address))
+            return NULL;
+        lki_report(block->launch, "host or wild pointer", &place, NULL,
+                   "%p is not in or near any allocation of this device", (const void *)address);
+        lki_abandon();
+    }
+
+    region found = allocation ? of_allocation(block, allocation) : nearest_array(block, address);
+    size_t offset = (uintptr_t)address - (uintptr_t)found.start;
+    bool freed = allocation && allocation->freed;
+    if (freed || offset > found.bytes || bytes > found.bytes - offset) {
+        char where[512];
+        lki_describe_bytes(&found, address, where, sizeof where);
+        const char *kind = freed          ? "use after free"
+                           : what == lki_a_binding ? "buffer larger than its memory"
+                           : allocation   ? "access outside an allocation"
+                                          : "access outside an LDS array";
+        lki_report(block->launch, kind, &place, NULL, "%zu bytes at %s", bytes, where);
+        lki_abandon();
+    }
+    region *cached = &self->regions[self->next_region++ % REGION_CACHE];
+    *cached = found;
+    return cached;
+}

@@ -1,0 +1,28 @@
+/* Numbers for the places in a kernel, small enough to go in a record. Site 0 is the kernel as a
+ * whole, and stands in for any place that there is no room for. */
+#include "emu/check/checker.h"
+
+#include "runtime/grow.h"
+
+unsigned lki_new_site(checker *self, const void *key, bool is_text)
+{
+    void **slot = lki_map_slot(&self->site_numbers, (uintptr_t)key);
+    if (!slot)
+        return 0;
+    if (!*slot && self->site_count < MAX_SITES && MAKE_ROOM(self->sites, self->site_count, self->site_capacity)) {
+        self->sites[self->site_count] = is_text ? (site_state){.text = key} : (site_state){.code = key};
+        *slot = (void *)(uintptr_t)self->site_count++;
+    }
+    unsigned site = (unsigned)(uintptr_t)*slot;
+    self->site_cache[(uintptr_t)key % SITE_CACHE].key = key;
+    self->site_cache[(uintptr_t)key % SITE_CACHE].site = site;
+    return site;
+}
+
+void lki_free_sites(checker *self)
+{
+    for (size_t i = 0; i < self->site_count; i++)
+        free(self->sites[i].unwritten);
+    free(self->sites);
+    lki_map_clear(&self->site_numbers, false);
+}

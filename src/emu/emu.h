@@ -1,0 +1,123 @@
+/* The emulator's state: a device, a launch on it, and a block of that launch. */
+#ifndef EMU_EMU_H
+#define EMU_EMU_H
+
+#include "emu/map.h"
+#include "runtime/backend.h"
+#include "runtime/error.h"
+
+#include <lanekit/emulator.h>
+#include <lanekit/target/emu/abi.h>
+
+#include <stdatomic.h>
+
+#define LKI_EACH_LANE(lane, mask) \
+    for (uint64_t lane##_left = (mask), lane; lane##_left && (lane = (uint64_t)__builtin_ctzll(lane##_left), true); lane##_left &= lane##_left - 1)
+
+enum {
+    EMU_MAX_WAVES = LK_MAX_BLOCK_THREADS / 32,
+    EMU_STACK_BYTES = 256 << 10,
+    /* Room for the largest LDS, with a gap around each array. A gap keeps an address's bank. */
+    EMU_SHARED_GAP = 1024,
+    EMU_SHARED_SPAN = 1 << 20,
+    EMU_POLL_HISTORY = 4,
+};
+
+typedef struct emu_settings {
+    bool check, profile;
+    uint64_t seed;
+    int threads;
+} emu_settings;
+
+typedef struct emu_device {
+    pthread_mutex_t lock; /* guards the settings and the idle blocks */
+    emu_settings settings;
+    struct emu_block *idle;
+    size_t shadow_bytes;
+
+    pthread_mutex_t report_lock; /* guards the rest */
+    lki_map locations;           /* code address -> "file:line" */
+    lki_map reported;
+    lk_profile_line **profile;
+    size_t profile_count, profile_capacity;
+} emu_device;
+
+typedef struct emu_launch {
+    lk_device *device;
+    const lki_launch *request;
+    const lki_variant *variant;
+    const lki_arch *arch;
+    emu_settings settings;
+    struct checker *checker; /* NULL in an unchecked launch */
+    uint64_t blocks, batch;
+    int most_resident;
+    _Atomic uint64_t next_block;
+    _Atomic bool stopped;
+
+    pthread_mutex_t lock; /* guards the rest */
+    int working, confirmed_stalled;
+    uint64_t stall_epoch;
+    lk_status status;
+    char message[LKI_MESSAGE_BYTES];
+} emu_launch;
+
+/* Masks of lanes. A live lane that is in none of the others waits for a wave operation. */
+typedef struct emu_wave {
+    lki_lane *lanes;
+    uint64_t all, live, ready, at_barrier;
+    uint64_t linked; /* the lanes that `next` chains together at present */
+    bool in_step;    /* all its lanes are known to be at one barrier */
+} emu_wave;
+
+typedef struct emu_shared_array {
+    const char *name, *site; /* both NULL for the LDS that the launch sized */
+    uint32_t offset, bytes;
+} emu_shared_array;
+
+/* A block and the memory of its lanes. One serves many blocks of a launch, in turn. */
+typedef struct emu_block {
+    lki_block visible; /* first, so that the kernel's pointer to it is ours */
+    emu_launch *launch;
+    struct emu_block *next;
+    uint64_t number; /* x + y * width + z * width * height */
+    int capacity, wave_count;
+    bool abandoned, progressed;
+    uint64_t stale_polls;
+    lki_lane scheduler;
+    lki_lane *lanes;
+    emu_wave waves[EMU_MAX_WAVES];
+    uint8_t wave_order[EMU_MAX_WAVES];
+    uint64_t (*polls)[EMU_POLL_HISTORY];
+    bool has_polled;
+    struct {
+        const void *code;
+        int thread;
+    } last_poll;
+
+    char *mapping; /* LDS, then the arguments, then the stacks */
+    size_t mapping_bytes;
+    emu_shared_array arrays[LKI_MAX_SHARED_ARRAYS + 1];
+    int array_count;
+    uint32_t shared_end, shared_used;
+
+    struct {
+        int signal, thread;
+        void *address, *code;
+    } fault;
+    struct block_check *check;
+} emu_block;
+
+static inline emu_block *lki_running_block(void)
+{
+    return (emu_block *)lk_emu_running.block;
+}
+
+static inline emu_device *lki_emu_device(const lk_device *device)
+{
+    return device->state;
+}
+
+/* In a function that a kernel calls: an address within that call. */
+#define CALLER ((const char *)__builtin_return_address(0) - 1)
+
+#endif

@@ -1,0 +1,93 @@
+#include "emu/faults.h"
+
+#include "emu/block.h"
+#include "emu/report.h"
+
+#include <string.h>
+#include <ucontext.h>
+
+static const int caught[] = {SIGSEGV, SIGBUS, SIGFPE};
+enum { CAUGHT = sizeof caught / sizeof *caught };
+static struct sigaction previous[CAUGHT];
+static pthread_mutex_t handlers_lock = PTHREAD_MUTEX_INITIALIZER;
+static int launches;
+
+static void pass_on(int number, siginfo_t *info, void *context)
+{
+    for (int i = 0; i < CAUGHT; i++) {
+        if (caught[i] != number)
+            continue;
+        if (previous[i].sa_flags & SA_SIGINFO) {
+            previous[i].sa_sigaction(number, info, context);
+        } else if (previous[i].sa_handler != SIG_DFL && previous[i].sa_handler != SIG_IGN) {
+            previous[i].sa_handler(number);
+        } else {
+            sigaction(number, &previous[i], NULL);
+            raise(number);
+        }
+    }
+}
+
+static void on_fault(int number, siginfo_t *info, void *context)
+{
+    emu_block *block = lki_running_block();
+    if (!block || !lk_emu_running.lane) {
+        pass_on(number, info, context);
+        return;
+    }
+    const mcontext_t *machine = &((ucontext_t *)context)->uc_mcontext;
+#ifdef __x86_64__
+    block->fault.code = (void *)machine->gregs[REG_RIP];
+#else
+    block->fault.code = (void *)machine->pc;
+#endif
+    block->fault.signal = number;
+    block->fault.address = info->si_addr;
+    block->fault.thread = lk_emu_running.lane->thread;
+    lki_abandon();
+}
+
+void lki_report_fault(emu_block *block)
+{
+    emu_place place = {"instruction", block->fault.code, NULL, block->number, block->fault.thread};
+    emu_launch *launch = block->launch;
+    if (block->fault.signal == SIGFPE)
+        lki_report(launch, "integer division by zero", &place, NULL, "or of the least integer by -1");
+    else if (lki_is_stack_guard(block, block->fault.address))
+        lki_report(launch, "stack overflow", &place, NULL, "a lane has %d KiB of stack", EMU_STACK_BYTES >> 10);
+    else
+        lki_report(launch, "memory fault", &place, NULL, "address %p is not accessible%s",
+                   block->fault.address, launch->checker ? "" : "; LANEKIT_CHECK=1 tells more");
+}
+
+void lki_catch_faults(void)
+{
+    /* The handler never returns, so its signal must stay unblocked. */
+    struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
+    pthread_mutex_lock(&handlers_lock);
+    for (int i = 0; i < CAUGHT && launches == 0; i++)
+        sigaction(caught[i], &action, &previous[i]);
+    launches++;
+    pthread_mutex_unlock(&handlers_lock);
+}
+
+void lki_stop_catching_faults(void)
+{
+    pthread_mutex_lock(&handlers_lock);
+    launches--;
+    for (int i = 0; i < CAUGHT && launches == 0; i++)
+        sigaction(caught[i], &previous[i], NULL);
+    pthread_mutex_unlock(&handlers_lock);
+}
+
+void lki_fault_stack_begin(fault_stack *stack)
+{
+    stack_t ours = {.ss_sp = stack->memory, .ss_size = sizeof stack->memory};
+    stack->previous = (stack_t){.ss_flags = SS_DISABLE};
+    sigaltstack(&ours, &stack->previous);
+}
+
+void lki_fault_stack_end(const fault_stack *stack)
+{
+    sigaltstack(&stack->previous, NULL);
+}

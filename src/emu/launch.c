@@ -1,0 +1,226 @@
+/* Shares a grid's blocks among host threads. A worker runs one block at a time, and takes on more
+ * only while those it has are polling, since they may be waiting for a later block. */
+#include "emu/launch.h"
+
+#include "emu/block.h"
+#include "emu/check/check.h"
+#include "emu/faults.h"
+#include "emu/report.h"
+#include "emu/scheduler.h"
+
+#include <sched.h>
+
+enum {
+    MAX_WORKERS = 64,
+    /* Each lane's stack takes two of the 65,530 mappings that Linux allows a process. */
+    MAX_RESIDENT_LANES = 16384,
+    MAX_RESIDENT_BLOCKS = 512,
+    IDLE_ROUNDS_BEFORE_ANOTHER_BLOCK = 4,
+    IDLE_ROUNDS_OF_A_STALL = 256,
+    STALE_POLLS_OF_A_STALL = 1 << 21,
+};
+
+typedef struct worker {
+    emu_launch *launch;
+    emu_block *resident, *spare;
+    int resident_count;
+    uint64_t next, end; /* its batch of blocks */
+    uint64_t idle_rounds, stale_polls;
+    bool stalled, confirmed;
+    uint64_t stall_epoch;
+} worker;
+
+int lki_host_cores(void)
+{
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+/* A permutation of 0 .. count - 1: one of the next power of two, applied until it lands inside. */
+static uint64_t shuffled(uint64_t index, uint64_t count, uint64_t seed)
+{
+    int bits = lki_highest_bit(count) + 1;
+    uint64_t mask = UINT64_MAX >> (64 - bits);
+    do {
+        for (uint64_t round = 1; round <= 3; round++) {
+            index = (index * (lki_mix(seed, round) | 1) + lki_mix(~seed, round)) & mask;
+            index ^= index >> (bits / 2 + 1);
+        }
+    } while (index >= count);
+    return index;
+}
+
+static void admit_block(worker *self)
+{
+    emu_launch *launch = self->launch;
+    if (self->next >= self->end && launch->next_block < launch->blocks) {
+        self->next = atomic_fetch_add(&launch->next_block, launch->batch);
+        self->end = self->next + launch->batch < launch->blocks ? self->next + launch->batch : launch->blocks;
+    }
+    if (self->next >= self->end)
+        return;
+    emu_block *block = self->spare;
+    if (block)
+        self->spare = block->next;
+    else
+        block = lki_block_acquire(launch);
+    if (!block) {
+        lki_out_of_memory(launch, "a block's stacks");
+        return;
+    }
+    block->next = self->resident;
+    self->resident = block;
+    self->resident_count++;
+    uint64_t index = self->next++, seed = launch->settings.seed;
+    lki_block_start(block, seed ? shuffled(index, launch->blocks, seed) : index);
+}
+
+/* Gives each resident block a turn. Returns whether any got on. */
+static bool run_round(worker *self)
+{
+    bool progressed = false;
+    for (emu_block **link = &self->resident; *link && !self->launch->stopped;) {
+        emu_block *block = *link;
+        block->progressed = false;
+        block->stale_polls = 0;
+        bool goes_on = lki_block_run(block);
+        progressed |= block->progressed;
+        self->stale_polls += block->stale_polls;
+        if (goes_on) {
+            link = &block->next;
+        } else {
+            *link = block->next;
+            block->next = self->spare;
+            self->spare = block;
+            self->resident_count--;
+        }
+    }
+    return progressed;
+}
+
+/* It is a deadlock once every worker has made an idle round since any of them last changed state. */
+static bool all_are_stalled(worker *self, bool stalled, bool leaving)
+{
+    emu_launch *launch = self->launch;
+    pthread_mutex_lock(&launch->lock);
+    launch->working -= leaving;
+    if (stalled != self->stalled || leaving) {
+        launch->stall_epoch++;
+        launch->confirmed_stalled = 0;
+    }
+    if (self->stall_epoch != launch->stall_epoch) {
+        self->stall_epoch = launch->stall_epoch;
+        self->confirmed = false;
+    } else if (!self->confirmed) {
+        self->confirmed = true;
+        launch->confirmed_stalled++;
+    }
+    self->stalled = stalled;
+    bool all = stalled && launch->confirmed_stalled == launch->working;
+    pthread_mutex_unlock(&launch->lock);
+    return all;
+}
+
+static void after_idle_round(worker *self)
+{
+    emu_launch *launch = self->launch;
+    if (++self->idle_rounds >= IDLE_ROUNDS_BEFORE_ANOTHER_BLOCK && self->resident_count < launch->most_resident)
+        admit_block(self);
+    if (self->idle_rounds < IDLE_ROUNDS_OF_A_STALL || self->stale_polls < STALE_POLLS_OF_A_STALL)
+        return;
+    if (all_are_stalled(self, true, false))
+        lki_report_deadlock(self->resident);
+    sched_yield();
+}
+
+static void release_blocks(emu_block *block)
+{
+    while (block) {
+        emu_block *next = block->next;
+        if (block->check)
+            lki_check_block_release(block);
+        lki_block_release(block);
+        block = next;
+    }
+}
+
+static void *work(void *argument)
+{
+    worker self = {.launch = argument};
+    fault_stack stack;
+    lki_fault_stack_begin(&stack);
+    while (!self.launch->stopped) {
+        if (!self.resident)
+            admit_block(&self);
+        if (!self.resident)
+            break;
+        if (!run_round(&self) && self.resident) {
+            after_idle_round(&self);
+        } else {
+            self.idle_rounds = self.stale_polls = 0;
+            if (self.stalled)
+                all_are_stalled(&self, false, false);
+        }
+    }
+    all_are_stalled(&self, false, true);
+    lki_fault_stack_end(&stack);
+    release_blocks(self.resident);
+    release_blocks(self.spare);
+    return NULL;
+}
+
+static int worker_count(const emu_launch *launch)
+{
+    /* Checks and seeded orders are repeatable because one thread runs them. */
+    if (launch->checker || launch->settings.seed || launch->blocks == 1)
+        return 1;
+    uint64_t count = (uint64_t)(launch->settings.threads ? launch->settings.threads : lki_host_cores());
+    uint64_t most = MAX_RESIDENT_LANES / (uint64_t)launch->request->threads;
+    most = most < MAX_WORKERS ? most : MAX_WORKERS;
+    count = count < most ? count : most;
+    return (int)(count < launch->blocks ? count : launch->blocks);
+}
+
+static void run_workers(emu_launch *launch)
+{
+    int count = worker_count(launch), started = 1;
+    uint64_t batch = launch->blocks / (64 * (uint64_t)count);
+    launch->batch = batch < 1 ? 1 : batch > 256 ? 256 : batch;
+    int resident = MAX_RESIDENT_LANES / launch->request->threads;
+    launch->most_resident = (resident < MAX_RESIDENT_BLOCKS ? resident : MAX_RESIDENT_BLOCKS) / count;
+    pthread_t helpers[MAX_WORKERS];
+    lki_catch_faults();
+    /* If the system refuses a thread, the others do its share. */
+    pthread_mutex_lock(&launch->lock);
+    while (started < count && pthread_create(&helpers[started], NULL, work, launch) == 0)
+        started++;
+    launch->working = started;
+    pthread_mutex_unlock(&launch->lock);
+    work(launch);
+    while (--started > 0)
+        pthread_join(helpers[started], NULL);
+    lki_stop_catching_faults();
+}
+
+lk_status lki_emu_launch(lk_stream *stream, const lki_launch *request)
+{
+    emu_device *device = lki_emu_device(stream->device);
+    emu_launch launch = {
+        .device = stream->device,
+        .request = request,
+        .arch = stream->device->listing->arch,
+        .blocks = (uint64_t)request->grid.x * (uint64_t)request->grid.y * (uint64_t)request->grid.z,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+    };
+    pthread_mutex_lock(&device->lock);
+    launch.settings = device->settings;
+    pthread_mutex_unlock(&device->lock);
+    bool checked = launch.settings.check || launch.settings.profile;
+    launch.variant = checked ? request->build->checked : request->build->fast;
+    if (checked)
+        TRY(lki_check_begin(&launch));
+    run_workers(&launch);
+    if (checked)
+        lki_check_end(&launch);
+    return launch.status == LK_OK ? LK_OK : FAIL(launch.status, "%s", launch.message);
+}

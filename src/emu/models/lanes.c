@@ -1,0 +1,95 @@
+/* Instructions that move values between lanes. A lane's operand is in the low half of its `value`,
+ * and a second operand in the high half. */
+#include "emu/models/models.h"
+
+#include "emu/check/check.h"
+#include "emu/report.h"
+
+enum { NONE = -1 };
+
+int lki_dpp_source(uint32_t control, int lane)
+{
+    int row = lane & ~15, column = lane & 15, by = (int)control & 15;
+    if (control <= 0xFF) /* quad_perm */
+        return (lane & ~3) + (int)(control >> 2 * (lane & 3) & 3);
+    switch (control & ~15U) {
+    case 0x100: return column + by < 16 ? lane + by : NONE; /* row_shl */
+    case 0x110: return column >= by ? lane - by : NONE;     /* row_shr */
+    case 0x120: return row + ((column - by) & 15);          /* row_ror */
+    default: break;
+    }
+    switch (control) {
+    case 0x140: return lane ^ 15;                  /* row_mirror */
+    case 0x141: return lane ^ 7;                   /* row_half_mirror */
+    case 0x142: return row > 0 ? row - 1 : NONE;   /* row_bcast:15 */
+    case 0x143: return lane >= 32 ? 31 : NONE;     /* row_bcast:31 */
+    default: return NONE;
+    }
+}
+
+static int source_of(uint32_t operation, int lane, uint32_t operand, uint32_t first_operand,
+                     int first_lane, int wave_size)
+{
+    switch (operation & 0xFF) {
+    case LKI_WAIT_READ_FIRST_LANE: return first_lane;
+    case LKI_WAIT_READ_LANE: return (int)first_operand & (wave_size - 1);
+    case LKI_WAIT_BPERMUTE: return (int)(operand / 4) & (wave_size - 1);
+    case LKI_WAIT_DPP: return lki_dpp_source(operation >> 8, lane);
+    case LKI_WAIT_PERMLANEX16: return ((lane ^ 16) & 16) + (int)(operation >> 8);
+    default: return (int)operand & 31; /* shfl.sync.idx */
+    }
+}
+
+static void report_inactive(emu_block *block, const lki_lane *lane, int source)
+{
+    if (!lki_is_new_finding(block, lane->site, NULL))
+        return;
+    emu_place place = {"wave operation", NULL, lane->site, block->number, lane->thread};
+    lki_report(block->launch, "shuffle from an inactive lane", &place, NULL,
+               "lane %d has returned, is past the block's end, or is outside the group", source);
+}
+
+static void move(emu_block *block, emu_wave *wave, uint64_t active)
+{
+    int first = lki_lowest_bit(active), wave_size = block->launch->arch->wave_size;
+    lki_lane *lanes = wave->lanes;
+    uint32_t operation = lanes[first].operation, first_operand = (uint32_t)(lanes[first].value >> 32);
+    /* Reductions and scans read past their group and discard it, but need all of the group. */
+    bool is_pattern = (operation & 0xFF) == LKI_WAIT_DPP || (operation & 0xFF) == LKI_WAIT_PERMLANEX16;
+    uint64_t absent = lanes[first].members & ~active & UINT64_MAX >> (64 - wave_size);
+    if (block->check && is_pattern && absent)
+        report_inactive(block, &lanes[first], lki_lowest_bit(absent));
+
+    uint32_t values[64];
+    LKI_EACH_LANE (i, active)
+        values[i] = (uint32_t)lanes[i].value;
+    LKI_EACH_LANE (i, active) {
+        int source = source_of(operation, (int)i, (uint32_t)(lanes[i].value >> 32), first_operand, first, wave_size);
+        bool present = source != NONE && (active >> source & 1);
+        lanes[i].value = present ? values[source] : 0;
+        if (!present && block->check && !is_pattern)
+            report_inactive(block, &lanes[i], source);
+    }
+}
+
+static void ballot(emu_wave *wave, uint64_t active)
+{
+    uint64_t votes = 0;
+    LKI_EACH_LANE (i, active)
+        votes |= wave->lanes[i].value << i;
+    LKI_EACH_LANE (i, active)
+        wave->lanes[i].value = votes;
+}
+
+void lki_execute_wave_instruction(emu_block *block, emu_wave *wave, uint64_t active)
+{
+    switch (wave->lanes[lki_lowest_bit(active)].operation & 0xFF) {
+    case LKI_WAIT_WAVE_BARRIER:
+        if (block->check)
+            lki_check_wave_barrier(block, (int)(wave - block->waves));
+        break;
+    case LKI_WAIT_BALLOT: ballot(wave, active); break;
+    case LKI_WAIT_MATRIX: lki_execute_matrix_instruction(block, wave, active); break;
+    default: move(block, wave, active); break;
+    }
+}

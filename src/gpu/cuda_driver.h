@@ -1,0 +1,120 @@
+/* What is particular to CUDA in the GPU back end. It works in the primary context, which is the one
+ * that the CUDA runtime uses, so pointers and streams pass between the two. */
+#ifndef GPU_CUDA_DRIVER_H
+#define GPU_CUDA_DRIVER_H
+
+#include "gpu/calls.h"
+#include "runtime/backend.h"
+#include "runtime/error.h"
+
+#include <cuda.h>
+
+#include <stdio.h>
+
+#define BACKEND lki_cuda_backend
+#define VENDOR_NAME(hip, cuda) cuda
+#define CALLS(X)                                        \
+    COMMON_CALLS(X)                                     \
+    X(error_name, , cuGetErrorName)                     \
+    X(driver_version, , cuDriverGetVersion)             \
+    X(device, , cuDeviceGet)                            \
+    X(device_name, , cuDeviceGetName)                   \
+    X(device_attribute, , cuDeviceGetAttribute)         \
+    X(device_memory, , cuDeviceTotalMem)                \
+    X(context_retain, , cuDevicePrimaryCtxRetain)       \
+    X(context_release, , cuDevicePrimaryCtxRelease)     \
+    X(context_push, , cuCtxPushCurrent)                 \
+    X(context_pop, , cuCtxPopCurrent)                   \
+    X(set_function_attribute, , cuFuncSetAttribute)
+
+static struct {
+    CALLS(CALL_MEMBER)
+} driver;
+
+static const char *const libraries[] = {"libcuda.so.1"};
+
+typedef CUresult gpu_result;
+typedef CUdeviceptr gpu_pointer;
+typedef CUstream gpu_stream;
+typedef CUevent gpu_event;
+typedef CUmodule gpu_module;
+typedef CUfunction gpu_function;
+typedef CUcontext gpu_context;
+
+#define GPU_SUCCESS CUDA_SUCCESS
+#define GPU_OUT_OF_MEMORY CUDA_ERROR_OUT_OF_MEMORY
+#define GPU_NON_BLOCKING CU_STREAM_NON_BLOCKING
+#define GPU_STATIC_SHARED CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES
+#define GPU_ARGUMENTS(buffer, size) \
+    {CU_LAUNCH_PARAM_BUFFER_POINTER, buffer, CU_LAUNCH_PARAM_BUFFER_SIZE, size, CU_LAUNCH_PARAM_END}
+
+static const char *result_name(gpu_result result)
+{
+    const char *name = NULL;
+    return driver.error_name(result, &name) == CUDA_SUCCESS ? name : "an unknown CUDA error";
+}
+
+static gpu_result read_properties(lki_listing *listing)
+{
+    CUdevice device;
+    int major = 0, minor = 0;
+    size_t memory = 0;
+    gpu_result result = driver.device(&device, listing->ordinal);
+    if (!result)
+        result = driver.device_name(listing->description, sizeof listing->description, device);
+    if (!result)
+        result = driver.device_attribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device);
+    if (!result)
+        result = driver.device_attribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
+    if (!result)
+        result = driver.device_attribute(&listing->info.compute_units,
+                                         CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device);
+    if (!result)
+        result = driver.device_memory(&memory, device);
+    snprintf(listing->arch_name, sizeof listing->arch_name, "sm_%d%d", major, minor);
+    listing->info.memory_bytes = memory;
+    return result;
+}
+
+static gpu_result open_context(int ordinal, gpu_context *context)
+{
+    CUdevice device;
+    gpu_result result = driver.device(&device, ordinal);
+    return result ? result : driver.context_retain(context, device);
+}
+
+static void close_context(int ordinal)
+{
+    CUdevice device;
+    if (driver.device(&device, ordinal) == CUDA_SUCCESS)
+        driver.context_release(device);
+}
+
+static gpu_result enter_context(gpu_context context, gpu_context *previous)
+{
+    *previous = NULL; /* the driver keeps a stack */
+    return driver.context_push(context);
+}
+
+static gpu_result leave_context(gpu_context context, gpu_context previous)
+{
+    (void)previous;
+    return driver.context_pop(&context);
+}
+
+/* A kernel gets more than 48 KiB only by asking. */
+static gpu_result allow_shared(gpu_function function, int bytes)
+{
+    return driver.set_function_attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, bytes);
+}
+
+static void explain_load(const unsigned char *code, char *text, size_t capacity)
+{
+    (void)code;
+    int version = 0;
+    driver.driver_version(&version);
+    snprintf(text, capacity, "it was built with CUDA %d.%d and the driver has %d.%d",
+             CUDA_VERSION / 1000, CUDA_VERSION % 1000 / 10, version / 1000, version % 1000 / 10);
+}
+
+#endif

@@ -1,0 +1,98 @@
+/* What the runtime asks of HIP, CUDA and the emulator. It has checked the arguments. */
+#ifndef RUNTIME_BACKEND_H
+#define RUNTIME_BACKEND_H
+
+#include "runtime/allocations.h"
+#include "runtime/arch.h"
+
+#include <lanekit/runtime.h>
+#include <lanekit/target/variant.h>
+
+#include <pthread.h>
+
+typedef struct lki_backend lki_backend;
+
+typedef struct lki_listing {
+    lk_device_info info;
+    const lki_backend *backend;
+    const lki_arch *arch; /* NULL if unsupported */
+    int ordinal;
+    char name[32], arch_name[64], description[256];
+} lki_listing;
+
+struct lk_stream {
+    lk_device *device;
+    void *native;
+    bool owned;
+};
+
+struct lk_event {
+    lk_device *device;
+    void *native;
+    _Atomic bool recorded;
+};
+
+enum { LKI_QUARANTINE = 1024 };
+
+struct lk_device {
+    const lki_listing *listing;
+    const lki_backend *backend;
+    void *state; /* the back end's */
+    lk_stream default_stream;
+    pthread_mutex_t memory_lock; /* guards the rest */
+    lki_allocations allocations;
+    uint64_t allocated, quarantined;
+    lki_allocation *quarantine[LKI_QUARANTINE];
+};
+
+typedef enum lki_transfer { LKI_UPLOAD, LKI_DOWNLOAD, LKI_ON_DEVICE } lki_transfer;
+
+typedef struct lki_launch {
+    const lk_kernel *kernel;
+    const lki_build *build;
+    lk_grid grid;
+    int threads;
+    uint32_t shared_bytes;
+    const void *arguments;
+    size_t argument_bytes;
+} lki_launch;
+
+struct lki_backend {
+    /* Counts the devices, or says why there are none. */
+    lk_status (*count)(int *count);
+    /* Fills in arch_name, description, compute_units and memory_bytes. */
+    lk_status (*describe)(lki_listing *listing);
+    lk_status (*open)(lk_device *device);
+    void (*close)(lk_device *device);
+
+    /* Sets span and span_bytes, with room for `bytes` at the alignment, and sets address. */
+    lk_status (*allocate)(lk_device *device, lki_allocation *allocation, size_t alignment);
+    lk_status (*release)(lk_device *device, lki_allocation *allocation);
+    /* Optional. True if it has freed the memory but holds on to its addresses. */
+    bool (*quarantine)(lk_device *device, lki_allocation *allocation);
+    lk_status (*copy)(lk_stream *stream, lki_transfer kind, void *to, const void *from, size_t bytes);
+    lk_status (*fill)(lk_stream *stream, void *to, uint8_t byte, size_t bytes);
+
+    lk_status (*stream_create)(lk_stream *stream);
+    void (*stream_destroy)(lk_stream *stream);
+    lk_status (*stream_synchronize)(lk_stream *stream);
+    lk_status (*stream_wait)(lk_stream *stream, lk_event *event);
+    lk_status (*event_create)(lk_event *event);
+    void (*event_destroy)(lk_event *event);
+    lk_status (*event_record)(lk_event *event, lk_stream *stream);
+    lk_status (*event_synchronize)(lk_event *event);
+    lk_status (*event_seconds)(lk_event *start, lk_event *stop, double *seconds);
+
+    lk_status (*launch)(lk_stream *stream, const lki_launch *launch);
+};
+
+extern const lki_backend lki_hip_backend, lki_cuda_backend, lki_emu_backend;
+
+void lki_release_all_memory(lk_device *device);
+
+static inline char *lki_align_pointer(char *pointer, size_t alignment)
+{
+    return pointer + (-(uintptr_t)pointer & (alignment - 1));
+}
+
+#endif

@@ -1,0 +1,112 @@
+/* The host's side of the plain values: address spaces, element types and alignments. */
+#include "runtime/arch.h"
+#include "runtime/error.h"
+
+#include <lanekit/alignment.h>
+#include <lanekit/convert.h>
+#include <lanekit/space.h>
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <strings.h>
+
+static const struct {
+    lk_space space;
+    const char *name;
+} spaces[] = {
+    {LK_SPACE_GENERIC, "generic"}, {LK_SPACE_GLOBAL, "global"},
+    {LK_SPACE_SHARED, "shared"},   {LK_SPACE_CONSTANT, "constant"},
+    {LK_SPACE_LOCAL, "local"},     {LK_SPACE_SHARED_CLUSTER, "shared-cluster"},
+    {LK_SPACE_LDS, "lds"},         {LK_SPACE_VGPR, "vgpr"},
+};
+enum { SPACE_NAMES = sizeof spaces / sizeof *spaces };
+
+lk_status lk_space_from_int(int number, lk_space *space)
+{
+    REQUIRE(space);
+    for (int i = 0; i < SPACE_NAMES; i++)
+        if ((int)spaces[i].space == number) {
+            *space = spaces[i].space;
+            return LK_OK;
+        }
+    return INVALID("%d is not an address space: they are 0, 1, 3, 4, 5 and 7", number);
+}
+
+const char *lk_space_name(lk_space space)
+{
+    for (int i = 0; i < SPACE_NAMES; i++)
+        if (spaces[i].space == space)
+            return spaces[i].name;
+    return "unknown";
+}
+
+lk_status lk_space_parse(const char *text, lk_space *space)
+{
+    REQUIRE(text);
+    REQUIRE(space);
+    for (int i = 0; i < SPACE_NAMES; i++)
+        if (strcasecmp(text, spaces[i].name) == 0) {
+            *space = spaces[i].space;
+            return LK_OK;
+        }
+    return INVALID("'%.64s' is not an address space: they are generic, global, shared (lds), "
+                   "constant, local (vgpr) and shared-cluster", text);
+}
+
+lk_status lk_space_target_number(lk_space space, const char *arch, int *number)
+{
+    REQUIRE(arch);
+    REQUIRE(number);
+    TRY(lk_space_from_int((int)space, &space));
+    const lki_arch *target = lki_arch_named(arch);
+    if (!target)
+        return INVALID("unknown architecture '%.64s': lanekit has" LKI_ARCH_LIST, arch);
+    if (space == LK_SPACE_SHARED_CLUSTER && target->isa != LKI_HOPPER)
+        return FAIL(LK_ERROR_UNSUPPORTED,
+                    "%s has no shared-cluster space: on AMD, 7 is a buffer pointer", target->name);
+    *number = (int)space;
+    return LK_OK;
+}
+
+#define TYPE_ROW(name, T, code) [code] = {#name, sizeof(T)},
+#define TYPE_IN_LIST(name, T, code) " " #name
+static const struct {
+    const char *name;
+    size_t bytes;
+} types[] = {{"unknown", 0}, LKI_TYPES(TYPE_ROW)};
+enum { TYPE_COUNT = sizeof types / sizeof *types };
+
+const char *lk_type_name(lk_type type)
+{
+    return types[(unsigned)type < TYPE_COUNT ? type : 0].name;
+}
+
+size_t lk_type_bytes(lk_type type)
+{
+    return types[(unsigned)type < TYPE_COUNT ? type : 0].bytes;
+}
+
+lk_status lk_type_parse(const char *text, lk_type *type)
+{
+    REQUIRE(text);
+    REQUIRE(type);
+    for (int i = 1; i < TYPE_COUNT; i++)
+        if (strcasecmp(text, types[i].name) == 0) {
+            *type = (lk_type)i;
+            return LK_OK;
+        }
+    return INVALID("'%.64s' is not a type: lanekit has" LKI_TYPES(TYPE_IN_LIST), text);
+}
+
+uint64_t lk_alignment_hash(lk_alignment alignment)
+{
+    uint64_t bytes = lk_alignment_bytes(alignment);
+    return (uint64_t)lk_random(bytes, 0) << 32 | lk_random(bytes, 1);
+}
+
+int lk_alignment_print(lk_alignment alignment, char *text, size_t capacity)
+{
+    return snprintf(text, text ? capacity : 0,
+                    alignment.lki_chosen ? "%" PRIu64 " bytes" : "default (%" PRIu64 " bytes)",
+                    lk_alignment_bytes(alignment));
+}
