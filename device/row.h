@@ -33,11 +33,13 @@ LK_DEVICE row_team team_for(int64_t columns)
 #define TEAM_REDUCE(team, scratch, op, value) \
     ((team).is_wave ? lk_reduce(LK_WAVE, op, value) : lk_block_reduce(scratch, op, value))
 
-/* The thread's vector of the step that starts at column `first`, with `padding` past the row's end. */
+/* The thread's vector of the step that starts at column `first`, with `padding` past the row's end.
+ */
 LK_DEVICE floats load_step(row_team team, row_arguments args, int64_t first, float padding)
 {
     const ELEMENT *start = (const ELEMENT *)args.in + team.row * args.columns + first;
-    LK_GLOBAL(ELEMENT) step = lk_bind_global(start, lk_clamp_count(args.columns - first, team.stride));
+    LK_GLOBAL(ELEMENT) step =
+        lk_bind_global(start, lk_clamp_count(args.columns - first, team.stride));
     vector stored;
     floats values;
     lk_load(&stored, lk_with_invalid(step, LK_CONVERT(ELEMENT, padding)), team.rank * WIDTH);
@@ -50,7 +52,8 @@ LK_DEVICE void store_step(row_team team, row_arguments args, int64_t first, floa
     ELEMENT *start = (ELEMENT *)args.out + team.row * args.columns + first;
     vector stored;
     LK_CONVERT_EACH(stored, values);
-    lk_store(lk_bind_global(start, lk_clamp_count(args.columns - first, team.stride)), team.rank * WIDTH, &stored);
+    lk_store(lk_bind_global(start, lk_clamp_count(args.columns - first, team.stride)),
+             team.rank * WIDTH, &stored);
 }
 
 #endif

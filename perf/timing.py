@@ -12,7 +12,9 @@ Command = Sequence[str | Path]
 def output_of(command: Command, environment: Mapping[str, str] | None = None) -> str:
     """Runs a command without the caller's LANEKIT_ settings."""
     inherited = {key: value for key, value in os.environ.items() if not key.startswith("LANEKIT_")}
-    done = subprocess.run(command, env=inherited | dict(environment or {}), capture_output=True, text=True)
+    done = subprocess.run(
+        command, env=inherited | dict(environment or {}), capture_output=True, text=True
+    )
     if done.returncode != 0:
         raise SystemExit(f"{command[0]} failed:\n{done.stderr}")
     return done.stdout

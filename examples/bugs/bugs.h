@@ -3,8 +3,8 @@
 enum { THREADS = 128, BLOCKS = 2, N = THREADS * BLOCKS };
 
 typedef struct {
-    const float *in;  /* N values */
-    float *out;       /* room for N, never written so far */
-    int *flags;       /* N zeros */
+    const float *in; /* N values */
+    float *out;      /* room for N, never written so far */
+    int *flags;      /* N zeros */
     const float *freed, *host;
 } bug_args;

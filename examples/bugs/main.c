@@ -13,7 +13,7 @@
     X(race_in_a_block) X(race_between_blocks) X(narrow_scope)                               \
     X(outside_allocation) X(outside_lds_array) X(oversized_buffer) X(broken_promise)        \
     X(use_after_free) X(host_pointer) X(misaligned_vector) X(unwritten_lds)                 \
-    X(unwritten_memory) X(uneven_descriptor)                                                \
+    X(unwritten_memory) X(uneven_descriptor) X(early_read)                                  \
     X(divergent_barrier) X(divergent_wave) X(inactive_source) X(partial_wave)               \
     X(too_much_lds) X(stack_overflow) X(deadlock)
 #define DECLARE(name) LK_DECLARE_KERNEL(name); LK_DECLARE_KERNEL(name##_fixed);
@@ -58,7 +58,8 @@ int main(int argc, char **argv)
     float on_the_host[N] = {0};
     void *freed = allocate(device, true);
     check(lk_free(device, freed));
-    bug_args args = {allocate(device, true), allocate(device, false), allocate(device, true), freed, on_the_host};
+    bug_args args = {allocate(device, true), allocate(device, false), allocate(device, true), freed,
+                     on_the_host};
     check(lk_launch(lk_default_stream(device), *kernel, lk_grid_1d(BLOCKS), &args, sizeof args));
     lk_device_close(device);
     return 0;

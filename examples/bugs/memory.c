@@ -124,3 +124,23 @@ LK_KERNEL(uneven_descriptor_fixed, bug_args, args, THREADS)
     lk_global_f32 all = lk_bind_global(args.in, N);
     args.out[lk_block_id(LK_X) * THREADS + lk_thread_id()] = lk_get(all, lk_thread_id());
 }
+
+LK_KERNEL(early_read, bug_args, args, THREADS)
+{
+    LK_SHARED_BUFFER(float, tile, N);
+    lk_tile row = lk_tile_strided(1, N, N);
+    lk_tile_copy_async(tile, row, lk_bind_global(args.in, N), row, THREADS); /* here */
+    lk_barrier();
+    args.out[lk_block_id(LK_X) * THREADS + lk_thread_id()] =
+        lk_get(tile, lk_thread_id()); /* here */
+}
+
+LK_KERNEL(early_read_fixed, bug_args, args, THREADS)
+{
+    LK_SHARED_BUFFER(float, tile, N);
+    lk_tile row = lk_tile_strided(1, N, N);
+    lk_tile_copy_async(tile, row, lk_bind_global(args.in, N), row, THREADS);
+    lk_async_wait();
+    lk_barrier();
+    args.out[lk_block_id(LK_X) * THREADS + lk_thread_id()] = lk_get(tile, lk_thread_id());
+}

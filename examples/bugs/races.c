@@ -10,7 +10,7 @@ LK_DEVICE int global_id(void)
 LK_KERNEL(read_after_write, bug_args, args, THREADS)
 {
     LK_SHARED_BUFFER(float, tile, THREADS);
-    lk_set(tile, lk_thread_id(), args.in[global_id()]); /* here */
+    lk_set(tile, lk_thread_id(), args.in[global_id()]);        /* here */
     args.out[global_id()] = lk_get(tile, lk_thread_id() % 64); /* here */
 }
 
@@ -29,7 +29,7 @@ LK_KERNEL(write_after_read, bug_args, args, THREADS)
     tile[lk_thread_id()] = args.in[global_id()];
     lk_barrier();
     args.out[global_id()] = tile[lk_thread_id() | 64]; /* here */
-    tile[lk_thread_id()] = 0; /* here */
+    tile[lk_thread_id()] = 0;                          /* here */
 }
 
 LK_KERNEL(write_after_read_fixed, bug_args, args, THREADS)
@@ -62,7 +62,7 @@ LK_KERNEL(write_after_write_fixed, bug_args, args, THREADS)
 LK_KERNEL(race_in_a_wave, bug_args, args, THREADS)
 {
     LK_SHARED_BUFFER(float, tile, THREADS);
-    lk_set(tile, lk_thread_id(), args.in[global_id()]); /* here */
+    lk_set(tile, lk_thread_id(), args.in[global_id()]);       /* here */
     args.out[global_id()] = lk_get(tile, lk_thread_id() ^ 1); /* here */
 }
 

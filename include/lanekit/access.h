@@ -7,33 +7,50 @@
 #ifndef LANEKIT_ACCESS_H
 #define LANEKIT_ACCESS_H
 
+#include <lanekit/index.h>
 #include <lanekit/internal/move.h>
 
 #define lk_load(registers, buffer, at) lk_load_if(registers, buffer, at, true)
 #define lk_store(buffer, at, registers) lk_store_if(buffer, at, registers, true)
-#define lk_load_if(registers, buffer, at, valid) lk_load_first(registers, buffer, at, (valid) ? 64 : 0)
-#define lk_store_if(buffer, at, registers, valid) lk_store_first(buffer, at, registers, (valid) ? 64 : 0)
+#define lk_load_if(registers, buffer, at, valid) \
+    lk_load_first(registers, buffer, at, (valid) ? 64 : 0)
+#define lk_store_if(buffer, at, registers, valid) \
+    lk_store_first(buffer, at, registers, (valid) ? 64 : 0)
 /* Only the first `count` elements are valid, as at the end of a row. Any int is a count. */
-#define lk_load_first(registers, buffer, at, count) LKI_MOVE(lki_load, false, registers, buffer, at, count)
-#define lk_store_first(buffer, at, registers, count) LKI_MOVE(lki_store, true, registers, buffer, at, count)
+#define lk_load_first(registers, buffer, at, count) \
+    LKI_MOVE(lki_load, false, registers, buffer, at, count)
+#define lk_store_first(buffer, at, registers, count) \
+    LKI_MOVE(lki_store, true, registers, buffer, at, count)
+
+/* At an lk_place, such as a layout gives. */
+#define lk_load_at(registers, buffer, place)                              \
+    do {                                                                  \
+        const lk_place lki_place = (place);                               \
+        lk_load_if(registers, buffer, lki_place.offset, lki_place.valid); \
+    } while (0)
+#define lk_store_at(buffer, place, registers)                              \
+    do {                                                                   \
+        const lk_place lki_place = (place);                                \
+        lk_store_if(buffer, lki_place.offset, registers, lki_place.valid); \
+    } while (0)
 
 /* One element, as a value. */
 #define lk_get(buffer, at) lk_get_if(buffer, at, true)
 #define lk_set(buffer, at, value) lk_set_if(buffer, at, value, true)
-#define lk_get_if(buffer, at, valid)                                               \
-    LKI_VALUE(({                                                                \
-        LKI_AUTO lki_source = (buffer);                                            \
-        LK_ELEMENT(lki_source) lki_got;                                            \
-        LKI_CHECK_BUFFER(lki_source, false);                                       \
-        lki_load(&lki_got, 1, LKI_DESCRIBE(lki_source), at, (valid) ? 1 : 0);                \
-        lki_got;                                                                   \
+#define lk_get_if(buffer, at, valid)                                          \
+    LKI_VALUE(({                                                              \
+        LKI_AUTO lki_source = (buffer);                                       \
+        LK_ELEMENT(lki_source) lki_got;                                       \
+        LKI_CHECK_BUFFER(lki_source, false);                                  \
+        lki_load(&lki_got, 1, LKI_DESCRIBE(lki_source), at, (valid) ? 1 : 0); \
+        lki_got;                                                              \
     }))
-#define lk_set_if(buffer, at, value, valid)                                        \
-    do {                                                                           \
-        LKI_AUTO lki_sink = (buffer);                                              \
-        LK_ELEMENT(lki_sink) lki_put = (value);                                    \
-        LKI_CHECK_BUFFER(lki_sink, true);                                          \
-        lki_store(&lki_put, 1, LKI_DESCRIBE(lki_sink), at, (valid) ? 1 : 0);                 \
+#define lk_set_if(buffer, at, value, valid)                                  \
+    do {                                                                     \
+        LKI_AUTO lki_sink = (buffer);                                        \
+        LK_ELEMENT(lki_sink) lki_put = (value);                              \
+        LKI_CHECK_BUFFER(lki_sink, true);                                    \
+        lki_store(&lki_put, 1, LKI_DESCRIBE(lki_sink), at, (valid) ? 1 : 0); \
     } while (0)
 
 /* The fast forms are one instruction per 16 bytes, at element at + scalar_at, where scalar_at is
@@ -52,19 +69,19 @@
 
 #define LKI_DESCRIBE(buffer) LK_SPACE_OF(buffer), sizeof(LK_ELEMENT(buffer)), LKI_VIEW(buffer)
 
-#define LKI_CHECK_BUFFER(buffer, writes)                                                  \
-    LK_STATIC_ASSERT(LK_IS_DYNAMIC(buffer),                                               \
-                     "a run-time offset needs a dynamic buffer: see lk_bind_local");      \
-    LK_STATIC_ASSERT(!(writes) || LK_SPACE_OF(buffer) != LK_SPACE_CONSTANT,               \
+#define LKI_CHECK_BUFFER(buffer, writes)                                             \
+    LK_STATIC_ASSERT(LK_IS_DYNAMIC(buffer),                                          \
+                     "a run-time offset needs a dynamic buffer: see lk_bind_local"); \
+    LK_STATIC_ASSERT(!(writes) || LK_SPACE_OF(buffer) != LK_SPACE_CONSTANT,          \
                      "constant memory is read-only")
 
 /* Declares lki_registers and lki_buffer. */
-#define LKI_OPERANDS(registers, buffer, writes)                                           \
-    LKI_AUTO lki_registers = (registers);                                                 \
-    LKI_AUTO lki_buffer = (buffer);                                                       \
-    LKI_CHECK_BUFFER(lki_buffer, writes);                                                 \
-    LK_STATIC_ASSERT(LK_ELEMENT_TYPE(*lki_registers) == LK_ELEMENT_TYPE(lki_buffer),      \
-                     "the registers and the buffer have different element types");        \
+#define LKI_OPERANDS(registers, buffer, writes)                                      \
+    LKI_AUTO lki_registers = (registers);                                            \
+    LKI_AUTO lki_buffer = (buffer);                                                  \
+    LKI_CHECK_BUFFER(lki_buffer, writes);                                            \
+    LK_STATIC_ASSERT(LK_ELEMENT_TYPE(*lki_registers) == LK_ELEMENT_TYPE(lki_buffer), \
+                     "the registers and the buffer have different element types");   \
     LK_STATIC_ASSERT(sizeof lki_registers->lki_data <= 64, "one access moves at most 64 bytes")
 #define LKI_BOTH_OPERANDS \
     lki_registers->lki_data, LKI_TAG_OF(*lki_registers, size), LKI_DESCRIBE(lki_buffer)
@@ -75,12 +92,12 @@
         function(LKI_BOTH_OPERANDS, __VA_ARGS__);          \
     } while (0)
 
-#define LKI_MOVE_FAST(function, writes, registers, buffer, ...)                                \
-    do {                                                                                       \
-        LKI_OPERANDS(registers, buffer, writes);                                               \
-        LK_STATIC_ASSERT((LK_SIZE(*lki_registers) & (LK_SIZE(*lki_registers) - 1)) == 0,       \
-                         "a fast access moves a power of two of elements");                    \
-        function(LKI_BOTH_OPERANDS, __VA_ARGS__);                                              \
+#define LKI_MOVE_FAST(function, writes, registers, buffer, ...)                          \
+    do {                                                                                 \
+        LKI_OPERANDS(registers, buffer, writes);                                         \
+        LK_STATIC_ASSERT((LK_SIZE(*lki_registers) & (LK_SIZE(*lki_registers) - 1)) == 0, \
+                         "a fast access moves a power of two of elements");              \
+        function(LKI_BOTH_OPERANDS, __VA_ARGS__);                                        \
     } while (0)
 
 #endif

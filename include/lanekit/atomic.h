@@ -17,7 +17,7 @@
     ((void)LKI_ATOMIC(LKI_ATOMIC_STORE, buffer, at, value, scope))
 #define lk_atomic_load(buffer, at, scope) LKI_ATOMIC_BITS(LKI_ATOMIC_LOAD, buffer, at, 0, 0, scope)
 /* Stores `value` if the element has the bits of `expected`. */
-#define lk_atomic_compare_swap(buffer, at, expected, value, scope)                \
+#define lk_atomic_compare_swap(buffer, at, expected, value, scope)               \
     LKI_ATOMIC_BITS(LKI_ATOMIC_CAS, buffer, at, LKI_BITS_FOR(lki_target, value), \
                     LKI_BITS_FOR(lki_target, expected), scope)
 /* The hardware's own float add, where the default is a compare-and-swap loop. It may flush
@@ -41,35 +41,36 @@ typedef enum lk_update_op {
 
 /* Like lk_store, with a constant lk_update_op. */
 #define lk_update(op, buffer, at, registers) lk_update_if(op, buffer, at, registers, true)
-#define lk_update_if(op, buffer, at, registers, valid)                                        \
-    do {                                                                                      \
-        LKI_OPERANDS(registers, buffer, true);                                                \
-        LK_STATIC_ASSERT((op) == LK_UPDATE_SET || LK_ELEMENT_TYPE(lki_buffer) != LK_I4X2,     \
-                         "packed int4 has no arithmetic");                                    \
-        LKI_CHECK_ATOMIC((op) <= LK_UPDATE_ADD || sizeof(LK_ELEMENT(lki_buffer)) >= 4);       \
-        lki_update(LKI_BOTH_OPERANDS, LK_ELEMENT_TYPE(lki_buffer), op, at, valid);            \
+#define lk_update_if(op, buffer, at, registers, valid)                                    \
+    do {                                                                                  \
+        LKI_OPERANDS(registers, buffer, true);                                            \
+        LK_STATIC_ASSERT((op) == LK_UPDATE_SET || LK_ELEMENT_TYPE(lki_buffer) != LK_I4X2, \
+                         "packed int4 has no arithmetic");                                \
+        LKI_CHECK_ATOMIC((op) <= LK_UPDATE_ADD || sizeof(LK_ELEMENT(lki_buffer)) >= 4);   \
+        lki_update(LKI_BOTH_OPERANDS, LK_ELEMENT_TYPE(lki_buffer), op, at, valid);        \
     } while (0)
 
 #define LKI_CHECK_ATOMIC(wide_enough) \
-    LK_STATIC_ASSERT(wide_enough, "atomics need 32 or 64 bits: bind f16 as lk_f16x2, bf16 as lk_bf16x2")
+    LK_STATIC_ASSERT(wide_enough,     \
+                     "atomics need 32 or 64 bits: bind f16 as lk_f16x2, bf16 as lk_bf16x2")
 
-#define LKI_BITS_FOR(buffer, value)                         \
-    __extension__({                                         \
-        LK_ELEMENT(buffer) lki_given = (value);             \
-        lki_get_bits(&lki_given, sizeof lki_given);         \
+#define LKI_BITS_FOR(buffer, value)                 \
+    __extension__({                                 \
+        LK_ELEMENT(buffer) lki_given = (value);     \
+        lki_get_bits(&lki_given, sizeof lki_given); \
     })
 #define LKI_ATOMIC(op, buffer, at, value, scope) \
     LKI_ATOMIC_BITS(op, buffer, at, LKI_BITS_FOR(lki_target, value), 0, scope)
-#define LKI_ATOMIC_BITS(op, buffer, at, operand, expected, scope)                          \
-    LKI_VALUE(({                                                                        \
-        LKI_AUTO lki_target = (buffer);                                                    \
-        LK_ELEMENT(lki_target) lki_old;                                                    \
-        LKI_CHECK_BUFFER(lki_target, true);                                                \
-        LKI_CHECK_ATOMIC(sizeof lki_old >= 4);                                             \
-        lki_put_bits(&lki_old, sizeof lki_old,                                             \
+#define LKI_ATOMIC_BITS(op, buffer, at, operand, expected, scope)                                  \
+    LKI_VALUE(({                                                                                   \
+        LKI_AUTO lki_target = (buffer);                                                            \
+        LK_ELEMENT(lki_target) lki_old;                                                            \
+        LKI_CHECK_BUFFER(lki_target, true);                                                        \
+        LKI_CHECK_ATOMIC(sizeof lki_old >= 4);                                                     \
+        lki_put_bits(&lki_old, sizeof lki_old,                                                     \
                      lki_atomic_element(LKI_DESCRIBE(lki_target), LK_ELEMENT_TYPE(lki_target), op, \
-                                        at, operand, expected, scope));                    \
-        lki_old;                                                                           \
+                                        at, operand, expected, scope));                            \
+        lki_old;                                                                                   \
     }))
 
 LK_DEVICE float lki_combine_floats(lki_atomic_op op, float a, float b)
@@ -94,7 +95,8 @@ LK_DEVICE uint64_t lki_combine(lki_atomic_op op, lk_type type, int element, uint
                lki_combine_small(op, half, (uint32_t)a >> 16, (uint32_t)b >> 16) << 16;
     }
     if (type == LK_F32)
-        return lki_bits_of(lki_combine_floats(op, lki_float_of((uint32_t)a), lki_float_of((uint32_t)b)));
+        return lki_bits_of(
+            lki_combine_floats(op, lki_float_of((uint32_t)a), lki_float_of((uint32_t)b)));
     if (type == LK_F64) {
         double x, y;
         lki_put_bits(&x, 8, a);
@@ -142,7 +144,8 @@ LK_DEVICE uint64_t lki_atomic_local(lki_view view, int64_t at, lki_atomic atomic
                      ? atomic.operand
                      : lki_combine(atomic.op, atomic.type, atomic.bytes, old, atomic.operand));
     lki_store_local(cell, 1, atomic.bytes, view, at,
-                    atomic.op == LKI_ATOMIC_CAS ? old == atomic.expected : atomic.op != LKI_ATOMIC_LOAD);
+                    atomic.op == LKI_ATOMIC_CAS ? old == atomic.expected
+                                                : atomic.op != LKI_ATOMIC_LOAD);
     return old;
 }
 
@@ -152,8 +155,9 @@ LK_DEVICE uint64_t lki_atomic_element(lk_space space, int element, lki_view view
 {
     if (op == LKI_ATOMIC_ADD_UNSAFE && LKI_IS_INTEGER(type))
         op = LKI_ATOMIC_ADD;
-    lki_atomic atomic = {NULL, operand, expected, op, type, element, space,
-                         space == LK_SPACE_SHARED ? LK_SCOPE_BLOCK : scope};
+    lki_atomic atomic = {
+        NULL, operand, expected, op,
+        type, element, space,    space == LK_SPACE_SHARED ? LK_SCOPE_BLOCK : scope};
     if (space == LK_SPACE_LOCAL)
         return lki_atomic_local(view, at, atomic);
     LKI_WHEN_CHECKED(lk_emu_check_access(space, view.base, view.size, element, at, 1));
@@ -184,7 +188,8 @@ LK_DEVICE void lki_update(const void *from, int width, lk_space space, int eleme
             lki_atomic_element(space, element, view, type,
                                op == LK_UPDATE_ATOMIC_ADD ? LKI_ATOMIC_ADD : LKI_ATOMIC_MAX,
                                (int64_t)((uint64_t)at + (uint64_t)i),
-                               lki_get_bits((const char *)from + i * element, element), 0, LK_SCOPE_DEVICE);
+                               lki_get_bits((const char *)from + i * element, element), 0,
+                               LK_SCOPE_DEVICE);
     }
 }
 

@@ -11,10 +11,10 @@
 
 /* lk_global_f32, lk_shared_f16, lk_constant_i32, lk_local_u8 and so on. lk_lds_ and lk_vgpr_ are
  * other names for lk_shared_ and lk_local_. */
-#define LKI_DEFINE_BUFFER(name, T, code, space)  \
-    typedef struct name {                        \
-        lki_view lki_view_of[1];                 \
-        LKI_TAG(T, code, space, 0, true);        \
+#define LKI_DEFINE_BUFFER(name, T, code, space) \
+    typedef struct name {                       \
+        lki_view lki_view_of[1];                \
+        LKI_TAG(T, code, space, 0, true);       \
     } name;
 #define LKI_DEFINE_BUFFERS(name, T, code)                             \
     LKI_DEFINE_BUFFER(lk_global_##name, T, code, LK_SPACE_GLOBAL)     \
@@ -37,60 +37,62 @@ LKI_TYPES(LKI_DEFINE_BUFFERS)
 #define lk_bind_constant(pointer, size) LKI_BIND(LK_CONSTANT, pointer, size)
 #define lk_bind_shared(pointer, size) LKI_BIND(LK_SHARED, pointer, size)
 /* Takes the address of a static buffer, which stays in registers under run-time indices. */
-#define lk_bind_local(registers)                                                         \
-    __extension__({                                                                      \
-        LK_STATIC_ASSERT(LK_IS_STATIC(*(registers)) &&                                   \
-                             LKI_TAG_OF(*(registers), size) <= LK_MAX_LOCAL_ELEMENTS,    \
-                         "lk_bind_local takes a static buffer of at most 64 elements");  \
-        LKI_BIND(LK_LOCAL, &(registers)->lki_data[0], LKI_TAG_OF(*(registers), size));   \
+#define lk_bind_local(registers)                                                        \
+    __extension__({                                                                     \
+        LK_STATIC_ASSERT(LK_IS_STATIC(*(registers)) &&                                  \
+                             LKI_TAG_OF(*(registers), size) <= LK_MAX_LOCAL_ELEMENTS,   \
+                         "lk_bind_local takes a static buffer of at most 64 elements"); \
+        LKI_BIND(LK_LOCAL, &(registers)->lki_data[0], LKI_TAG_OF(*(registers), size));  \
     })
 
 /* The part of a buffer that starts at `first` and has at most `size` elements. A global buffer
  * reaches its first LK_MAX_WINDOW_BYTES only, so this is the way into a larger tensor. A window
  * that starts outside the buffer is empty. */
-#define lk_window(buffer, first, size)                                                      \
-    LKI_CHANGED(lki_windowed, buffer, LK_SPACE_OF(lki_windowed) != LK_SPACE_LOCAL,          \
-                "registers have no windows",                                                \
-                lki_window(LKI_VIEW(lki_windowed), LK_SPACE_OF(lki_windowed),               \
+#define lk_window(buffer, first, size)                                             \
+    LKI_CHANGED(lki_windowed, buffer, LK_SPACE_OF(lki_windowed) != LK_SPACE_LOCAL, \
+                "registers have no windows",                                       \
+                lki_window(LKI_VIEW(lki_windowed), LK_SPACE_OF(lki_windowed),      \
                            sizeof(LK_ELEMENT(lki_windowed)), first, size))
 
 /* The same buffer, with an lk_cache for its loads and stores. */
-#define lk_with_cache(buffer, policy)                                              \
-    LKI_CHANGED(lki_cached, buffer, LK_SPACE_OF(lki_cached) == LK_SPACE_GLOBAL,    \
-                "only global memory has a cache policy", lki_with_cache(LKI_VIEW(lki_cached), policy))
+#define lk_with_cache(buffer, policy)                                           \
+    LKI_CHANGED(lki_cached, buffer, LK_SPACE_OF(lki_cached) == LK_SPACE_GLOBAL, \
+                "only global memory has a cache policy",                        \
+                lki_with_cache(LKI_VIEW(lki_cached), policy))
 
 /* The same buffer, whose invalid elements read as `value`. */
-#define lk_with_invalid(buffer, value)                                             \
-    __extension__({                                                                \
-        LKI_AUTO lki_padded = (buffer);                                            \
-        LK_ELEMENT(lki_padded) lki_pad = (value);                                  \
-        LKI_VIEW(lki_padded).invalid = lki_get_bits(&lki_pad, sizeof lki_pad);     \
-        lki_padded;                                                                \
+#define lk_with_invalid(buffer, value)                                         \
+    __extension__({                                                            \
+        LKI_AUTO lki_padded = (buffer);                                        \
+        LK_ELEMENT(lki_padded) lki_pad = (value);                              \
+        LKI_VIEW(lki_padded).invalid = lki_get_bits(&lki_pad, sizeof lki_pad); \
+        lki_padded;                                                            \
     })
 
 /* A raw pointer to the first element. */
-#define lk_pointer(buffer)                                         \
-    __extension__({                                                \
-        LKI_AUTO lki_pointed = (buffer);                           \
-        (LK_ELEMENT(lki_pointed) *)LKI_VIEW(lki_pointed).base;     \
+#define lk_pointer(buffer)                                     \
+    __extension__({                                            \
+        LKI_AUTO lki_pointed = (buffer);                       \
+        (LK_ELEMENT(lki_pointed) *)LKI_VIEW(lki_pointed).base; \
     })
 
 #define LKI_VIEW(buffer) ((buffer).lki_view_of[0])
 
-#define LKI_BIND(BUFFER, pointer, size)                                                   \
-    __extension__({                                                                       \
-        LKI_AUTO lki_first = (pointer);                                                   \
-        BUFFER(*lki_first) lki_bound;                                                     \
-        LKI_VIEW(lki_bound) = lki_bind(LK_SPACE_OF(lki_bound), lki_first, size, sizeof *lki_first); \
-        lki_bound;                                                                        \
+#define LKI_BIND(BUFFER, pointer, size)                                           \
+    __extension__({                                                               \
+        LKI_AUTO lki_first = (pointer);                                           \
+        BUFFER(*lki_first) lki_bound;                                             \
+        LKI_VIEW(lki_bound) =                                                     \
+            lki_bind(LK_SPACE_OF(lki_bound), lki_first, size, sizeof *lki_first); \
+        lki_bound;                                                                \
     })
 
-#define LKI_CHANGED(copy, buffer, condition, message, view) \
-    __extension__({                                         \
-        LKI_AUTO copy = (buffer);                           \
+#define LKI_CHANGED(copy, buffer, condition, message, view)            \
+    __extension__({                                                    \
+        LKI_AUTO copy = (buffer);                                      \
         LK_STATIC_ASSERT(LK_IS_DYNAMIC(copy) && (condition), message); \
-        LKI_VIEW(copy) = view;                              \
-        copy;                                               \
+        LKI_VIEW(copy) = view;                                         \
+        copy;                                                          \
     })
 
 LK_DEVICE lki_view lki_bind(lk_space space, const void *base, int64_t size, int element)
@@ -101,7 +103,8 @@ LK_DEVICE lki_view lki_bind(lk_space space, const void *base, int64_t size, int 
     return view;
 }
 
-LK_DEVICE lki_view lki_window(lki_view view, lk_space space, int element, int64_t first, int64_t size)
+LK_DEVICE lki_view lki_window(lki_view view, lk_space space, int element, int64_t first,
+                              int64_t size)
 {
     (void)space;
     int64_t rest = (uint64_t)first < (uint64_t)view.size ? view.size - first : 0;

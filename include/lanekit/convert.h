@@ -6,7 +6,8 @@
 #include <lanekit/target/convert.h>
 
 /* Rounds once, to nearest even. A float too large for T becomes infinity, or NaN where T has none.
- * A float becomes an integer by clamping, with NaN as zero; an integer wraps into a narrower one. */
+ * A float becomes an integer by clamping, with NaN as zero; an integer wraps into a narrower one.
+ */
 #define LK_CONVERT(T, x) LKI_CONVERT(T, x, LKI_NEAREST, 0)
 /* Clamps what is too large, infinities too, to T's largest finite value. */
 #define LK_CONVERT_SATURATING(T, x) LKI_CONVERT(T, x, LKI_SATURATING, 0)
@@ -17,10 +18,10 @@
 #define lk_to_f32(x) LK_CONVERT(float, x)
 
 /* LK_CONVERT on each element of a static buffer, into another of the same size. */
-#define LK_CONVERT_EACH(to, from)                                                       \
-    do {                                                                                \
-        LK_STATIC_ASSERT(LK_SIZE(to) == LK_SIZE(from), "the buffers differ in size");   \
-        LK_STATIC_FOR (lki_each, LK_SIZE(to))                                           \
+#define LK_CONVERT_EACH(to, from)                                                            \
+    do {                                                                                     \
+        LK_STATIC_ASSERT(LK_SIZE(to) == LK_SIZE(from), "the buffers differ in size");        \
+        LK_STATIC_FOR (lki_each, LK_SIZE(to))                                                \
             (to).lki_data[lki_each] = LK_CONVERT(LK_ELEMENT(to), (from).lki_data[lki_each]); \
     } while (0)
 
@@ -31,6 +32,16 @@ LK_HOST_DEVICE uint32_t lk_random(uint64_t seed, uint64_t index)
     bits = (bits ^ bits >> 30) * UINT64_C(0xBF58476D1CE4E5B9);
     bits = (bits ^ bits >> 27) * UINT64_C(0x94D049BB133111EB);
     return (uint32_t)((bits ^ bits >> 31) >> 32);
+}
+
+/* Rounds to odd, so that a second rounding to fewer bits gives what a single one would. */
+LK_HOST_DEVICE float lk_round_to_odd(double value)
+{
+    float nearest = (float)value;
+    if ((double)nearest == value || value != value)
+        return nearest;
+    bool too_far = value > 0 ? (double)nearest > value : (double)nearest < value;
+    return lki_float_of((lki_bits_of(nearest) - too_far) | 1);
 }
 
 /* Each value is clamped to -8..7. */
@@ -53,18 +64,19 @@ enum { LKI_NEAREST, LKI_SATURATING, LKI_STOCHASTIC };
 #define LKI_IS_INTEGER(type) ((type) >= LK_I8 && (type) <= LK_U64)
 #define LKI_IS_SCALAR(type) ((type) >= LK_F64 && (type) <= LK_U64)
 
-#define LKI_CONVERT(T, x, mode, random)                                                    \
-    LKI_VALUE(({                                                                        \
-        LKI_AUTO lki_from = (x);                                                           \
-        __typeof__(T) lki_to;                                                              \
-        enum { lki_from_type = LK_TYPE_OF(lki_from), lki_to_type = LK_TYPE_OF(T) };        \
+#define LKI_CONVERT(T, x, mode, random)                                                        \
+    LKI_VALUE(({                                                                               \
+        LKI_AUTO lki_from = (x);                                                               \
+        __typeof__(T) lki_to;                                                                  \
+        enum { lki_from_type = LK_TYPE_OF(lki_from), lki_to_type = LK_TYPE_OF(T) };            \
         LK_STATIC_ASSERT(LKI_IS_SCALAR((int)lki_from_type) && LKI_IS_SCALAR((int)lki_to_type), \
-                         "only lanekit's scalar types convert");                           \
-        LK_STATIC_ASSERT((int)(mode) != (int)LKI_STOCHASTIC || LKI_IS_SMALL_FLOAT((int)lki_to_type), \
-                         "stochastic rounding is to a small float");                       \
-        lki_convert(&lki_to, (lk_type)lki_to_type, sizeof lki_to, &lki_from,               \
-                    (lk_type)lki_from_type, sizeof lki_from, mode, random);                \
-        lki_to;                                                                            \
+                         "only lanekit's scalar types convert");                               \
+        LK_STATIC_ASSERT((int)(mode) != (int)LKI_STOCHASTIC ||                                 \
+                             LKI_IS_SMALL_FLOAT((int)lki_to_type),                             \
+                         "stochastic rounding is to a small float");                           \
+        lki_convert(&lki_to, (lk_type)lki_to_type, sizeof lki_to, &lki_from,                   \
+                    (lk_type)lki_from_type, sizeof lki_from, mode, random);                    \
+        lki_to;                                                                                \
     }))
 
 LK_HOST_DEVICE uint64_t lki_get_bits(const void *from, int bytes)
@@ -110,18 +122,9 @@ LK_HOST_DEVICE uint32_t lki_encode(lk_type type, float value, int mode, uint32_t
     return magnitude > 0x7F800000 ? (sign ? format.sign : 0) | format.nan : bits;
 }
 
-/* Rounds to odd, so that a second rounding to fewer bits gives what a single one would. */
-LK_HOST_DEVICE float lki_narrow_to_odd(double value)
-{
-    float nearest = (float)value;
-    if ((double)nearest == value || value != value)
-        return nearest;
-    bool too_far = value > 0 ? (double)nearest > value : (double)nearest < value;
-    return lki_float_of((lki_bits_of(nearest) - too_far) | 1);
-}
-
 /* An integer of any type is a sign and a magnitude. */
-LK_HOST_DEVICE uint64_t lki_clamp_integer(bool negative, uint64_t magnitude, lk_type type, int bytes)
+LK_HOST_DEVICE uint64_t lki_clamp_integer(bool negative, uint64_t magnitude, lk_type type,
+                                          int bytes)
 {
     bool is_signed = type <= LK_I64;
     uint64_t largest = UINT64_MAX >> (64 - 8 * bytes + is_signed);
@@ -134,7 +137,7 @@ LK_HOST_DEVICE uint64_t lki_from_double(double value, lk_type type, int bytes, i
                                         uint32_t random)
 {
     if (LKI_IS_SMALL_FLOAT(type))
-        return lki_encode(type, lki_narrow_to_odd(value), mode, random);
+        return lki_encode(type, lk_round_to_odd(value), mode, random);
     if (LKI_IS_INTEGER(type)) {
         double size = value < 0 ? -value : value;
         /* Adding 2^52 leaves no bit for a fraction, so the addition does the rounding. */
@@ -179,7 +182,8 @@ LK_HOST_DEVICE uint64_t lki_from_integer(uint64_t bits, lk_type from_type, int f
         return lki_from_float((float)extended, type, bytes, mode, random);
     if (magnitude >> 53 != 0 && type != LK_F64) /* rounds to odd */
         magnitude = (magnitude | ((magnitude & 0x7FF) + 0x7FF)) & ~UINT64_C(0x7FF);
-    return lki_from_double(negative ? -(double)magnitude : (double)magnitude, type, bytes, mode, random);
+    return lki_from_double(negative ? -(double)magnitude : (double)magnitude, type, bytes, mode,
+                           random);
 }
 
 LK_HOST_DEVICE void lki_convert(void *to, lk_type type, int bytes, const void *from,

@@ -3,12 +3,16 @@
 #define LANEKIT_DEVICE_H
 
 #include <lanekit/access.h>
+#include <lanekit/async.h>
 #include <lanekit/atomic.h>
 #include <lanekit/buffer.h>
 #include <lanekit/convert.h>
+#include <lanekit/cursor.h>
 #include <lanekit/dispatch.h>
 #include <lanekit/index.h>
 #include <lanekit/kernel.h>
+#include <lanekit/layout.h>
+#include <lanekit/limits.h>
 #include <lanekit/math.h>
 #include <lanekit/matrix.h>
 #include <lanekit/reduce.h>

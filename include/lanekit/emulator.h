@@ -22,7 +22,7 @@ typedef struct lk_profile_line {
     uint64_t shared_instructions;
     uint64_t bank_conflicts; /* LDS cycles beyond those of a conflict-free access */
     uint64_t global_instructions;
-    uint64_t useful_bytes; /* distinct bytes that each instruction asked for */
+    uint64_t useful_bytes;  /* distinct bytes that each instruction asked for */
     uint64_t touched_bytes; /* the bytes of the cache lines that hold them */
     uint64_t barriers;
     uint64_t matrix_instructions;

@@ -4,6 +4,12 @@
 
 #include <lanekit/target/compiler.h>
 
+/* An offset in elements, and whether there is an element there. */
+typedef struct lk_place {
+    int64_t offset;
+    bool valid;
+} lk_place;
+
 /* For n >= 0 and a positive step. */
 LK_HOST_DEVICE int64_t lk_ceil_div(int64_t n, int64_t step)
 {
@@ -48,7 +54,8 @@ typedef struct lk_divisor {
 } lk_divisor;
 
 /* Returns false for zero. */
-__attribute__((warn_unused_result)) LK_HOST_DEVICE bool lk_make_divisor(uint32_t value, lk_divisor *divisor)
+__attribute__((warn_unused_result)) LK_HOST_DEVICE bool lk_make_divisor(uint32_t value,
+                                                                        lk_divisor *divisor)
 {
     if (value == 0)
         return false;

@@ -9,20 +9,22 @@
 #define LK_MAX_ARGUMENT_BYTES 4096
 
 /* LK_KERNEL(name, argument type, argument name, threads per block [, attributes]) { ... } */
-#define LK_KERNEL(name, type, args, ...)                                            \
+#define LK_KERNEL(name, type, args, ...)                                                      \
     LKI_EXPAND(LKI_KERNEL, name, type, args, __VA_ARGS__, LKI_NO_ATTRIBUTE, LKI_NO_ATTRIBUTE, \
-              LKI_NO_ATTRIBUTE, )
+               LKI_NO_ATTRIBUTE, )
 
-/* Attribute: LDS that every launch of the kernel gets for lk_launch_arena, unless it asks for more. */
+/* Attribute: LDS that every launch of the kernel gets for lk_launch_arena, unless it asks for more.
+ */
 #define LK_LAUNCH_SHARED(bytes) (, .launch_shared_bytes = (bytes), )
 /* Attribute, for AMD: use few enough registers that this many waves fit on one SIMD. */
 #define LK_WAVES_PER_SIMD(waves) LKI_WAVES_PER_SIMD(waves)
 
-#define LKI_EXPAND(macro, ...) macro(__VA_ARGS__) /* not LKI_APPLY, which the entry needs itself */
-#define LKI_KERNEL(name, type, args, threads, a, b, c, ...)                          \
-    LK_STATIC_ASSERT((threads) >= 1 && (threads) <= LK_MAX_BLOCK_THREADS,            \
-                     "a block has 1 to 1024 threads");                               \
-    LK_STATIC_ASSERT(sizeof(type) <= LK_MAX_ARGUMENT_BYTES && __alignof__(type) <= 128, \
+#define LKI_EXPAND(macro, ...) macro(__VA_ARGS__) /* not LKI_APPLY, which the entry needs itself \
+                                                   */
+#define LKI_KERNEL(name, type, args, threads, a, b, c, ...)                                   \
+    LK_STATIC_ASSERT((threads) >= 1 && (threads) <= LK_MAX_BLOCK_THREADS,                     \
+                     "a block has 1 to 1024 threads");                                        \
+    LK_STATIC_ASSERT(sizeof(type) <= LK_MAX_ARGUMENT_BYTES && __alignof__(type) <= 128,       \
                      "a kernel's arguments take at most 4096 bytes, aligned to at most 128"); \
     LKI_ENTRY(name, type, args, threads, a, b, c)
 
@@ -53,7 +55,8 @@ LK_DEVICE int lk_grid_blocks(lk_axis axis)
     return lki_grid_blocks(axis);
 }
 
-/* The block's number in a grid from lk_grid_flat, which may hold some blocks more than it was asked. */
+/* The block's number in a grid from lk_grid_flat, which may hold some blocks more than it was
+ * asked. */
 LK_DEVICE int64_t lk_flat_block_id(void)
 {
     return (int64_t)lki_block_id(LK_Y) * LKI_FLAT_GRID_WIDTH + lki_block_id(LK_X);
@@ -67,7 +70,8 @@ LK_DEVICE int lk_lane_id(void)
 /* In a scalar register, so that a buffer can be bound with it. */
 LK_DEVICE int lk_wave_id(void)
 {
-    return lki_known_uniform(lki_thread_id() / LK_WAVE_SIZE) & (LK_MAX_BLOCK_THREADS / LK_WAVE_SIZE - 1);
+    return lki_known_uniform(lki_thread_id() / LK_WAVE_SIZE) &
+           (LK_MAX_BLOCK_THREADS / LK_WAVE_SIZE - 1);
 }
 
 #endif

@@ -4,9 +4,14 @@
 
 #include <lanekit/alignment.h>
 #include <lanekit/convert.h>
+#include <lanekit/cursor.h>
 #include <lanekit/dispatch.h>
+#include <lanekit/drawing.h>
 #include <lanekit/emulator.h>
 #include <lanekit/index.h>
+#include <lanekit/layout.h>
+#include <lanekit/limits.h>
+#include <lanekit/math.h>
 #include <lanekit/ops.h>
 #include <lanekit/runtime.h>
 #include <lanekit/space.h>

@@ -1,4 +1,5 @@
-/* Math for kernels, with no device library. Also usable on the host, with the C math library. */
+/* Math for kernels, with no device library. Also usable on the host, with the C math library.
+ * docs/reference.md gives each function's error. */
 #ifndef LANEKIT_MATH_H
 #define LANEKIT_MATH_H
 
@@ -10,21 +11,22 @@
 /* For any one arithmetic type. Of a number and a NaN, they give the number. */
 #define lk_min(a, b) LKI_EXTREME(lki_least, <, lki_fminf, a, b)
 #define lk_max(a, b) LKI_EXTREME(lki_most, >, lki_fmaxf, a, b)
-#define lk_abs(x)                                                                     \
-    __extension__({                                                                   \
-        LKI_AUTO lki_signed = (x);                                                    \
-        LKI_SAME_TYPE(__typeof__(lki_signed), float)                                  \
-            ? (__typeof__(lki_signed))lki_fabsf((float)lki_signed)                    \
-            : (__typeof__(lki_signed))(lki_signed > 0 ? lki_signed : 0 - lki_signed); \
+#define lk_abs(x)                                                                 \
+    __extension__({                                                               \
+        LKI_AUTO lki_signed = (x);                                                \
+        LKI_SAME_TYPE(__typeof__(lki_signed), float)                              \
+        ? (__typeof__(lki_signed))lki_fabsf((float)lki_signed)                    \
+        : (__typeof__(lki_signed))(lki_signed > 0 ? lki_signed : 0 - lki_signed); \
     })
 
-#define LKI_EXTREME(x, beats, for_floats, a, b)                                  \
-    __extension__({                                                              \
-        LKI_AUTO x##_a = (a);                                                    \
-        LKI_AUTO x##_b = (b);                                                    \
-        typedef __typeof__(x##_a + x##_b) x##_type;                              \
-        LKI_SAME_TYPE(x##_type, float) ? (x##_type)for_floats((float)x##_a, (float)x##_b) \
-        : x##_b beats x##_a || x##_a != x##_a ? (x##_type)x##_b : (x##_type)x##_a; \
+#define LKI_EXTREME(x, beats, for_floats, a, b)                                                  \
+    __extension__({                                                                              \
+        LKI_AUTO x##_a = (a);                                                                    \
+        LKI_AUTO x##_b = (b);                                                                    \
+        typedef __typeof__(x##_a + x##_b) x##_type;                                              \
+        LKI_SAME_TYPE(x##_type, float)        ? (x##_type)for_floats((float)x##_a, (float)x##_b) \
+        : x##_b beats x##_a || x##_a != x##_a ? (x##_type)x##_b                                  \
+                                              : (x##_type)x##_a;                                 \
     })
 
 LK_HOST_DEVICE float lki_fabsf(float x)
@@ -51,6 +53,70 @@ LK_HOST_DEVICE float lk_exp(float x)
     float power = x * log2e;
     float lost = lk_fma(x, log2e_rest, lk_fma(x, log2e, -power));
     return lk_exp2(power) * lk_fma(lost, ln2, 1.0F);
+}
+
+/* Horner's rule, highest power first. The coefficients below are minimax fits. */
+#define LKI_POLYNOMIAL(x, ...)                                                      \
+    __extension__({                                                                 \
+        const float lki_terms[] = {__VA_ARGS__};                                    \
+        float lki_sum = lki_terms[0];                                               \
+        LKI_UNROLL                                                                  \
+        for (unsigned lki_i = 1; lki_i < sizeof lki_terms / sizeof(float); lki_i++) \
+            lki_sum = lk_fma(lki_sum, x, lki_terms[lki_i]);                         \
+        lki_sum;                                                                    \
+    })
+
+LK_HOST_DEVICE float lki_with_sign_of(float size, float x)
+{
+    return lki_float_of(lki_bits_of(size) | (lki_bits_of(x) & 0x80000000));
+}
+
+/* Not the hardware's log2, whose error near 1 is large beside the result. */
+LK_HOST_DEVICE float lk_log(float x)
+{
+    bool tiny = x < 0x1p-126F;
+    uint32_t bits = lki_bits_of(tiny ? x * 0x1p23F : x);
+    /* x = 2^exponent * (1 + f), with 1 + f from sqrt(1/2) to sqrt(2). */
+    int exponent = (int)(bits - 0x3F3504F3) >> 23;
+    float f = lki_float_of(bits - ((uint32_t)exponent << 23)) - 1;
+    float rest =
+        LKI_POLYNOMIAL(f, -0.0762306079F, 0.129055023F, -0.132429808F, 0.141816348F, -0.166090563F,
+                       0.200019851F, -0.250015855F, 0.333333254F, -0.499999881F);
+    float result =
+        lk_fma((float)(exponent - (tiny ? 23 : 0)), 0x1.62e43p-1F, lk_fma(rest * f, f, f));
+    return x > 0 && x < LK_INFINITY ? result
+           : x == 0                 ? -LK_INFINITY
+           : x < 0                  ? lki_float_of(0x7FC00000)
+                                    : x;
+}
+
+LK_HOST_DEVICE float lk_rsqrt(float x)
+{
+    bool tiny = x < 0x1p-126F;
+    return lki_rsqrt(tiny ? x * 0x1p24F : x) * (tiny ? 0x1p12F : 1.0F);
+}
+
+LK_HOST_DEVICE float lk_tanh(float x)
+{
+    float size = lki_fabsf(x), square = x * x;
+    float near = lk_fma(LKI_POLYNOMIAL(square, -0.00572163006F, 0.0206552185F, -0.0537451431F,
+                                       0.133315146F, -0.333332837F) *
+                            square,
+                        size, size);
+    float far = 1 - 2 / (lk_exp2(size * 0x1.715476p1F) + 1);
+    return lki_with_sign_of(size < 0.625F ? near : far, x);
+}
+
+LK_HOST_DEVICE float lk_erf(float x)
+{
+    float size = lki_fabsf(x) > 4 ? 4.0F : lki_fabsf(x), square = size * size;
+    float near = lk_fma(LKI_POLYNOMIAL(square, 7.8891193e-05F, -0.000802084105F, 0.00518953521F,
+                                       -0.0268544443F, 0.112836003F, -0.37612626F, 0.128379166F),
+                        size, size);
+    float far = 1 - lk_exp2(LKI_POLYNOMIAL(size, -2.60390098e-05F, 0.000569114171F, -0.00570397172F,
+                                           0.0353225693F, -0.154654011F, -0.915276289F,
+                                           -1.62871313F, 6.50488291e-05F));
+    return lki_with_sign_of(size < 1 ? near : far, x);
 }
 
 #endif

@@ -14,7 +14,7 @@ enum { LK_MMA_SLOTS = LK_MMA_SIZE * LK_MMA_SIZE / LK_WAVE_SIZE };
 #define LK_MMA_RUN_LENGTH(T) (16 / (int)sizeof(T))
 
 /* Fragments are static buffers. */
-#define LK_MMA_OPERAND(T) LK_STATIC_BUFFER(T, LK_MMA_RUNS * LK_MMA_RUN_LENGTH(T))
+#define LK_MMA_OPERAND(T) LK_STATIC_BUFFER(T, LK_MMA_RUNS *LK_MMA_RUN_LENGTH(T))
 #define LK_MMA_SUMS(T) LK_STATIC_BUFFER(T, LK_MMA_SLOTS)
 
 /* The row of A, or column of B, that this lane's run belongs to, and the run's first k. */
@@ -48,33 +48,36 @@ LK_DEVICE lk_tile lk_mma_sums_tile(int rows)
 }
 
 /* Loads the operand whose first row and first k these are, from a tile aligned to 16 bytes. */
-#define lk_mma_load(operand, buffer, tile, row, k)                                          \
-    LK_STATIC_FOR (lki_run, LK_MMA_RUNS) {                                                  \
+#define lk_mma_load(operand, buffer, tile, row, k)                                              \
+    LK_STATIC_FOR (lki_run, LK_MMA_RUNS) {                                                      \
         LK_STATIC_BUFFER(LK_ELEMENT(*(operand)), 16 / sizeof(LK_ELEMENT(*(operand)))) lki_part; \
-        int lki_k = (k) + lk_mma_operand_k(LK_ELEMENT(lki_part), lki_run);                  \
-        lk_load_fast(&lki_part, buffer, lk_tile_offset(tile, (row) + lk_mma_operand_row(lki_run), lki_k), 0); \
-        LK_SET_RUN(*(operand), lki_run, lki_part);                                          \
+        int lki_k = (k) + lk_mma_operand_k(LK_ELEMENT(lki_part), lki_run);                      \
+        lk_load_fast(&lki_part, buffer,                                                         \
+                     lk_tile_offset(tile, (row) + lk_mma_operand_row(lki_run), lki_k), 0);      \
+        LK_SET_RUN(*(operand), lki_run, lki_part);                                              \
     }
 
-#define lk_mma_store(buffer, tile, row, column, sums)                                       \
-    LK_STATIC_FOR (lki_run, LK_MMA_SLOTS / LKI_SUM_RUN) {                                   \
-        LK_STATIC_BUFFER(LK_ELEMENT(*(sums)), LKI_SUM_RUN) lki_part;                        \
-        LK_GET_RUN(lki_part, *(sums), lki_run);                                             \
-        lk_store(buffer, lk_tile_offset(tile, (row) + lk_mma_sum_row(lki_run * LKI_SUM_RUN), \
-                                        (column) + lk_mma_sum_column(lki_run * LKI_SUM_RUN)), &lki_part); \
+#define lk_mma_store(buffer, tile, row, column, sums)                                 \
+    LK_STATIC_FOR (lki_run, LK_MMA_SLOTS / LKI_SUM_RUN) {                             \
+        LK_STATIC_BUFFER(LK_ELEMENT(*(sums)), LKI_SUM_RUN) lki_part;                  \
+        LK_GET_RUN(lki_part, *(sums), lki_run);                                       \
+        lk_store(buffer,                                                              \
+                 lk_tile_offset(tile, (row) + lk_mma_sum_row(lki_run * LKI_SUM_RUN),  \
+                                (column) + lk_mma_sum_column(lki_run * LKI_SUM_RUN)), \
+                 &lki_part);                                                          \
     }
 
 /* *sums += *a times *b. Every lane of the wave takes part. */
-#define lk_mma(sums, a, b)                                                                   \
-    do {                                                                                     \
+#define lk_mma(sums, a, b)                                                                     \
+    do {                                                                                       \
         LK_STATIC_ASSERT(LK_ELEMENT_TYPE(*(a)) == LK_F16 && LK_ELEMENT_TYPE(*(b)) == LK_F16 && \
-                             LK_ELEMENT_TYPE(*(sums)) == LK_F32,                             \
-                         "the target has no matrix instruction for these types");            \
-        LK_STATIC_ASSERT(sizeof(a)->lki_data == LK_MMA_RUNS * 16 &&                          \
-                             sizeof(b)->lki_data == LK_MMA_RUNS * 16 &&                      \
-                             LK_SIZE(*(sums)) == LK_MMA_SLOTS,                               \
-                         "lk_mma takes an LK_MMA_SUMS and two LK_MMA_OPERANDs");             \
-        lki_mma_f16((sums)->lki_data, (a)->lki_data, (b)->lki_data, LKI_SITE);               \
+                             LK_ELEMENT_TYPE(*(sums)) == LK_F32,                               \
+                         "the target has no matrix instruction for these types");              \
+        LK_STATIC_ASSERT(sizeof(a)->lki_data == LK_MMA_RUNS * 16 &&                            \
+                             sizeof(b)->lki_data == LK_MMA_RUNS * 16 &&                        \
+                             LK_SIZE(*(sums)) == LK_MMA_SLOTS,                                 \
+                         "lk_mma takes an LK_MMA_SUMS and two LK_MMA_OPERANDs");               \
+        lki_mma_f16((sums)->lki_data, (a)->lki_data, (b)->lki_data, LKI_SITE);                 \
     } while (0)
 
 #endif

@@ -9,16 +9,43 @@
 
 LKI_BEGIN_C
 
-/* For any type of 2, 4 or 8 bytes. */
+/* For any type. */
 LK_API lk_status lk_copy(lk_stream *stream, lk_type type, void *out, const void *in, int64_t count);
 
-/* `batch` matrices of rows x columns, of any type of 2 or 4 bytes. */
+/* From any float type to f32 or a small float, as LK_CONVERT does. */
+LK_API lk_status lk_convert(lk_stream *stream, lk_type out_type, void *out, lk_type in_type,
+                            const void *in, int64_t count);
+
+#define LK_MAX_PERMUTE_RANK 6
+
+/* Axis i of the output is axis axes[i] of the input, whose sizes these are. For any type. */
+LK_API lk_status lk_permute(lk_stream *stream, lk_type type, void *out, const void *in, int rank,
+                            const int64_t *sizes, const int *axes);
+
+/* `batch` matrices of rows x columns, of any type. */
 LK_API lk_status lk_transpose(lk_stream *stream, lk_type type, void *out, const void *in,
                               int64_t batch, int64_t rows, int64_t columns);
 
-/* Of each row, in f32 or f16. A row of nothing but -infinity gives zeros. `out` may be `in`. */
-LK_API lk_status lk_softmax(lk_stream *stream, lk_type type, void *out, const void *in, int64_t rows,
-                            int64_t columns);
+/* Of each row, in f32, f16 or bf16. A row of nothing but -infinity gives zeros. `out` may be `in`.
+ */
+LK_API lk_status lk_softmax(lk_stream *stream, lk_type type, void *out, const void *in,
+                            int64_t rows, int64_t columns);
+
+typedef enum lk_reduction {
+    LK_REDUCE_SUM,
+    LK_REDUCE_MAX,
+    LK_REDUCE_MIN,
+    LK_REDUCE_ARGMAX
+} lk_reduction;
+
+/* One result per row of f32, f16 or bf16: of that type, or an int64_t for LK_REDUCE_ARGMAX. As in
+ * NumPy, a NaN wins, so does the first of a tie, and only a sum allows empty rows. */
+LK_API lk_status lk_reduce_rows(lk_stream *stream, lk_reduction reduction, lk_type type, void *out,
+                                const void *in, int64_t rows, int64_t columns);
+
+/* The running sum along each row of f32, f16 or bf16. `out` may be `in`. */
+LK_API lk_status lk_scan_rows(lk_stream *stream, lk_type type, void *out, const void *in,
+                              int64_t rows, int64_t columns);
 
 /* C = A B, with sums in f32. Start from LK_GEMM_PROBLEM, so that the struct can grow. */
 typedef struct lk_gemm_problem {
@@ -26,9 +53,9 @@ typedef struct lk_gemm_problem {
     lk_type type;     /* of A and B: f16 */
     lk_type out_type; /* of C: f16 or f32; if zero, as `type` */
     int64_t m, n, k;
-    const void *a; /* m x k */
-    const void *b; /* k x n */
-    void *c;       /* m x n */
+    const void *a;         /* m x k */
+    const void *b;         /* k x n */
+    void *c;               /* m x n */
     int64_t lda, ldb, ldc; /* elements from row to row; if zero, a row's length */
     bool transpose_b;      /* b is n x k */
 } lk_gemm_problem;

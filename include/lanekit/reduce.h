@@ -10,20 +10,20 @@
 #include <lanekit/shared.h>
 #include <lanekit/wave.h>
 
-#define lk_reduce(group, op, value)                              \
-    LKI_VALUE(({                                              \
-        lk_group lki_group = (group);                            \
-        LKI_AUTO lki_total = (value);                            \
-        if (lki_group.lki_is_masked)                             \
+#define lk_reduce(group, op, value)                                  \
+    LKI_VALUE(({                                                     \
+        lk_group lki_group = (group);                                \
+        LKI_AUTO lki_total = (value);                                \
+        if (lki_group.lki_is_masked)                                 \
             LKI_FOLD_MASKED(lki_group, op, lki_total, LK_WAVE_SIZE); \
-        else                                                     \
-            LKI_REDUCE(lki_group, op, lki_total);                \
-        lki_total;                                               \
+        else                                                         \
+            LKI_REDUCE(lki_group, op, lki_total);                    \
+        lki_total;                                                   \
     }))
 
 /* Over the lanes up to and including this one; and over those before it. */
 #define lk_scan(group, op, identity, value)                          \
-    LKI_VALUE(({                                                  \
+    LKI_VALUE(({                                                     \
         lk_group lki_group = (group);                                \
         LKI_AUTO lki_total = (value);                                \
         lki_total = op(identity, lki_total);                         \
@@ -33,15 +33,16 @@
             LKI_SCAN(lki_group, op, lki_total);                      \
         lki_total;                                                   \
     }))
-#define lk_scan_exclusive(group, op, identity, value)                                     \
-    LKI_VALUE(({                                                                       \
-        lk_group lki_lanes = (group);                                                     \
-        LKI_AUTO lki_upto = lk_scan(lki_lanes, op, identity, value);                      \
-        int lki_below = lki_member_below(lki_lanes);                                      \
-        lki_exchange_value(&lki_upto, sizeof lki_upto, lki_lanes, LKI_FROM_LANE, lki_below, LKI_SITE); \
-        if (lki_below == lk_lane_id())                                                    \
-            lki_upto = (identity);                                                        \
-        lki_upto;                                                                         \
+#define lk_scan_exclusive(group, op, identity, value)                                       \
+    LKI_VALUE(({                                                                            \
+        lk_group lki_lanes = (group);                                                       \
+        LKI_AUTO lki_upto = lk_scan(lki_lanes, op, identity, value);                        \
+        int lki_below = lki_member_below(lki_lanes);                                        \
+        lki_exchange_value(&lki_upto, sizeof lki_upto, lki_lanes, LKI_FROM_LANE, lki_below, \
+                           LKI_SITE);                                                       \
+        if (lki_below == lk_lane_id())                                                      \
+            lki_upto = (identity);                                                          \
+        lki_upto;                                                                           \
     }))
 
 /* LDS for block collectives on values of up to 16 bytes. Calls use its two halves in turn, so each
@@ -51,20 +52,20 @@ typedef struct lk_block_scratch {
     int lki_waves, lki_turn;
 } lk_block_scratch;
 
-#define LK_BLOCK_SCRATCH(name, threads)                                                     \
-    LK_STATIC_ASSERT((threads) % LK_WAVE_SIZE == 0, "block collectives need whole waves");  \
-    LKI_SHARED_ARRAY(char, lki_array_##name, #name, (threads) / LK_WAVE_SIZE * 32, 16);     \
+#define LK_BLOCK_SCRATCH(name, threads)                                                    \
+    LK_STATIC_ASSERT((threads) % LK_WAVE_SIZE == 0, "block collectives need whole waves"); \
+    LKI_SHARED_ARRAY(char, lki_array_##name, #name, (threads) / LK_WAVE_SIZE * 32, 16);    \
     lk_block_scratch name = {lki_array_##name, (threads) / LK_WAVE_SIZE, 0}
 
-#define lk_block_reduce(scratch, op, value)                                    \
-    LKI_VALUE(({                                                            \
-        LKI_AUTO lki_whole = (value);                                          \
-        LKI_REDUCE(LK_WAVE, op, lki_whole);                                    \
-        LKI_SHARE_WAVE_TOTALS(scratch, lki_whole);                             \
-        lki_whole = lki_totals[0];                                             \
-        LK_STATIC_FOR (lki_wave, lki_waves - 1)                                \
-            lki_whole = op(lki_whole, lki_totals[lki_wave + 1]);               \
-        lki_whole;                                                             \
+#define lk_block_reduce(scratch, op, value)                      \
+    LKI_VALUE(({                                                 \
+        LKI_AUTO lki_whole = (value);                            \
+        LKI_REDUCE(LK_WAVE, op, lki_whole);                      \
+        LKI_SHARE_WAVE_TOTALS(scratch, lki_whole);               \
+        lki_whole = lki_totals[0];                               \
+        LK_STATIC_FOR (lki_wave, lki_waves - 1)                  \
+            lki_whole = op(lki_whole, lki_totals[lki_wave + 1]); \
+        lki_whole;                                               \
     }))
 
 /* Scans in thread order, and stores the block's total through the pointer `total`. */
@@ -73,19 +74,19 @@ typedef struct lk_block_scratch {
 #define lk_block_scan_exclusive(scratch, op, identity, value, total) \
     LKI_BLOCK_SCAN(scratch, op, identity, value, total, true)
 
-#define LKI_BLOCK_SCAN(scratch, op, identity, value, total, exclusive)               \
-    LKI_VALUE(({                                                                  \
-        LKI_AUTO lki_own = lk_scan(LK_WAVE, op, identity, value);                    \
-        LKI_SHARE_WAVE_TOTALS(scratch, lki_own);                                     \
-        __typeof__(lki_own) lki_before = (identity), lki_all = lki_before;           \
-        if (exclusive)                                                               \
-            lki_own = lk_shuffle_up(LK_WAVE, lki_own, 1);                            \
-        LK_STATIC_FOR (lki_wave, lki_waves) {                                        \
-            lki_before = lki_wave == lk_wave_id() ? lki_all : lki_before;            \
-            lki_all = op(lki_all, lki_totals[lki_wave]);                             \
-        }                                                                            \
-        *(total) = lki_all;                                                          \
-        (exclusive) && lk_lane_id() == 0 ? lki_before : op(lki_before, lki_own);     \
+#define LKI_BLOCK_SCAN(scratch, op, identity, value, total, exclusive)           \
+    LKI_VALUE(({                                                                 \
+        LKI_AUTO lki_own = lk_scan(LK_WAVE, op, identity, value);                \
+        LKI_SHARE_WAVE_TOTALS(scratch, lki_own);                                 \
+        __typeof__(lki_own) lki_before = (identity), lki_all = lki_before;       \
+        if (exclusive)                                                           \
+            lki_own = lk_shuffle_up(LK_WAVE, lki_own, 1);                        \
+        LK_STATIC_FOR (lki_wave, lki_waves) {                                    \
+            lki_before = lki_wave == lk_wave_id() ? lki_all : lki_before;        \
+            lki_all = op(lki_all, lki_totals[lki_wave]);                         \
+        }                                                                        \
+        *(total) = lki_all;                                                      \
+        (exclusive) && lk_lane_id() == 0 ? lki_before : op(lki_before, lki_own); \
     }))
 
 /* Declares lki_totals[lki_waves], the value of each wave's last lane. */
@@ -98,38 +99,41 @@ typedef struct lk_block_scratch {
         lki_totals[lk_thread_id() / LK_WAVE_SIZE] = (x);                                  \
     lk_barrier()
 
-#define LKI_EACH_STEP(group) \
-    LKI_UNROLL for (int lki_level = 0; lki_level < 6; lki_level++) if (1 << lki_level < (group).lki_width)
+#define LKI_EACH_STEP(group)                            \
+    LKI_UNROLL                                          \
+    for (int lki_level = 0; lki_level < 6; lki_level++) \
+        if (1 << lki_level < (group).lki_width)
 
-#define LKI_REDUCE(group, op, x)                                                             \
-    do {                                                                                     \
-        LKI_EACH_STEP(group) {                                                               \
-            LKI_AUTO lki_other =                                                             \
+#define LKI_REDUCE(group, op, x)                                                                  \
+    do {                                                                                          \
+        LKI_EACH_STEP (group) {                                                                   \
+            LKI_AUTO lki_other =                                                                  \
                 LKI_EXCHANGED(lki_moved, x, group, LKI_REDUCE_PARTNER, 1 << lki_level, LKI_SITE); \
-            (x) = op(lki_other, x);                                                          \
-        }                                                                                    \
-        lki_exchange_value(&(x), sizeof(x), group, LKI_REDUCE_RESULT, 0, LKI_SITE);          \
+            (x) = op(lki_other, x);                                                               \
+        }                                                                                         \
+        lki_exchange_value(&(x), sizeof(x), group, LKI_REDUCE_RESULT, 0, LKI_SITE);               \
     } while (0)
 
-#define LKI_SCAN(group, op, x)                                                               \
-    LKI_EACH_STEP(group) {                                                                   \
-        LKI_AUTO lki_other = LKI_EXCHANGED(lki_moved, x, group, LKI_SCAN_SOURCE, 1 << lki_level, LKI_SITE); \
-        if (lki_scan_takes(lki_rank(group), 1 << lki_level))                                 \
-            (x) = op(lki_other, x);                                                          \
+#define LKI_SCAN(group, op, x)                                                             \
+    LKI_EACH_STEP (group) {                                                                \
+        LKI_AUTO lki_other =                                                               \
+            LKI_EXCHANGED(lki_moved, x, group, LKI_SCAN_SOURCE, 1 << lki_level, LKI_SITE); \
+        if (lki_scan_takes(lki_rank(group), 1 << lki_level))                               \
+            (x) = op(lki_other, x);                                                        \
     }
 
 /* A mask has no regular pattern, so its lanes up to `last` are visited one by one. */
-#define LKI_FOLD_MASKED(group, op, x, last)                                                  \
-    do {                                                                                     \
-        LKI_AUTO lki_mine = (x);                                                             \
-        uint64_t lki_all_lanes = (group).lki_mask & UINT64_MAX >> (64 - LK_WAVE_SIZE);       \
-        for (uint64_t lki_left = lki_all_lanes; lki_left != 0; lki_left &= lki_left - 1) {   \
-            LKI_AUTO lki_other = lk_shuffle(group, lki_mine, lki_lowest_bit(lki_left));      \
-            if (lki_left == lki_all_lanes)                                                   \
-                (x) = lki_other;                                                             \
-            else if (lki_lowest_bit(lki_left) <= (last))                                     \
-                (x) = op(x, lki_other);                                                      \
-        }                                                                                    \
+#define LKI_FOLD_MASKED(group, op, x, last)                                                \
+    do {                                                                                   \
+        LKI_AUTO lki_mine = (x);                                                           \
+        uint64_t lki_all_lanes = (group).lki_mask & UINT64_MAX >> (64 - LK_WAVE_SIZE);     \
+        for (uint64_t lki_left = lki_all_lanes; lki_left != 0; lki_left &= lki_left - 1) { \
+            LKI_AUTO lki_other = lk_shuffle(group, lki_mine, lki_lowest_bit(lki_left));    \
+            if (lki_left == lki_all_lanes)                                                 \
+                (x) = lki_other;                                                           \
+            else if (lki_lowest_bit(lki_left) <= (last))                                   \
+                (x) = op(x, lki_other);                                                    \
+        }                                                                                  \
     } while (0)
 
 /* The nearest lane of the group below the caller, or the caller if there is none. */

@@ -89,8 +89,9 @@ LK_HOST_DEVICE lk_grid lk_grid_1d(int64_t x)
 /* At least this many blocks, for lk_flat_block_id, where x alone might not hold them. */
 LK_HOST_DEVICE lk_grid lk_grid_flat(int64_t blocks)
 {
-    return blocks <= LKI_FLAT_GRID_WIDTH ? lk_grid_1d(blocks)
-                                         : lk_grid_3d(LKI_FLAT_GRID_WIDTH, (blocks - 1) / LKI_FLAT_GRID_WIDTH + 1, 1);
+    return blocks <= LKI_FLAT_GRID_WIDTH
+               ? lk_grid_1d(blocks)
+               : lk_grid_3d(LKI_FLAT_GRID_WIDTH, (blocks - 1) / LKI_FLAT_GRID_WIDTH + 1, 1);
 }
 
 /* Copies the arguments, so they need not outlive the call. */
@@ -98,7 +99,8 @@ LK_API lk_status lk_launch(lk_stream *stream, const lk_kernel *kernel, lk_grid g
                            const void *arguments, size_t argument_bytes);
 /* The same, with this much LDS for lk_launch_arena. */
 LK_API lk_status lk_launch_shared(lk_stream *stream, const lk_kernel *kernel, lk_grid grid,
-                                  size_t shared_bytes, const void *arguments, size_t argument_bytes);
+                                  size_t shared_bytes, const void *arguments,
+                                  size_t argument_bytes);
 
 LK_API const char *lk_kernel_name(const lk_kernel *kernel);
 /* The block size and the LK_LAUNCH_SHARED bytes on a device. Either pointer may be NULL. */

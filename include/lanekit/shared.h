@@ -5,7 +5,7 @@
 #include <lanekit/buffer.h>
 
 /* Declares `name` as a shared buffer over `size` elements of LDS, aligned to 16 bytes. */
-#define LK_SHARED_BUFFER(T, name, size)                  \
+#define LK_SHARED_BUFFER(T, name, size)                     \
     LKI_SHARED_ARRAY(T, lki_array_##name, #name, size, 16); \
     LK_SHARED(T) name = lk_bind_shared(lki_array_##name, size)
 
@@ -13,9 +13,9 @@
 #define LK_SHARED_ARRAY(T, name, size) \
     LKI_SHARED_ARRAY(T, name, #name, size, (__alignof__(T) > 16 ? __alignof__(T) : 16))
 
-#define LKI_SHARED_ARRAY(T, name, label, size, alignment)                    \
-    LK_STATIC_ASSERT(sizeof(T) * (size) <= LK_MAX_SHARED_BYTES,              \
-                     "this array is larger than the target's LDS");          \
+#define LKI_SHARED_ARRAY(T, name, label, size, alignment)           \
+    LK_STATIC_ASSERT(sizeof(T) * (size) <= LK_MAX_SHARED_BYTES,     \
+                     "this array is larger than the target's LDS"); \
     LKI_SHARED_STORAGE(T, name, label, size, alignment)
 
 /* LDS that is handed out in order. Every thread carves the same parts. */
@@ -33,12 +33,12 @@ LK_DEVICE lk_arena lk_launch_arena(void)
 
 /* A shared buffer of `size` elements, at the next multiple of 16 bytes, or of `alignment`. */
 #define LK_CARVE(arena, T, size) LK_CARVE_ALIGNED(arena, T, size, 16)
-#define LK_CARVE_ALIGNED(arena, T, size, alignment)                                          \
-    __extension__({                                                                          \
-        LK_STATIC_ASSERT((alignment) >= sizeof(T) && (alignment) <= 128 &&                   \
-                             ((alignment) & ((alignment)-1)) == 0,                           \
+#define LK_CARVE_ALIGNED(arena, T, size, alignment)                                              \
+    __extension__({                                                                              \
+        LK_STATIC_ASSERT((alignment) >= sizeof(T) && (alignment) <= 128 &&                       \
+                             ((alignment) & ((alignment) - 1)) == 0,                             \
                          "a part's alignment is a power of two from its element's size to 128"); \
-        int lki_count = (size);                                                              \
+        int lki_count = (size);                                                                  \
         lk_bind_shared((T *)lki_carve(arena, lki_count * (int)sizeof(T), alignment), lki_count); \
     })
 

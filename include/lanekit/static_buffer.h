@@ -29,88 +29,96 @@ typedef struct lki_view {
         char invalid_is_zero[(zeroes) ? 2 : 1];                  \
     } lki_tag[0]
 
-/* In C++, a local struct may name a variable, as in LK_SIZE(other), only under sizeof. */
+/* In HIP, a local struct may name a variable, as in LK_SIZE(other), only under sizeof. nvcc does
+ * not allow even that: there, put such a size in an enum first. */
 #define LKI_CONSTANT(n) sizeof(char[(n) > 0 ? (int)(n) : -1])
 
 /* Each use is a type of its own: give it a typedef to pass it to a function, or to nest it. */
-#define LK_STATIC_BUFFER_IN(space, T, N, invalid_is_zero)                       \
-    struct {                                                                    \
-        __typeof__(T) lki_data[LKI_CONSTANT(N)];                                              \
-        LKI_TAG(T, LK_TYPE_OF(T), space, LKI_CONSTANT(N), invalid_is_zero);                   \
-        lki_view lki_view_of[0] __attribute__((packed));                        \
+#define LK_STATIC_BUFFER_IN(space, T, N, invalid_is_zero)                   \
+    struct {                                                                \
+        __typeof__(T) lki_data[LKI_CONSTANT(N)];                            \
+        LKI_TAG(T, LK_TYPE_OF(T), space, LKI_CONSTANT(N), invalid_is_zero); \
+        lki_view lki_view_of[0] __attribute__((packed));                    \
     }
 #define LK_STATIC_BUFFER(T, N) LK_STATIC_BUFFER_IN(LK_SPACE_LOCAL, T, N, true)
 
 /* Queries of static and dynamic buffers. All are constants, but for a dynamic buffer's size. */
 #define LKI_TAG_OF(buffer, member) ((int)sizeof((buffer).lki_tag[0].member) - 1)
+#ifdef __CUDACC__ /* which would warn that an unset static buffer is read */
+#define LKI_DYNAMIC_PART(buffer) ((const lki_view *)(const void *)&(buffer))
+#else
+#define LKI_DYNAMIC_PART(buffer) ((buffer).lki_view_of)
+#endif
 #define LK_ELEMENT(buffer) __typeof__(*(buffer).lki_tag[0].element)
 #define LK_ELEMENT_TYPE(buffer) ((lk_type)LKI_TAG_OF(buffer, code))
 #define LK_SPACE_OF(buffer) ((lk_space)LKI_TAG_OF(buffer, space))
 #define LK_IS_STATIC(buffer) (LKI_TAG_OF(buffer, size) != 0)
 #define LK_IS_DYNAMIC(buffer) (LKI_TAG_OF(buffer, size) == 0)
 #define LK_SIZE(buffer) \
-    LKI_CHOOSE(LK_IS_STATIC(buffer), LKI_TAG_OF(buffer, size), (buffer).lki_view_of[0].size)
-#define LK_INVALID_IS_ZERO(buffer)                                     \
+    LKI_CHOOSE(LK_IS_STATIC(buffer), LKI_TAG_OF(buffer, size), LKI_DYNAMIC_PART(buffer)->size)
+#define LK_INVALID_IS_ZERO(buffer)                                             \
     LKI_CHOOSE(LK_IS_STATIC(buffer), LKI_TAG_OF(buffer, invalid_is_zero) != 0, \
-               (buffer).lki_view_of[0].invalid == 0)
+               LKI_DYNAMIC_PART(buffer)->invalid == 0)
 
 /* A loop whose counter is a compile-time index. */
-#define LK_STATIC_FOR(i, bound) LKI_UNROLL for (int i = 0; i < (int)(bound); i++)
+#define LK_STATIC_FOR(i, bound) \
+    LKI_UNROLL                  \
+    for (int i = 0; i < (int)(bound); i++)
 
 /* Element i, to read or write. */
 #define LK_AT(buffer, i) ((buffer).lki_data[LKI_STATIC_INDEX(i, LKI_TAG_OF(buffer, size))])
 
 /* Element i if valid. Otherwise zero or, when the buffer does not ask for that, the element. */
-#define LK_AT_IF(buffer, i, valid)                             \
-    LKI_VALUE(({                                            \
-        LK_ELEMENT(buffer) lki_element = LK_AT(buffer, i);     \
-        if (!(valid) && LK_INVALID_IS_ZERO(buffer))            \
-            LKI_SET_BYTES(&lki_element, 0, sizeof lki_element);        \
-        lki_element;                                           \
+#define LK_AT_IF(buffer, i, valid)                              \
+    LKI_VALUE(({                                                \
+        LK_ELEMENT(buffer) lki_element = LK_AT(buffer, i);      \
+        if (!(valid) && LK_INVALID_IS_ZERO(buffer))             \
+            LKI_SET_BYTES(&lki_element, 0, sizeof lki_element); \
+        lki_element;                                            \
     }))
 
-#define LK_FILL(buffer, value)                                                      \
-    do {                                                                            \
-        LK_STATIC_ASSERT(LK_IS_STATIC(buffer), "LK_FILL takes a static buffer");    \
-        LKI_AUTO lki_filled = &(buffer);                                            \
-        LK_ELEMENT(buffer) lki_scalar = (value);                                    \
-        LK_STATIC_FOR (lki_i, LKI_TAG_OF(buffer, size))                             \
-            lki_filled->lki_data[lki_i] = lki_scalar;                               \
+#define LK_FILL(buffer, value)                                                   \
+    do {                                                                         \
+        LK_STATIC_ASSERT(LK_IS_STATIC(buffer), "LK_FILL takes a static buffer"); \
+        LKI_AUTO lki_filled = &(buffer);                                         \
+        LK_ELEMENT(buffer) lki_scalar = (value);                                 \
+        LK_STATIC_FOR (lki_i, LKI_TAG_OF(buffer, size))                          \
+            lki_filled->lki_data[lki_i] = lki_scalar;                            \
     } while (0)
 
 #define LK_CLEAR(buffer)                                                          \
     do {                                                                          \
         LK_STATIC_ASSERT(LK_IS_STATIC(buffer), "LK_CLEAR takes a static buffer"); \
-        LKI_SET_BYTES((buffer).lki_data, 0, sizeof(buffer).lki_data);                     \
+        LKI_SET_BYTES((buffer).lki_data, 0, sizeof(buffer).lki_data);             \
     } while (0)
 
-#define LK_ASSIGN(buffer, ...)                                                   \
-    do {                                                                         \
-        LK_ELEMENT(buffer) lki_list[] = {__VA_ARGS__};                           \
-        LK_STATIC_ASSERT(sizeof lki_list == sizeof(buffer).lki_data,             \
-                         "the list's length is not the static buffer's size");   \
-        LKI_COPY((buffer).lki_data, lki_list, sizeof lki_list);                  \
+#define LK_ASSIGN(buffer, ...)                                                 \
+    do {                                                                       \
+        LK_ELEMENT(buffer) lki_list[] = {__VA_ARGS__};                         \
+        LK_STATIC_ASSERT(sizeof lki_list == sizeof(buffer).lki_data,           \
+                         "the list's length is not the static buffer's size"); \
+        LKI_COPY((buffer).lki_data, lki_list, sizeof lki_list);                \
     } while (0)
 
 /* A vector is a small static buffer. Run r of a buffer is its elements r * W to r * W + W - 1,
  * where W is the vector's size, so a run is always aligned. */
-#define LK_GET_RUN(vector, buffer, r)                                                    \
-    do {                                                                                 \
-        LKI_CHECK_RUN(vector, buffer);                                                   \
+#define LK_GET_RUN(vector, buffer, r)                                                     \
+    do {                                                                                  \
+        LKI_CHECK_RUN(vector, buffer);                                                    \
         LKI_COPY((vector).lki_data, LKI_RUN(buffer, vector, r), sizeof(vector).lki_data); \
     } while (0)
-#define LK_SET_RUN(buffer, r, vector)                                                    \
-    do {                                                                                 \
-        LKI_CHECK_RUN(vector, buffer);                                                   \
+#define LK_SET_RUN(buffer, r, vector)                                                     \
+    do {                                                                                  \
+        LKI_CHECK_RUN(vector, buffer);                                                    \
         LKI_COPY(LKI_RUN(buffer, vector, r), (vector).lki_data, sizeof(vector).lki_data); \
     } while (0)
 
-#define LKI_RUN(buffer, vector, r)                                              \
-    ((buffer).lki_data + LKI_TAG_OF(vector, size) *                             \
-                             LKI_STATIC_INDEX(r, LKI_TAG_OF(buffer, size) / LKI_TAG_OF(vector, size)))
-#define LKI_CHECK_RUN(vector, buffer)                                            \
-    LK_STATIC_ASSERT(LKI_SAME_TYPE(LK_ELEMENT(vector), LK_ELEMENT(buffer)),      \
+#define LKI_RUN(buffer, vector, r) \
+    ((buffer).lki_data +           \
+     LKI_TAG_OF(vector, size) *    \
+         LKI_STATIC_INDEX(r, LKI_TAG_OF(buffer, size) / LKI_TAG_OF(vector, size)))
+#define LKI_CHECK_RUN(vector, buffer)                                       \
+    LK_STATIC_ASSERT(LKI_SAME_TYPE(LK_ELEMENT(vector), LK_ELEMENT(buffer)), \
                      "the vector and the buffer have different element types")
-
 
 #endif

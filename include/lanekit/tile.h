@@ -25,7 +25,8 @@ LK_HOST_DEVICE lk_tile lk_tile_strided(int rows, int columns, int64_t pitch)
 
 /* Packed rows, of a power of two of columns, whose 16-byte chunks change places. Hex digit b of the
  * swizzle is xored into a chunk's number if bit b of its row is set: 0x421 is chunk ^ row % 8. */
-LK_HOST_DEVICE lk_tile lk_tile_swizzled(int rows, int columns, size_t element_bytes, uint32_t swizzle)
+LK_HOST_DEVICE lk_tile lk_tile_swizzled(int rows, int columns, size_t element_bytes,
+                                        uint32_t swizzle)
 {
     lk_tile tile = {rows, columns, columns, swizzle, 16 / (int)element_bytes};
     return tile;
@@ -41,12 +42,14 @@ LK_HOST_DEVICE int64_t lk_tile_offset(lk_tile tile, int row, int column)
     uint32_t s = tile.lki_swizzle;
     if (s == 0)
         return row * tile.pitch + column;
-    int chunks = lki_swizzle_term(s, row, 0) ^ lki_swizzle_term(s, row, 1) ^ lki_swizzle_term(s, row, 2) ^
-                 lki_swizzle_term(s, row, 3) ^ lki_swizzle_term(s, row, 4) ^ lki_swizzle_term(s, row, 5) ^
+    int chunks = lki_swizzle_term(s, row, 0) ^ lki_swizzle_term(s, row, 1) ^
+                 lki_swizzle_term(s, row, 2) ^ lki_swizzle_term(s, row, 3) ^
+                 lki_swizzle_term(s, row, 4) ^ lki_swizzle_term(s, row, 5) ^
                  lki_swizzle_term(s, row, 6) ^ lki_swizzle_term(s, row, 7);
     /* Whole periods stay outside the xor, where a constant can become an immediate offset. */
     int within = row & ((2 << lki_highest_bit(s) / 4) - 1);
-    int offset = (row - within) * tile.columns + ((within * tile.columns + column) ^ chunks * tile.lki_chunk);
+    int offset = (row - within) * tile.columns +
+                 ((within * tile.columns + column) ^ chunks * tile.lki_chunk);
     return offset;
 }
 
@@ -72,7 +75,8 @@ LK_HOST_DEVICE lk_distribution lk_distribute(int threads, int rows, int columns)
     return spread;
 }
 
-LK_HOST_DEVICE lk_distribution lk_distribute_cells(int threads, int rows, int columns, int height, bool downward)
+LK_HOST_DEVICE lk_distribution lk_distribute_cells(int threads, int rows, int columns, int height,
+                                                   bool downward)
 {
     lk_distribution spread = {threads, rows, columns, height, downward};
     return spread;
@@ -80,26 +84,20 @@ LK_HOST_DEVICE lk_distribution lk_distribute_cells(int threads, int rows, int co
 
 /* Where a thread's vector number `vector`, of `width` elements, starts. If the vectors do not come
  * out even, the spare ones lie outside the rows or the columns. */
-LK_HOST_DEVICE lk_point lk_distribution_at(lk_distribution spread, int width, int thread, int vector)
+LK_HOST_DEVICE lk_point lk_distribution_at(lk_distribution spread, int width, int thread,
+                                           int vector)
 {
     unsigned threads = (unsigned)spread.threads, height = (unsigned)spread.height;
-    unsigned line = (unsigned)(spread.downward ? spread.rows / spread.height : spread.columns / width);
+    unsigned line =
+        (unsigned)(spread.downward ? spread.rows / spread.height : spread.columns / width);
     unsigned own = (unsigned)thread % threads, skipped = (unsigned)vector / height * threads;
     /* Split like this, the part that depends on the vector is a constant. */
     unsigned along = threads % line == 0 ? own % line : (own + skipped) % line;
     unsigned across = threads % line == 0 ? own / line + skipped / line : (own + skipped) / line;
-    lk_point start = {(int)((spread.downward ? along : across) * height + (unsigned)vector % height),
-                      (int)(spread.downward ? across : along) * width};
+    lk_point start = {
+        (int)((spread.downward ? along : across) * height + (unsigned)vector % height),
+        (int)(spread.downward ? across : along) * width};
     return start;
-}
-
-/* Step number `step` of a walk over rows of `columns`, every other one backwards, so that each step
- * moves to a neighbour. */
-LK_HOST_DEVICE lk_point lk_snake_at(int columns, int step)
-{
-    lk_point at = {step / columns, step % columns};
-    at.column = at.row % 2 ? columns - 1 - at.column : at.column;
-    return at;
 }
 
 /* The tile of a rows x columns grid that a block works on. Blocks go down bands of `band` rows,

@@ -12,80 +12,82 @@
 #include <lanekit/access.h>
 #include <lanekit/tile.h>
 
-#define lk_tile_load(share, buffer, tile, spread)                                 \
-    LKI_EACH_VECTOR(share, buffer, tile, spread,                                  \
+#define lk_tile_load(share, buffer, tile, spread) \
+    LKI_EACH_VECTOR(share, buffer, tile, spread,  \
                     lk_load_first(lki_vector, lki_memory, lki_offset, lki_count))
-#define lk_tile_store(buffer, tile, spread, share)                                 \
-    LKI_EACH_VECTOR(share, buffer, tile, spread,                                   \
+#define lk_tile_store(buffer, tile, spread, share) \
+    LKI_EACH_VECTOR(share, buffer, tile, spread,   \
                     lk_store_first(lki_memory, lki_offset, lki_vector, lki_count))
 
-/* With the promises of lk_load_fast: each vector is aligned, and wholly inside or outside the tile. */
-#define lk_tile_load_fast(share, buffer, tile, spread, scalar_at)                        \
-    LKI_EACH_VECTOR(share, buffer, tile, spread,                                         \
-                    LKI_FAST_VECTOR(lki_load_fast, false, scalar_at))
-#define lk_tile_store_fast(buffer, tile, spread, scalar_at, share)                       \
-    LKI_EACH_VECTOR(share, buffer, tile, spread,                                         \
-                    LKI_FAST_VECTOR(lki_store_fast, true, scalar_at))
+/* With the promises of lk_load_fast: each vector is aligned, and wholly inside or outside the tile.
+ */
+#define lk_tile_load_fast(share, buffer, tile, spread, scalar_at) \
+    LKI_EACH_VECTOR(share, buffer, tile, spread, LKI_FAST_VECTOR(lki_load_fast, false, scalar_at))
+#define lk_tile_store_fast(buffer, tile, spread, scalar_at, share) \
+    LKI_EACH_VECTOR(share, buffer, tile, spread, LKI_FAST_VECTOR(lki_store_fast, true, scalar_at))
 
 /* to[i] = op(from[i]) for each element of two shares, converted to the type of `to`. */
-#define lk_tile_map(to, from, op)                                                            \
-    LK_STATIC_FOR (lki_v, LK_SIZE(*(from)))                                                  \
-        LK_STATIC_FOR (lki_e, LK_SIZE(LKI_FIRST_VECTOR(from)))                               \
-            LK_AT(LK_AT(*(to), lki_v), lki_e) =                                              \
-                LK_CONVERT(LK_ELEMENT(LKI_FIRST_VECTOR(to)), op((from)->lki_data[lki_v].lki_data[lki_e]))
+#define lk_tile_map(to, from, op)                              \
+    LK_STATIC_FOR (lki_v, LK_SIZE(*(from)))                    \
+        LK_STATIC_FOR (lki_e, LK_SIZE(LKI_FIRST_VECTOR(from))) \
+    LK_AT(LK_AT(*(to), lki_v), lki_e) =                        \
+        LK_CONVERT(LK_ELEMENT(LKI_FIRST_VECTOR(to)), op((from)->lki_data[lki_v].lki_data[lki_e]))
 #define lk_identity(x) (x)
 
 /* Transposes a share in registers: V vectors of W elements become W vectors of V. */
-#define lk_tile_transpose(to, from)                                                           \
-    do {                                                                                      \
-        LK_STATIC_ASSERT(LK_SIZE(*(to)) == LK_SIZE(LKI_FIRST_VECTOR(from)) &&                 \
-                             LK_SIZE(*(from)) == LK_SIZE(LKI_FIRST_VECTOR(to)),               \
-                         "V vectors of W elements transpose into W vectors of V");            \
-        LK_STATIC_FOR (lki_v, LK_SIZE(*(from)))                                               \
-            LK_STATIC_FOR (lki_e, LK_SIZE(*(to)))                                             \
+#define lk_tile_transpose(to, from)                                                              \
+    do {                                                                                         \
+        LK_STATIC_ASSERT(LK_SIZE(*(to)) == LK_SIZE(LKI_FIRST_VECTOR(from)) &&                    \
+                             LK_SIZE(*(from)) == LK_SIZE(LKI_FIRST_VECTOR(to)),                  \
+                         "V vectors of W elements transpose into W vectors of V");               \
+        LK_STATIC_FOR (lki_v, LK_SIZE(*(from)))                                                  \
+            LK_STATIC_FOR (lki_e, LK_SIZE(*(to)))                                                \
                 (to)->lki_data[lki_e].lki_data[lki_v] = (from)->lki_data[lki_v].lki_data[lki_e]; \
     } while (0)
 
 /* Load, op and store, a vector of `width` elements at a time, between any two spaces and types. */
-#define lk_tile_copy(to, to_tile, from, from_tile, spread, width, op)                     \
-    do {                                                                                  \
-        typedef LK_STATIC_BUFFER(LK_ELEMENT(from), width) lki_in_vector;                  \
-        typedef LK_STATIC_BUFFER(LK_ELEMENT(to), width) lki_out_vector;                   \
-        LK_STATIC_BUFFER(lki_in_vector, 1) lki_in;                                        \
-        LK_STATIC_BUFFER(lki_out_vector, 1) lki_out;                                      \
-        LK_NO_UNROLL \
-        for (int lki_turn = 0; lki_turn < lki_vectors_each(spread, width); lki_turn++) {  \
-            LKI_VECTORS_FROM(lki_turn, &lki_in, from, from_tile, spread,                  \
-                             lk_load_first(lki_vector, lki_memory, lki_offset, lki_count)); \
-            lk_tile_map(&lki_out, &lki_in, op);                                           \
-            LKI_VECTORS_FROM(lki_turn, &lki_out, to, to_tile, spread,                     \
+#define lk_tile_copy(to, to_tile, from, from_tile, spread, width, op)                        \
+    do {                                                                                     \
+        typedef LK_STATIC_BUFFER(LK_ELEMENT(from), width) lki_in_vector;                     \
+        typedef LK_STATIC_BUFFER(LK_ELEMENT(to), width) lki_out_vector;                      \
+        LK_STATIC_BUFFER(lki_in_vector, 1) lki_in;                                           \
+        LK_STATIC_BUFFER(lki_out_vector, 1) lki_out;                                         \
+        LK_NO_UNROLL                                                                         \
+        for (int lki_turn = 0; lki_turn < lki_vectors_each(spread, width); lki_turn++) {     \
+            LKI_VECTORS_FROM(lki_turn, &lki_in, from, from_tile, spread,                     \
+                             lk_load_first(lki_vector, lki_memory, lki_offset, lki_count));  \
+            lk_tile_map(&lki_out, &lki_in, op);                                              \
+            LKI_VECTORS_FROM(lki_turn, &lki_out, to, to_tile, spread,                        \
                              lk_store_first(lki_memory, lki_offset, lki_vector, lki_count)); \
-        }                                                                                 \
+        }                                                                                    \
     } while (0)
 
 #define LKI_FIRST_VECTOR(share) ((share)->lki_data[0])
 
 /* In global memory, an offset past the end does the masking, and stays out of the caller's loop. */
-#define LKI_FAST_VECTOR(function, writes, scalar_at)                                            \
-    LKI_MOVE_FAST(function, writes, lki_vector, lki_memory,                                     \
-                  lki_count > 0 || LK_SPACE_OF(lki_memory) != LK_SPACE_GLOBAL ? lki_offset : LKI_VIEW(lki_memory).size, \
+#define LKI_FAST_VECTOR(function, writes, scalar_at)                          \
+    LKI_MOVE_FAST(function, writes, lki_vector, lki_memory,                   \
+                  lki_count > 0 || LK_SPACE_OF(lki_memory) != LK_SPACE_GLOBAL \
+                      ? lki_offset                                            \
+                      : LKI_VIEW(lki_memory).size,                            \
                   scalar_at, false, lki_count > 0 || LK_SPACE_OF(lki_memory) == LK_SPACE_GLOBAL)
 
 #define LKI_EACH_VECTOR(...) LKI_VECTORS_FROM(0, __VA_ARGS__)
-#define LKI_VECTORS_FROM(first, share, buffer, tile, spread, access)                           \
-    do {                                                                                       \
-        LKI_AUTO lki_share = (share);                                                          \
-        LKI_AUTO lki_memory = (buffer);                                                        \
-        const lk_tile lki_tile = (tile);                                                       \
-        const lk_distribution lki_spread = (spread);                                           \
-        LK_STATIC_FOR (lki_v, LK_SIZE(*lki_share)) {                                           \
-            LKI_AUTO lki_vector = &lki_share->lki_data[lki_v];                                 \
-            lk_point lki_at = lk_distribution_at(lki_spread, LK_SIZE(*lki_vector), lk_thread_id(), (first) + lki_v); \
-            int64_t lki_offset = lk_tile_offset(lki_tile, lki_at.row, lki_at.column);          \
-            int lki_count = lki_valid_count(lki_tile, lki_spread, lki_at);                     \
-            LKI_ASSUME(lki_offset >= 0); \
-            access;                                                                            \
-        }                                                                                      \
+#define LKI_VECTORS_FROM(first, share, buffer, tile, spread, access)                               \
+    do {                                                                                           \
+        LKI_AUTO lki_share = (share);                                                              \
+        LKI_AUTO lki_memory = (buffer);                                                            \
+        const lk_tile lki_tile = (tile);                                                           \
+        const lk_distribution lki_spread = (spread);                                               \
+        LK_STATIC_FOR (lki_v, LK_SIZE(*lki_share)) {                                               \
+            LKI_AUTO lki_vector = &lki_share->lki_data[lki_v];                                     \
+            lk_point lki_at = lk_distribution_at(lki_spread, LK_SIZE(*lki_vector), lk_thread_id(), \
+                                                 (first) + lki_v);                                 \
+            int64_t lki_offset = lk_tile_offset(lki_tile, lki_at.row, lki_at.column);              \
+            int lki_count = lki_valid_count(lki_tile, lki_spread, lki_at);                         \
+            LKI_ASSUME(lki_offset >= 0);                                                           \
+            access;                                                                                \
+        }                                                                                          \
     } while (0)
 
 LK_DEVICE int lki_valid_count(lk_tile tile, lk_distribution spread, lk_point at)

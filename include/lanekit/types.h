@@ -87,7 +87,9 @@ LKI_BOTH_SIDES lki_family_of_a_type_that_dynamic_buffers_cannot_hold *
 lki_family(const volatile void *);
 #define LKI_FAMILY(T) lki_family((__typeof__(T) *)0)
 #else
-#define LKI_FAMILY_CASE(name, T, code) T : (struct lki_family_##name *)0,
+#define LKI_FAMILY_CASE(name, T, code) \
+    T:                                 \
+    (struct lki_family_##name *)0,
 /* clang-format off */
 #define LKI_FAMILY(T) _Generic(*(__typeof__(T) *)0, LKI_TYPES(LKI_FAMILY_CASE) default: LKI_OTHER_FAMILY(T))
 /* int64_t is one of long and long long, and the other is the same in all but name. */

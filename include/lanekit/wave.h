@@ -13,12 +13,14 @@ typedef struct lk_group {
     uint64_t lki_mask;
 } lk_group;
 
-/* The aligned run of `width` lanes that the caller is in: a constant power of two, up to the wave. */
-#define lk_segment(width)                                                                     \
-    LKI_VALUE(({                                                                           \
-        LK_STATIC_ASSERT((width) >= 1 && (width) <= LK_WAVE_SIZE && ((width) & ((width)-1)) == 0, \
-                         "a segment's width is a power of two, at most LK_WAVE_SIZE");        \
-        lki_segment(width);                                                                   \
+/* The aligned run of `width` lanes that the caller is in: a constant power of two, up to the wave.
+ */
+#define lk_segment(width)                                                              \
+    LKI_VALUE(({                                                                       \
+        LK_STATIC_ASSERT((width) >= 1 && (width) <= LK_WAVE_SIZE &&                    \
+                             ((width) & ((width) - 1)) == 0,                           \
+                         "a segment's width is a power of two, at most LK_WAVE_SIZE"); \
+        lki_segment(width);                                                            \
     }))
 #define LK_WAVE lki_segment(LK_WAVE_SIZE)
 
@@ -47,20 +49,22 @@ LK_DEVICE lk_group lk_masked(uint64_t lanes)
  * same across the wave, or that of the first live lane. */
 #define lk_broadcast(value, lane) \
     LKI_EXCHANGED(lki_sent, value, LK_WAVE, LKI_BROADCAST, (lane) & (LK_WAVE_SIZE - 1), LKI_SITE)
-#define lk_uniform(value) LKI_EXCHANGED(lki_first_value, value, LK_WAVE, LKI_FIRST_LANE, 0, LKI_SITE)
+#define lk_uniform(value) \
+    LKI_EXCHANGED(lki_first_value, value, LK_WAVE, LKI_FIRST_LANE, 0, LKI_SITE)
 
-#define LKI_SHUFFLE(group, value, pick, operand)                                               \
+#define LKI_SHUFFLE(group, value, pick, operand)                                            \
     LKI_VALUE(({                                                                            \
-        lk_group lki_among = (group);                                                          \
-        LKI_EXCHANGED(lki_moved, value, lki_among, LKI_FROM_LANE, pick(lki_among, operand), LKI_SITE); \
+        lk_group lki_among = (group);                                                       \
+        LKI_EXCHANGED(lki_moved, value, lki_among, LKI_FROM_LANE, pick(lki_among, operand), \
+                      LKI_SITE);                                                            \
     }))
 
-#define LKI_EXCHANGED(copy, value, group, how, operand, site)                          \
-    LKI_VALUE(({                                                                    \
-        LKI_AUTO copy = (value);                                                       \
+#define LKI_EXCHANGED(copy, value, group, how, operand, site)                           \
+    LKI_VALUE(({                                                                        \
+        LKI_AUTO copy = (value);                                                        \
         LK_STATIC_ASSERT(sizeof copy <= 64, "lanes exchange at most 64 bytes at once"); \
-        lki_exchange_value(&copy, sizeof copy, group, how, operand, site);             \
-        copy;                                                                          \
+        lki_exchange_value(&copy, sizeof copy, group, how, operand, site);              \
+        copy;                                                                           \
     }))
 
 enum {

@@ -26,7 +26,7 @@ kernel void tree_sum(ARGUMENTS)
 kernel void transpose(ARGUMENTS)
 {
     local float tile[32 * 33];
-    int thread = get_local_id(0), block = get_group_id(0), x = thread % 32, y = thread / 32;
+    int thread = get_local_id(0), block = get_group_id(0), x = thread & 31, y = thread >> 5;
     int top = block / (n / 32) * 32, left = block * 32 - top * (n / 32);
     for (int i = 0; i < 32; i += 8)
         tile[(y + i) * 33 + x] = a[(top + y + i) * n + left + x];
@@ -38,7 +38,7 @@ kernel void transpose(ARGUMENTS)
 kernel void sgemm(ARGUMENTS)
 {
     local float a_tile[256], b_tile[256];
-    int thread = get_local_id(0), block = get_group_id(0), x = thread % 16, y = thread / 16;
+    int thread = get_local_id(0), block = get_group_id(0), x = thread & 15, y = thread >> 4;
     int top = block / (n / 16) * 16, row = top + y, column = block * 16 - top * (n / 16) + x;
     float sum = 0;
     for (int first = 0; first < n; first += 16) {

@@ -48,7 +48,8 @@ int main(int argc, char **argv)
     }
     int n = (int)strtol(argv[2], NULL, 10);
     workload work = {.kernel = argv[1]};
-    work.elements = is(&work, "transpose") || is(&work, "sgemm") ? (size_t)n * (size_t)n : (size_t)n;
+    work.elements =
+        is(&work, "transpose") || is(&work, "sgemm") ? (size_t)n * (size_t)n : (size_t)n;
     work.blocks = (int)(work.elements / THREADS / (is(&work, "transpose") ? 4 : 1));
     float *memory = calloc(3 * work.elements, sizeof *memory);
     if (!memory)

@@ -39,19 +39,22 @@ void prepare(const workload *work)
         if (strcmp(lk_kernel_name(kernels[i]), work->kernel) == 0)
             kernel = kernels[i];
     check(lk_device_open("emu:gfx942", &device));
-    args = (workload_args){upload(work->host.a, work->elements), upload(work->host.b, work->elements),
-                           upload(work->host.c, work->elements), work->host.n};
+    args =
+        (workload_args){upload(work->host.a, work->elements), upload(work->host.b, work->elements),
+                        upload(work->host.c, work->elements), work->host.n};
 }
 
 void run_once(const workload *work)
 {
-    check(lk_launch(lk_default_stream(device), kernel, lk_grid_1d(work->blocks), &args, sizeof args));
+    check(
+        lk_launch(lk_default_stream(device), kernel, lk_grid_1d(work->blocks), &args, sizeof args));
 }
 
 size_t finish(const workload *work)
 {
     size_t shadow;
-    check(lk_download(lk_default_stream(device), work->host.c, args.c, work->elements * sizeof(float)));
+    check(lk_download(lk_default_stream(device), work->host.c, args.c,
+                      work->elements * sizeof(float)));
     check(lk_emulator_shadow_bytes(device, &shadow));
     lk_device_close(device);
     return shadow;

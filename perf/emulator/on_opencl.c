@@ -50,7 +50,8 @@ void prepare(const workload *work)
     check(status, "finding the kernel");
     const float *arrays[] = {work->host.a, work->host.b, work->host.c};
     for (cl_uint i = 0; i < 3; i++) {
-        buffers[i] = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, work->elements * sizeof(float), (void *)arrays[i], &status);
+        buffers[i] = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, work->elements * sizeof(float),
+                                    (void *)arrays[i], &status);
         check(clSetKernelArg(kernel, i, sizeof(cl_mem), (void *)&buffers[i]), "passing a buffer");
     }
     check(clSetKernelArg(kernel, 3, sizeof(int), &work->host.n), "passing n");
@@ -59,12 +60,15 @@ void prepare(const workload *work)
 void run_once(const workload *work)
 {
     size_t local = THREADS, global = local * (size_t)work->blocks;
-    check(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, &local, 0, NULL, NULL), "launching");
+    check(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, &local, 0, NULL, NULL),
+          "launching");
     check(clFinish(queue), "running");
 }
 
 size_t finish(const workload *work)
 {
-    check(clEnqueueReadBuffer(queue, buffers[2], CL_TRUE, 0, work->elements * sizeof(float), work->host.c, 0, NULL, NULL), "reading");
+    check(clEnqueueReadBuffer(queue, buffers[2], CL_TRUE, 0, work->elements * sizeof(float),
+                              work->host.c, 0, NULL, NULL),
+          "reading");
     return 0;
 }

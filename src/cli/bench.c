@@ -51,9 +51,14 @@ static outcome bench(job *call, stopwatch *watch)
     const options *given = call->options;
     STEP(find_operation(given->words[1], &call->operation));
     const operation *op = call->operation;
-    STEP(allow_only(given, DEVICE_OPTIONS | BIT(OPTION_SHAPE) | BIT(OPTION_DTYPE) | op->options, op->name));
+    STEP(allow_only(given,
+                    DEVICE_OPTIONS | BIT(OPTION_SHAPE) | BIT(OPTION_DTYPE) | BIT(OPTION_FROM) |
+                        op->options,
+                    op->name));
     if (given->word_count > 2)
-        return REFUSE("bench takes one operation, and sizes as in --shape 2,3; '%s' is one word too many", given->words[2]);
+        return REFUSE(
+            "bench takes one operation, and sizes as in --shape 2,3; '%s' is one word too many",
+            given->words[2]);
     STEP(open_device(given, &call->device));
     STEP(generate_inputs(call));
     STEP(place_on_device(call, 0, 0));
@@ -61,12 +66,14 @@ static outcome bench(job *call, stopwatch *watch)
     CALL(lk_event_create(call->device, &watch->stop));
     double seconds, bytes = (double)bytes_of(&call->output);
     /* A profile should count one launch. */
-    STEP(given->values[OPTION_PROFILE] ? time_launches(call, *watch, 1, &seconds) : median_time(call, *watch, &seconds));
+    STEP(given->values[OPTION_PROFILE] ? time_launches(call, *watch, 1, &seconds)
+                                       : median_time(call, *watch, &seconds));
     for (int i = 0; i < op->input_count; i++)
         bytes += (double)bytes_of(&call->inputs[i]);
     const lk_device_info *info = lk_device_describe(call->device);
-    printf("%s %s %s on %s: %.4g ms, %.4g GB/s, %.4g TFLOP/s%s\n", op->name, lk_type_name(call->inputs[0].type),
-           given->values[OPTION_SHAPE], info->name, seconds * 1e3, bytes / seconds * 1e-9, call->flops / seconds * 1e-12,
+    printf("%s %s %s on %s: %.4g ms, %.4g GB/s, %.4g TFLOP/s%s\n", op->name,
+           lk_type_name(call->inputs[0].type), given->values[OPTION_SHAPE], info->name,
+           seconds * 1e3, bytes / seconds * 1e-9, call->flops / seconds * 1e-12,
            info->emulated ? " (emulator time on this CPU, not GPU time)" : "");
     return DONE;
 }

@@ -1,6 +1,6 @@
 #include "cli/compare.h"
 
-#include <lanekit/convert.h>
+#include <lanekit/limits.h>
 
 #include <math.h>
 #include <stdlib.h>
@@ -10,9 +10,8 @@ static double rounding_error(lk_type type, double x)
 {
     if (LKI_IS_INTEGER(type) || type == LK_F64)
         return 0;
-    int mantissa = type == LK_F32 ? 23 : lki_format_of(type).mantissa;
-    int least = type == LK_F32 ? -126 : 1 - lki_format_of(type).bias, exponent = ilogb(x);
-    return ldexp(0.5, (exponent > least ? exponent : least) - mantissa);
+    int least = 1 - lki_bias_of(type), exponent = ilogb(x);
+    return ldexp(0.5, (exponent > least ? exponent : least) - lki_mantissa_of(type));
 }
 
 static void compare_values(const tensor *output, expectation expected, comparison *found)
@@ -23,7 +22,9 @@ static void compare_values(const tensor *output, expectation expected, compariso
         if (got == wanted || (isnan(got) && isnan(wanted)))
             continue;
         double error = isfinite(got) && isfinite(wanted) ? fabs(got - wanted) : INFINITY;
-        double share = slack > 0 && isfinite(error) ? error / (slack + rounding_error(output->type, fabs(wanted) + slack)) : INFINITY;
+        double share = slack > 0 && isfinite(error)
+                           ? error / (slack + rounding_error(output->type, fabs(wanted) + slack))
+                           : INFINITY;
         found->error = fmax(found->error, error);
         if (share > found->share)
             *found = (comparison){found->error, share, i, got, wanted};

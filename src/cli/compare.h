@@ -5,8 +5,8 @@
 #include "cli/operation.h"
 
 typedef struct comparison {
-    double error; /* the largest absolute one */
-    double share; /* the largest of error / tolerance; over 1 is wrong */
+    double error;  /* the largest absolute one */
+    double share;  /* the largest of error / tolerance; over 1 is wrong */
     int64_t index; /* where that share is */
     double got, expected;
 } comparison;

@@ -22,12 +22,15 @@ static void print_profile(lk_device *device)
     const lk_profile_line *line;
     for (int i = 0; (line = lk_profile_at(device, i)); i++) {
         if (strcmp(kernel, line->kernel) != 0)
-            printf("\n%s on %s, in instructions of a wave:\n%10s %10s %10s %12s %12s %9s %9s  %s\n", line->kernel,
-                   lk_device_describe(device)->name, "LDS", "conflicts", "global", "useful B", "touched B", "barriers", "matrix", "line");
+            printf("\n%s on %s, in instructions of a wave:\n%10s %10s %10s %12s %12s %9s %9s  %s\n",
+                   line->kernel, lk_device_describe(device)->name, "LDS", "conflicts", "global",
+                   "useful B", "touched B", "barriers", "matrix", "line");
         kernel = line->kernel;
-        printf("%10" PRIu64 " %10" PRIu64 " %10" PRIu64 " %12" PRIu64 " %12" PRIu64 " %9" PRIu64 " %9" PRIu64 "  %s\n",
-               line->shared_instructions, line->bank_conflicts, line->global_instructions, line->useful_bytes,
-               line->touched_bytes, line->barriers, line->matrix_instructions, line->location);
+        printf("%10" PRIu64 " %10" PRIu64 " %10" PRIu64 " %12" PRIu64 " %12" PRIu64 " %9" PRIu64
+               " %9" PRIu64 "  %s\n",
+               line->shared_instructions, line->bank_conflicts, line->global_instructions,
+               line->useful_bytes, line->touched_bytes, line->barriers, line->matrix_instructions,
+               line->location);
     }
 }
 
@@ -48,6 +51,7 @@ static outcome shape_inputs(job *call)
         if (given.sizes[i] < 0)
             return REFUSE("--shape: size %" PRId64 " is negative", given.sizes[i]);
     lk_type type = call->operation->default_type;
+    STEP(type_option(call->options, OPTION_FROM, &type));
     STEP(type_option(call->options, OPTION_DTYPE, &type));
     for (int i = 0; i < call->operation->input_count; i++)
         call->inputs[i] = (tensor){"--shape", type, given, NULL};
@@ -69,10 +73,12 @@ outcome generate_inputs(job *call)
     return DONE;
 }
 
-static outcome place(job *call, int index, const tensor *host, int skew, size_t guard, void **pointer)
+static outcome place(job *call, int index, const tensor *host, int skew, size_t guard,
+                     void **pointer)
 {
     size_t before = guard + (size_t)skew * lk_type_bytes(host->type);
-    CALL(lk_malloc(call->device, before + bytes_of(host) + guard, LK_ALIGN_DEFAULT, &call->allocations[index]));
+    CALL(lk_malloc(call->device, before + bytes_of(host) + guard, LK_ALIGN_DEFAULT,
+                   &call->allocations[index]));
     *pointer = call->allocations[index] ? (char *)call->allocations[index] + before : NULL;
     return DONE;
 }
@@ -84,7 +90,8 @@ outcome place_on_device(job *call, int skew, size_t guard)
     for (int i = 0; i < call->operation->input_count; i++) {
         const tensor *input = &call->inputs[i];
         STEP(place(call, i, input, skew, 0, &call->device_inputs[i]));
-        CALL(lk_upload(lk_default_stream(call->device), call->device_inputs[i], input->data, bytes_of(input)));
+        CALL(lk_upload(lk_default_stream(call->device), call->device_inputs[i], input->data,
+                       bytes_of(input)));
     }
     return place(call, MAX_INPUTS, &call->output, skew, guard, &call->device_output);
 }
@@ -96,7 +103,8 @@ outcome launch_job(const job *call)
 
 outcome fetch_output(job *call)
 {
-    return outcome_of(lk_download(lk_default_stream(call->device), call->output.data, call->device_output, bytes_of(&call->output)));
+    return outcome_of(lk_download(lk_default_stream(call->device), call->output.data,
+                                  call->device_output, bytes_of(&call->output)));
 }
 
 void free_job(job *call)

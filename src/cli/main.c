@@ -8,7 +8,10 @@
 static const struct {
     const char *name;
     outcome (*run)(const options *given);
-} commands[] = {{"devices", devices_command}, {"validate", validate_command}, {"run", run_command}, {"bench", bench_command}};
+} commands[] = {{"devices", devices_command},
+                {"validate", validate_command},
+                {"run", run_command},
+                {"bench", bench_command}};
 
 static void print_help(FILE *to)
 {
@@ -16,10 +19,12 @@ static void print_help(FILE *to)
           "       lanekit validate [OP...]              check kernels against references\n"
           "       lanekit run OP IN.npy... -o OUT.npy   run an operation on your tensors\n"
           "       lanekit bench OP --shape 2,3          time an operation\n"
-          "\noperations:\n", to);
+          "\noperations:\n",
+          to);
     for (const operation *const *op = operations; *op; op++) {
         int length = (int)strcspn((*op)->usage, "\t");
-        fprintf(to, "  %s %.*s\n      %s\n", (*op)->name, length, (*op)->usage, (*op)->usage + length + 1);
+        fprintf(to, "  %s %.*s\n      %s\n", (*op)->name, length, (*op)->usage,
+                (*op)->usage + length + 1);
     }
     fputs("\noptions:\n"
           "  --device D    hip:N, cuda:N or emu:ARCH; by default $LANEKIT_DEVICE, else the\n"
@@ -28,7 +33,8 @@ static void print_help(FILE *to)
           "  --from TYPE   the inputs are unsigned integers that hold the bits of bf16 or fp8\n"
           "  --check       on the emulator, look for races and bad accesses\n"
           "  --profile     on the emulator, count conflicts and traffic per source line\n"
-          "\nexit status: 0 success, 1 a wrong result or a finding, 2 bad usage or input\n", to);
+          "\nexit status: 0 success, 1 a wrong result or a finding, 2 bad usage or input\n",
+          to);
 }
 
 static outcome dispatch(int count, char **arguments)

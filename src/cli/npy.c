@@ -17,7 +17,9 @@ static outcome read_exactly(const char *path, FILE *file, void *to, size_t bytes
     size_t got = fread(to, 1, bytes, file);
     if (ferror(file))
         return REFUSE("%s: %s", path, strerror(errno));
-    return got == bytes ? DONE : REFUSE("%s: truncated: its %s has %zu of %zu bytes", path, part, got, bytes);
+    return got == bytes
+               ? DONE
+               : REFUSE("%s: truncated: its %s has %zu of %zu bytes", path, part, got, bytes);
 }
 
 static outcome read_header(const char *path, FILE *file, npy_header *header)
@@ -26,14 +28,18 @@ static outcome read_header(const char *path, FILE *file, npy_header *header)
     STEP(read_exactly(path, file, lead, sizeof lead, ".npy signature"));
     if (memcmp(lead, magic, MAGIC_BYTES) != 0)
         return REFUSE("%s: not a .npy file%s", path,
-                      memcmp(lead, "PK", 2) == 0 ? ", but a zip archive such as .npz; save one array with numpy.save" : "");
+                      memcmp(lead, "PK", 2) == 0
+                          ? ", but a zip archive such as .npz; save one array with numpy.save"
+                          : "");
     int major = lead[MAGIC_BYTES], minor = lead[MAGIC_BYTES + 1];
     if (major < 1 || major > 3 || minor != 0)
         return REFUSE("%s: .npy version %d.%d is not one of 1.0, 2.0 and 3.0", path, major, minor);
     STEP(read_exactly(path, file, length, major == 1 ? 2 : 4, "header's length"));
-    size_t bytes = length[0] | (size_t)length[1] << 8 | (size_t)length[2] << 16 | (size_t)length[3] << 24;
+    size_t bytes =
+        length[0] | (size_t)length[1] << 8 | (size_t)length[2] << 16 | (size_t)length[3] << 24;
     if (bytes > MAX_HEADER_BYTES)
-        return REFUSE("%s: a header of %zu bytes is over the limit of %d", path, bytes, MAX_HEADER_BYTES);
+        return REFUSE("%s: a header of %zu bytes is over the limit of %d", path, bytes,
+                      MAX_HEADER_BYTES);
     char text[MAX_HEADER_BYTES + 1];
     STEP(read_exactly(path, file, text, bytes, "header"));
     text[bytes] = '\0';
@@ -70,9 +76,11 @@ static outcome read_array(const char *path, FILE *file, tensor *read)
     STEP(read_header(path, file, &header));
     *read = (tensor){path, header.type, header.shape, NULL};
     struct stat status;
-    if (fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode) && (size_t)(status.st_size - ftello(file)) < bytes_of(read))
-        return REFUSE("%s: truncated: shape %s of %s needs %zu bytes of data, and the file has %zu", path,
-                      text_of(&read->shape).text, lk_type_name(read->type), bytes_of(read), (size_t)(status.st_size - ftello(file)));
+    if (fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode) &&
+        (size_t)(status.st_size - ftello(file)) < bytes_of(read))
+        return REFUSE("%s: truncated: shape %s of %s needs %zu bytes of data, and the file has %zu",
+                      path, text_of(&read->shape).text, lk_type_name(read->type), bytes_of(read),
+                      (size_t)(status.st_size - ftello(file)));
     STEP(allocate_tensor(read));
     STEP(read_exactly(path, file, read->data, bytes_of(read), "data"));
     if (header.big_endian)
@@ -93,13 +101,16 @@ outcome read_npy(const char *path, tensor *read)
 outcome write_npy(const char *path, const tensor *written)
 {
     char dictionary[sizeof(shape_text) + 64];
-    int length = snprintf(dictionary, sizeof dictionary, "{'descr': '%c%s', 'fortran_order': False, 'shape': %s, }",
-                          lk_type_bytes(written->type) == 1 ? '|' : '<', npy_code_of(written->type), text_of(&written->shape).text);
+    int length = snprintf(dictionary, sizeof dictionary,
+                          "{'descr': '%c%s', 'fortran_order': False, 'shape': %s, }",
+                          lk_type_bytes(written->type) == 1 ? '|' : '<', npy_code_of(written->type),
+                          text_of(&written->shape).text);
     /* Spaces and a newline bring the data to a multiple of 64 bytes. */
     int padded = (MAGIC_BYTES + 4 + length + 1 + 63) / 64 * 64 - MAGIC_BYTES - 4;
     output out;
     STEP(open_output(path, &out));
-    fprintf(out.file, "%s%c%c%c%c%-*s\n", magic, 1, 0, padded & 0xFF, padded >> 8, padded - 1, dictionary);
+    fprintf(out.file, "%s%c%c%c%c%-*s\n", magic, 1, 0, padded & 0xFF, padded >> 8, padded - 1,
+            dictionary);
     fwrite(written->data, 1, bytes_of(written), out.file);
     return close_output(&out);
 }

@@ -7,8 +7,9 @@
 static const struct {
     const char *code;
     lk_type type;
-} codes[] = {{"u1", LK_U8}, {"u2", LK_U16}, {"u4", LK_U32}, {"u8", LK_U64}, {"i1", LK_I8}, {"i2", LK_I16},
-             {"i4", LK_I32}, {"i8", LK_I64}, {"f2", LK_F16}, {"f4", LK_F32}, {"f8", LK_F64}};
+} codes[] = {{"u1", LK_U8},  {"u2", LK_U16}, {"u4", LK_U32}, {"u8", LK_U64},
+             {"i1", LK_I8},  {"i2", LK_I16}, {"i4", LK_I32}, {"i8", LK_I64},
+             {"f2", LK_F16}, {"f4", LK_F32}, {"f8", LK_F64}};
 enum { CODES = sizeof codes / sizeof *codes };
 
 const char *npy_code_of(lk_type type)
@@ -68,9 +69,11 @@ static outcome take_type(cursor *in, npy_header *header)
             header->type = codes[i].type;
             return DONE;
         }
-    bool is_small_float = strcmp(code, "V1") == 0 || strcmp(code, "V2") == 0 || strcmp(code, "f1") == 0;
+    bool is_small_float =
+        strcmp(code, "V1") == 0 || strcmp(code, "V2") == 0 || strcmp(code, "f1") == 0;
     return REFUSE("%s: type '%s' is not supported; %s", in->file, text,
-                  is_small_float ? "save bf16 or fp8 as its bits, with .view('u2') or .view('u1'), and name it with --from"
+                  is_small_float ? "save bf16 or fp8 as its bits, with .view('u2') or .view('u1'), "
+                                   "and name it with --from"
                                  : "save float16, float32, float64 or an integer type");
 }
 
@@ -84,14 +87,16 @@ static outcome take_shape(cursor *in, shape *found)
         if (!isdigit((unsigned char)*in->at))
             return malformed(in, "a size of 0 or more in the shape");
         char *end;
-        found->sizes[found->rank++] = strtoll(in->at, &end, 10); /* saturates, and is refused below */
+        found->sizes[found->rank++] =
+            strtoll(in->at, &end, 10); /* saturates, and is refused below */
         in->at = end;
         take(in, "L"); /* from Python 2 */
         if (!take(in, ",") && *in->at != ')')
             return malformed(in, "',' or ')' in the shape");
     }
     if (count_of(found) < 0)
-        return REFUSE("%s: shape %s is over the limit of 2^48 elements", in->file, text_of(found).text);
+        return REFUSE("%s: shape %s is over the limit of 2^48 elements", in->file,
+                      text_of(found).text);
     return DONE;
 }
 
@@ -118,7 +123,9 @@ outcome parse_npy_header(const char *file, const char *text, npy_header *header)
             return REFUSE("%s: the header has the unknown key '%s'", file, key);
         if (!take(&in, ":"))
             return malformed(&in, "':'");
-        STEP(which == 0 ? take_type(&in, header) : which == 1 ? take_order(&in, header) : take_shape(&in, &header->shape));
+        STEP(which == 0   ? take_type(&in, header)
+             : which == 1 ? take_order(&in, header)
+                          : take_shape(&in, &header->shape));
         seen[which] = true;
         if (!take(&in, ",") && *in.at != '}')
             return malformed(&in, "',' or '}'");

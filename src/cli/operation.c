@@ -3,9 +3,12 @@
 #include <stdio.h>
 #include <string.h>
 
-extern const operation copy_operation, transpose_operation, softmax_operation, gemm_operation;
+extern const operation copy_operation, transpose_operation, permute_operation, convert_operation,
+    reduce_operation, scan_operation, softmax_operation, gemm_operation;
 
-const operation *const operations[] = {&copy_operation, &transpose_operation, &softmax_operation, &gemm_operation, NULL};
+const operation *const operations[] = {&copy_operation,    &transpose_operation, &permute_operation,
+                                       &convert_operation, &reduce_operation,    &scan_operation,
+                                       &softmax_operation, &gemm_operation,      NULL};
 
 static void append(char *list, size_t capacity, const char *name)
 {
@@ -22,7 +25,8 @@ outcome find_operation(const char *name, const operation **found)
             return DONE;
         append(known, sizeof known, (*each)->name);
     }
-    return name ? REFUSE("unknown operation '%s': lanekit has %s", name, known) : REFUSE("name an operation: %s", known);
+    return name ? REFUSE("unknown operation '%s': lanekit has %s", name, known)
+                : REFUSE("name an operation: %s", known);
 }
 
 outcome require_type(const job *call, const tensor *input, const lk_type *types)
@@ -37,12 +41,26 @@ outcome require_type(const job *call, const tensor *input, const lk_type *types)
                   lk_type_name(input->type), call->operation->name, known, lk_type_name(types[0]));
 }
 
+outcome plan_rows(job *call)
+{
+    static const lk_type types[] = {LK_F32, LK_F16, LK_BF16, 0};
+    const tensor *in = &call->inputs[0];
+    call->output.type = in->type;
+    call->output.shape = in->shape;
+    call->flops = (double)count_of(&in->shape);
+    STEP(require_type(call, in, types));
+    return require_rank(call, in, 1, MAX_RANK);
+}
+
 outcome require_rank(const job *call, const tensor *input, int least, int most)
 {
     int rank = input->shape.rank;
     if (rank >= least && rank <= most)
         return DONE;
-    return REFUSE("%s: has shape %s, and %s needs %s%d dimension%s", input->name, text_of(&input->shape).text,
-                  call->operation->name, least == most ? "" : rank < least ? "at least " : "at most ",
+    return REFUSE("%s: has shape %s, and %s needs %s%d dimension%s", input->name,
+                  text_of(&input->shape).text, call->operation->name,
+                  least == most  ? ""
+                  : rank < least ? "at least "
+                                 : "at most ",
                   rank < least ? least : most, (rank < least ? least : most) == 1 ? "" : "s");
 }

@@ -51,5 +51,7 @@ outcome find_operation(const char *name, const operation **found);
 /* For plans. `types` ends with LK_TYPE_OTHER. */
 outcome require_type(const job *call, const tensor *input, const lk_type *types);
 outcome require_rank(const job *call, const tensor *input, int least, int most);
+/* The plan of an operation along the last axis, whose output is like its input. */
+outcome plan_rows(job *call);
 
 #endif

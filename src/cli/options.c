@@ -21,6 +21,9 @@ static const struct {
     [OPTION_SHAPE] = {"--shape", NULL, true},
     [OPTION_OUT_DTYPE] = {"--out-dtype", NULL, true},
     [OPTION_TRANSPOSE_B] = {"--transpose-b", NULL, false},
+    [OPTION_TO] = {"--to", NULL, true},
+    [OPTION_OP] = {"--op", NULL, true},
+    [OPTION_AXES] = {"--axes", NULL, true},
 };
 
 static int find_option(const char *argument, size_t length)
@@ -76,7 +79,8 @@ outcome type_option(const options *given, option_id which, lk_type *type)
     const char *text = given->values[which];
     if (text && (lk_type_parse(text, type) != LK_OK || !LKI_IS_SCALAR(*type)))
         return REFUSE("%s: '%s' is not one of f64, f32, f16, bf16, e4m3, e5m2, e4m3fnuz, e5m2fnuz, "
-                      "i8 to i64 and u8 to u64", table[which].name, text);
+                      "i8 to i64 and u8 to u64",
+                      table[which].name, text);
     return DONE;
 }
 
@@ -91,7 +95,8 @@ outcome list_option(const options *given, option_id which, shape *list)
         errno = 0;
         int64_t number = strtoll(at, &end, 10);
         if (end == at || errno || list->rank == MAX_RANK)
-            return REFUSE("%s: '%s' is not a list of up to %d whole numbers, such as 2,3", table[which].name, text, MAX_RANK);
+            return REFUSE("%s: '%s' is not a list of up to %d whole numbers, such as 2,3",
+                          table[which].name, text, MAX_RANK);
         list->sizes[list->rank++] = number;
         at = end + strspn(end, " ");
         at += *at && strchr(",xX", *at);

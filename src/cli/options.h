@@ -15,6 +15,9 @@ typedef enum option_id {
     OPTION_SHAPE,
     OPTION_OUT_DTYPE,
     OPTION_TRANSPOSE_B,
+    OPTION_TO,
+    OPTION_OP,
+    OPTION_AXES,
     OPTION_COUNT,
 } option_id;
 

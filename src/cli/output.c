@@ -66,7 +66,8 @@ outcome open_output(const char *path, output *out)
 
 outcome close_output(output *out)
 {
-    bool whole = fflush(out->file) == 0 && !ferror(out->file) && (!*out->draft || fsync(fileno(out->file)) == 0);
+    bool whole = fflush(out->file) == 0 && !ferror(out->file) &&
+                 (!*out->draft || fsync(fileno(out->file)) == 0);
     whole = fclose(out->file) == 0 && whole && (!*out->draft || rename(out->draft, out->path) == 0);
     if (!whole)
         complain("%s: %s", out->name, strerror(errno));

@@ -13,11 +13,11 @@ __attribute__((format(printf, 1, 2))) void complain(const char *format, ...);
 /* Prints the library's message if the status is a failure. */
 outcome outcome_of(lk_status status);
 
-#define STEP(call)                   \
-    do {                             \
-        outcome stepped = (call);    \
-        if (stepped != DONE)         \
-            return stepped;          \
+#define STEP(call)                \
+    do {                          \
+        outcome stepped = (call); \
+        if (stepped != DONE)      \
+            return stepped;       \
     } while (0)
 #define CALL(call) STEP(outcome_of(call))
 

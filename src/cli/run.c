@@ -19,11 +19,12 @@ static outcome load_input(const options *given, const char *path, tensor *input)
     STEP(type_option(given, OPTION_DTYPE, &wanted));
     STEP(read_npy(path, input));
     if (held && !is_stored_as(held, input->type))
-        return REFUSE("%s: holds %s, and --from %s means NumPy's '%s'", path, lk_type_name(input->type),
-                      lk_type_name(held), npy_code_of(held));
+        return REFUSE("%s: holds %s, and --from %s means NumPy's '%s'", path,
+                      lk_type_name(input->type), lk_type_name(held), npy_code_of(held));
     if (!held && wanted && wanted != input->type && is_stored_as(wanted, input->type))
-        return REFUSE("%s: holds %s; add --from %s if those are its bits, or --from %s if they are numbers", path,
-                      lk_type_name(input->type), lk_type_name(wanted), lk_type_name(input->type));
+        return REFUSE(
+            "%s: holds %s; add --from %s if those are its bits, or --from %s if they are numbers",
+            path, lk_type_name(input->type), lk_type_name(wanted), lk_type_name(input->type));
     input->type = held ? held : input->type;
     return wanted ? convert_tensor(input, wanted) : DONE;
 }
@@ -33,11 +34,15 @@ static outcome run(job *call)
     const options *given = call->options;
     STEP(find_operation(given->words[1], &call->operation));
     const operation *op = call->operation;
-    STEP(allow_only(given, DEVICE_OPTIONS | BIT(OPTION_OUTPUT) | BIT(OPTION_DTYPE) | BIT(OPTION_FROM) | op->options, op->name));
+    STEP(allow_only(given,
+                    DEVICE_OPTIONS | BIT(OPTION_OUTPUT) | BIT(OPTION_DTYPE) | BIT(OPTION_FROM) |
+                        op->options,
+                    op->name));
     const char *path = given->values[OPTION_OUTPUT];
     if (given->word_count - 2 != op->input_count || !path)
-        return REFUSE("%s takes %d input file%s and -o: lanekit run %s %.*s -o OUT.npy", op->name, op->input_count,
-                      op->input_count == 1 ? "" : "s", op->name, (int)strcspn(op->usage, "\t"), op->usage);
+        return REFUSE("%s takes %d input file%s and -o: lanekit run %s %.*s -o OUT.npy", op->name,
+                      op->input_count, op->input_count == 1 ? "" : "s", op->name,
+                      (int)strcspn(op->usage, "\t"), op->usage);
     STEP(check_output(path));
     STEP(open_device(given, &call->device));
     for (int i = 0; i < op->input_count; i++)

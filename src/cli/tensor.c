@@ -13,7 +13,8 @@ shape_text text_of(const shape *of)
     shape_text out = {"("};
     size_t used = 1;
     for (int i = 0; i < of->rank; i++)
-        used += (size_t)snprintf(out.text + used, sizeof out.text - used, "%s%" PRId64, i ? ", " : "", of->sizes[i]);
+        used += (size_t)snprintf(out.text + used, sizeof out.text - used, "%s%" PRId64,
+                                 i ? ", " : "", of->sizes[i]);
     snprintf(out.text + used, sizeof out.text - used, "%s)", of->rank == 1 ? "," : "");
     return out;
 }
@@ -24,7 +25,8 @@ int64_t count_of(const shape *of)
     bool empty = false;
     for (int i = 0; i < of->rank; i++) {
         empty |= of->sizes[i] == 0;
-        if (of->sizes[i] && (!lk_multiply_sizes(count, of->sizes[i], &count) || count > INT64_C(1) << 48))
+        if (of->sizes[i] &&
+            (!lk_multiply_sizes(count, of->sizes[i], &count) || count > INT64_C(1) << 48))
             return -1;
     }
     return empty ? 0 : count;
@@ -51,16 +53,19 @@ int64_t size_from_end(const shape *of, int axis)
 outcome allocate_tensor(tensor *empty)
 {
     if (count_of(&empty->shape) < 0)
-        return REFUSE("%s: shape %s is over the limit of 2^48 elements", empty->name, text_of(&empty->shape).text);
+        return REFUSE("%s: shape %s is over the limit of 2^48 elements", empty->name,
+                      text_of(&empty->shape).text);
     empty->data = malloc(bytes_of(empty) + 1);
     if (!empty->data)
-        return REFUSE("%s: no memory for %zu bytes of shape %s", empty->name, bytes_of(empty), text_of(&empty->shape).text);
+        return REFUSE("%s: no memory for %zu bytes of shape %s", empty->name, bytes_of(empty),
+                      text_of(&empty->shape).text);
     return DONE;
 }
 
 static void convert_element(void *to, lk_type type, const void *from, lk_type from_type)
 {
-    lki_convert(to, type, (int)lk_type_bytes(type), from, from_type, (int)lk_type_bytes(from_type), LKI_NEAREST, 0);
+    lki_convert(to, type, (int)lk_type_bytes(type), from, from_type, (int)lk_type_bytes(from_type),
+                LKI_NEAREST, 0);
 }
 
 static void *address_of(const tensor *of, int64_t index)
@@ -98,7 +103,8 @@ void gather_strided(const tensor *out, const void *in, const int64_t *strides)
     size_t element = lk_type_bytes(out->type);
     int64_t index[MAX_RANK] = {0}, source = 0;
     for (int64_t i = 0, count = count_of(&out->shape); i < count; i++) {
-        memcpy((char *)out->data + (size_t)i * element, (const char *)in + (size_t)source * element, element);
+        memcpy((char *)out->data + (size_t)i * element, (const char *)in + (size_t)source * element,
+               element);
         for (int axis = out->shape.rank - 1; axis >= 0; axis--) {
             source += strides[axis];
             if (++index[axis] < out->shape.sizes[axis])

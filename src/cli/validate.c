@@ -1,5 +1,5 @@
-/* lanekit validate: each operation's cases against its reference, at an aligned address and again one
- * element past one. */
+/* lanekit validate: each operation's cases against its reference, at an aligned address and again
+ * one element past one. */
 #include "cli/commands.h"
 #include "cli/compare.h"
 #include "cli/job.h"
@@ -32,7 +32,8 @@ static outcome try_case(job *call, const char *text, int skew, comparison *found
     STEP(place_on_device(call, skew, GUARD_BYTES));
     char *output = call->device_output;
     size_t bytes = bytes_of(&call->output);
-    CALL(lk_memset(lk_default_stream(call->device), output - GUARD_BYTES, GUARD, bytes + 2 * (size_t)GUARD_BYTES));
+    CALL(lk_memset(lk_default_stream(call->device), output - GUARD_BYTES, GUARD,
+                   bytes + 2 * (size_t)GUARD_BYTES));
     STEP(launch_job(call));
     STEP(fetch_output(call));
     STEP(compare_output(call, found));
@@ -40,12 +41,13 @@ static outcome try_case(job *call, const char *text, int skew, comparison *found
     STEP(check_guard(call, output + bytes, "after", text));
     if (found->share <= 1)
         return DONE;
-    complain("%s %s, %s: element %" PRId64 " is %.9g, and should be %.9g", call->operation->name, text,
-             skew ? "misaligned" : "aligned", found->index, found->got, found->expected);
+    complain("%s %s, %s: element %" PRId64 " is %.9g, and should be %.9g", call->operation->name,
+             text, skew ? "misaligned" : "aligned", found->index, found->got, found->expected);
     return WRONG;
 }
 
-static outcome validate_case(lk_device *device, const operation *op, const char *text, int skew, comparison *found)
+static outcome validate_case(lk_device *device, const operation *op, const char *text, int skew,
+                             comparison *found)
 {
     char line[256], *words[MAX_WORDS], *rest = line;
     int count = 0;
@@ -74,7 +76,8 @@ static outcome validate_operation(lk_device *device, const operation *op)
             worst.error = fmax(worst.error, found.error);
             worst.share = fmax(worst.share, found.share);
         }
-    printf("%-10s %6d %12.2e %13.0f%%  %s\n", op->name, cases, worst.error, 100 * worst.share, failed ? "FAILED" : "ok");
+    printf("%-10s %6d %12.2e %13.0f%%  %s\n", op->name, cases, worst.error, 100 * worst.share,
+           failed ? "FAILED" : "ok");
     fflush(stdout);
     return failed ? WRONG : DONE;
 }
@@ -89,8 +92,10 @@ outcome validate_command(const options *given)
     outcome result = open_device(given, &device);
     if (result == DONE)
         printf("%s: %s\n%-10s %6s %12s %14s  %s\n", lk_device_describe(device)->name,
-               lk_device_describe(device)->description, "operation", "cases", "worst error", "of tolerance", "result");
-    for (const operation *const *op = *named ? named : operations; *op && device && result != REFUSED; op++) {
+               lk_device_describe(device)->description, "operation", "cases", "worst error",
+               "of tolerance", "result");
+    for (const operation *const *op = *named ? named : operations;
+         *op && device && result != REFUSED; op++) {
         outcome own = validate_operation(device, *op);
         result = own > result ? own : result;
     }

@@ -30,7 +30,9 @@ static uint64_t sum_of(lk_type type, uint64_t a, uint64_t b)
 
 static bool is_less(lk_type type, uint64_t a, uint64_t b)
 {
-    return type == LK_I32 ? (int32_t)a < (int32_t)b : type == LK_I64 ? (int64_t)a < (int64_t)b : a < b;
+    return type == LK_I32   ? (int32_t)a < (int32_t)b
+           : type == LK_I64 ? (int64_t)a < (int64_t)b
+                            : a < b;
 }
 
 static uint64_t new_value(const lki_atomic *atomic, uint64_t old)
@@ -48,14 +50,15 @@ static uint64_t new_value(const lki_atomic *atomic, uint64_t old)
 }
 
 /* Sets `old` to what the cell held, and `value` to what it holds now. */
-#define UPDATE(T)                                                                               \
-    do {                                                                                        \
-        T *cell = atomic->address, seen = __atomic_load_n(cell, __ATOMIC_SEQ_CST);              \
-        do {                                                                                    \
-            old = seen;                                                                         \
-            value = (T)new_value(atomic, old);                                                  \
-        } while (value != old && !__atomic_compare_exchange_n(cell, &seen, (T)value, true,      \
-                                                              __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)); \
+#define UPDATE(T)                                                                            \
+    do {                                                                                     \
+        T *cell = atomic->address, seen = __atomic_load_n(cell, __ATOMIC_SEQ_CST);           \
+        do {                                                                                 \
+            old = seen;                                                                      \
+            value = (T)new_value(atomic, old);                                               \
+        } while (value != old &&                                                             \
+                 !__atomic_compare_exchange_n(cell, &seen, (T)value, true, __ATOMIC_SEQ_CST, \
+                                              __ATOMIC_SEQ_CST));                            \
     } while (0)
 
 uint64_t lk_emu_atomic(const lki_atomic *atomic)

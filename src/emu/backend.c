@@ -26,7 +26,8 @@ static lk_status describe(lki_listing *listing)
     snprintf(listing->arch_name, sizeof listing->arch_name, "%s", lki_archs[listing->ordinal].name);
     snprintf(listing->description, sizeof listing->description, "CPU emulator");
     listing->info.compute_units = lki_host_cores();
-    listing->info.memory_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    listing->info.memory_bytes =
+        (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
     return LK_OK;
 }
 
@@ -78,9 +79,11 @@ static lk_status release(lk_device *device, lki_allocation *allocation)
 static lk_status allocate(lk_device *device, lki_allocation *allocation, size_t alignment)
 {
     allocation->span_bytes = allocation->bytes + alignment + 2 * (size_t)MARGIN;
-    allocation->span = mmap(NULL, allocation->span_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    allocation->span = mmap(NULL, allocation->span_bytes, PROT_READ | PROT_WRITE,
+                            MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (allocation->span == MAP_FAILED)
-        return FAIL(LK_ERROR_OUT_OF_MEMORY, "%s cannot allocate %zu bytes", device->listing->name, allocation->bytes);
+        return FAIL(LK_ERROR_OUT_OF_MEMORY, "%s cannot allocate %zu bytes", device->listing->name,
+                    allocation->bytes);
     allocation->address = lki_align_pointer(allocation->span + MARGIN, alignment);
     if (is_checking(device) && !(allocation->written = calloc(allocation->bytes / 8 + 8, 1))) {
         release(device, allocation);
@@ -99,7 +102,8 @@ static bool quarantine(lk_device *device, lki_allocation *allocation)
     return true;
 }
 
-static lk_status copy(lk_stream *stream, lki_transfer kind, void *to, const void *from, size_t bytes)
+static lk_status copy(lk_stream *stream, lki_transfer kind, void *to, const void *from,
+                      size_t bytes)
 {
     memcpy(to, from, bytes);
     if (kind != LKI_DOWNLOAD)

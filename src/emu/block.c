@@ -39,7 +39,9 @@ static emu_block *create(int threads)
         return NULL;
     size_t stride = stack_stride();
     *block = (emu_block){.capacity = threads, .mapping_bytes = STACKS + (size_t)threads * stride};
-    block->lanes = aligned_alloc(_Alignof(lki_lane), (size_t)threads * sizeof *block->lanes);
+    block->private_bytes = block->mapping_bytes - EMU_SHARED_SPAN;
+    block->lanes = aligned_alloc(_Alignof(lki_lane),
+                                 (size_t)(threads + LKI_LANES_AHEAD) * sizeof *block->lanes);
     block->polls = calloc((size_t)threads, sizeof *block->polls);
     block->mapping = mmap(NULL, block->mapping_bytes, PROT_READ | PROT_WRITE,
                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -78,6 +80,7 @@ static void prepare_lanes(emu_block *block, int threads, int wave_size)
         block->lanes[i] = (lki_lane){
             .stack = top, .resume = (void *)block->launch->variant->run_lanes, .thread = i};
     }
+    memset(block->lanes + threads, 0, LKI_LANES_AHEAD * sizeof *block->lanes);
     block->wave_count = (threads + wave_size - 1) / wave_size;
     for (int i = 0; i < block->wave_count; i++) {
         int lanes = threads - i * wave_size < wave_size ? threads - i * wave_size : wave_size;
@@ -114,7 +117,8 @@ emu_block *lki_block_acquire(emu_launch *launch)
     block->visible = (lki_block){
         .grid = {(int)request->grid.x, (int)request->grid.y, (int)request->grid.z},
         .threads = request->threads,
-        .arguments = memcpy(block->mapping + EMU_SHARED_SPAN, request->arguments, request->argument_bytes),
+        .arguments =
+            memcpy(block->mapping + EMU_SHARED_SPAN, request->arguments, request->argument_bytes),
         .launch_shared = add_array(block, (emu_shared_array){.bytes = request->shared_bytes}, 128),
     };
     prepare_lanes(block, request->threads, launch->arch->wave_size);
@@ -139,7 +143,8 @@ void lki_free_idle_blocks(emu_device *device)
     }
 }
 
-void *lk_emu_place_shared(int slot, size_t bytes, size_t alignment, const char *name, const char *site)
+void *lk_emu_place_shared(int slot, size_t bytes, size_t alignment, const char *name,
+                          const char *site)
 {
     emu_block *block = lki_running_block();
     const lki_arch *arch = block->launch->arch;

@@ -11,8 +11,10 @@
 
 #include <stdatomic.h>
 
-#define LKI_EACH_LANE(lane, mask) \
-    for (uint64_t lane##_left = (mask), lane; lane##_left && (lane = (uint64_t)__builtin_ctzll(lane##_left), true); lane##_left &= lane##_left - 1)
+#define LKI_EACH_LANE(lane, mask)                                              \
+    for (uint64_t lane##_left = (mask), lane;                                  \
+         lane##_left && (lane = (uint64_t)__builtin_ctzll(lane##_left), true); \
+         lane##_left &= lane##_left - 1)
 
 enum {
     EMU_MAX_WAVES = LK_MAX_BLOCK_THREADS / 32,
@@ -96,6 +98,7 @@ typedef struct emu_block {
 
     char *mapping; /* LDS, then the arguments, then the stacks */
     size_t mapping_bytes;
+    size_t private_bytes; /* from the arguments on */
     emu_shared_array arrays[LKI_MAX_SHARED_ARRAYS + 1];
     int array_count;
     uint32_t shared_end, shared_used;

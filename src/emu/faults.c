@@ -52,9 +52,11 @@ void lki_report_fault(emu_block *block)
     emu_place place = {"instruction", block->fault.code, NULL, block->number, block->fault.thread};
     emu_launch *launch = block->launch;
     if (block->fault.signal == SIGFPE)
-        lki_report(launch, "integer division by zero", &place, NULL, "or of the least integer by -1");
+        lki_report(launch, "integer division by zero", &place, NULL,
+                   "or of the least integer by -1");
     else if (lki_is_stack_guard(block, block->fault.address))
-        lki_report(launch, "stack overflow", &place, NULL, "a lane has %d KiB of stack", EMU_STACK_BYTES >> 10);
+        lki_report(launch, "stack overflow", &place, NULL, "a lane has %d KiB of stack",
+                   EMU_STACK_BYTES >> 10);
     else
         lki_report(launch, "memory fault", &place, NULL, "address %p is not accessible%s",
                    block->fault.address, launch->checker ? "" : "; LANEKIT_CHECK=1 tells more");
@@ -63,7 +65,8 @@ void lki_report_fault(emu_block *block)
 void lki_catch_faults(void)
 {
     /* The handler never returns, so its signal must stay unblocked. */
-    struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
+    struct sigaction action = {.sa_sigaction = on_fault,
+                               .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
     pthread_mutex_lock(&handlers_lock);
     for (int i = 0; i < CAUGHT && launches == 0; i++)
         sigaction(caught[i], &action, &previous[i]);

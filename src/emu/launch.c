@@ -55,7 +55,8 @@ static void admit_block(worker *self)
     emu_launch *launch = self->launch;
     if (self->next >= self->end && launch->next_block < launch->blocks) {
         self->next = atomic_fetch_add(&launch->next_block, launch->batch);
-        self->end = self->next + launch->batch < launch->blocks ? self->next + launch->batch : launch->blocks;
+        self->end = self->next + launch->batch < launch->blocks ? self->next + launch->batch
+                                                                : launch->blocks;
     }
     if (self->next >= self->end)
         return;
@@ -98,7 +99,8 @@ static bool run_round(worker *self)
     return progressed;
 }
 
-/* It is a deadlock once every worker has made an idle round since any of them last changed state. */
+/* It is a deadlock once every worker has made an idle round since any of them last changed state.
+ */
 static bool all_are_stalled(worker *self, bool stalled, bool leaving)
 {
     emu_launch *launch = self->launch;
@@ -124,7 +126,8 @@ static bool all_are_stalled(worker *self, bool stalled, bool leaving)
 static void after_idle_round(worker *self)
 {
     emu_launch *launch = self->launch;
-    if (++self->idle_rounds >= IDLE_ROUNDS_BEFORE_ANOTHER_BLOCK && self->resident_count < launch->most_resident)
+    if (++self->idle_rounds >= IDLE_ROUNDS_BEFORE_ANOTHER_BLOCK &&
+        self->resident_count < launch->most_resident)
         admit_block(self);
     if (self->idle_rounds < IDLE_ROUNDS_OF_A_STALL || self->stale_polls < STALE_POLLS_OF_A_STALL)
         return;
@@ -174,7 +177,8 @@ static int worker_count(const emu_launch *launch)
     /* Checks and seeded orders are repeatable because one thread runs them. */
     if (launch->checker || launch->settings.seed || launch->blocks == 1)
         return 1;
-    uint64_t count = (uint64_t)(launch->settings.threads ? launch->settings.threads : lki_host_cores());
+    uint64_t count =
+        (uint64_t)(launch->settings.threads ? launch->settings.threads : lki_host_cores());
     uint64_t most = MAX_RESIDENT_LANES / (uint64_t)launch->request->threads;
     most = most < MAX_WORKERS ? most : MAX_WORKERS;
     count = count < most ? count : most;
@@ -187,7 +191,8 @@ static void run_workers(emu_launch *launch)
     uint64_t batch = launch->blocks / (64 * (uint64_t)count);
     launch->batch = batch < 1 ? 1 : batch > 256 ? 256 : batch;
     int resident = MAX_RESIDENT_LANES / launch->request->threads;
-    launch->most_resident = (resident < MAX_RESIDENT_BLOCKS ? resident : MAX_RESIDENT_BLOCKS) / count;
+    launch->most_resident =
+        (resident < MAX_RESIDENT_BLOCKS ? resident : MAX_RESIDENT_BLOCKS) / count;
     pthread_t helpers[MAX_WORKERS];
     lki_catch_faults();
     /* If the system refuses a thread, the others do its share. */

@@ -59,7 +59,8 @@ static void read_frames(emu_launch *launch, FILE *output, uintptr_t bias)
     }
 }
 
-static void ask_addr2line(emu_launch *launch, const image *file, const void *const *codes, size_t count)
+static void ask_addr2line(emu_launch *launch, const image *file, const void *const *codes,
+                          size_t count)
 {
     char numbers[BATCH][20];
     char *arguments[OPTIONS + BATCH + 1] = {"addr2line", "-a", "-i", "-e", (char *)file->path};

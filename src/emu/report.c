@@ -38,8 +38,8 @@ static void print_place(const emu_launch *launch, const emu_place *place, const 
             place->thread % wave_size);
 }
 
-void lki_report(emu_launch *launch, const char *kind, const emu_place *first, const emu_place *second,
-                const char *format, ...)
+void lki_report(emu_launch *launch, const char *kind, const emu_place *first,
+                const emu_place *second, const char *format, ...)
 {
     char detail[512];
     va_list arguments;
@@ -52,11 +52,13 @@ void lki_report(emu_launch *launch, const char *kind, const emu_place *first, co
     pthread_mutex_lock(&device->report_lock);
     const char *here = location_of(launch, first), *there = location_of(launch, second);
     /* A pair of sites is one finding, whichever of the two ran first. */
-    uint64_t sites = second ? hash_of(here) + hash_of(there) : lki_mix(hash_of(here), hash_of(kind));
+    uint64_t sites =
+        second ? hash_of(here) + hash_of(there) : lki_mix(hash_of(here), hash_of(kind));
     void **seen = lki_map_slot(&device->reported, lki_mix(hash_of(kernel), sites) | 1);
     if (!seen || !*seen) {
         flockfile(stderr);
-        fprintf(stderr, "==lanekit== ERROR: %s in kernel %s on %s\n", kind, kernel, launch->device->listing->name);
+        fprintf(stderr, "==lanekit== ERROR: %s in kernel %s on %s\n", kind, kernel,
+                launch->device->listing->name);
         print_place(launch, first, here);
         if (second)
             print_place(launch, second, there);
@@ -70,7 +72,8 @@ void lki_report(emu_launch *launch, const char *kind, const emu_place *first, co
     pthread_mutex_lock(&launch->lock);
     if (launch->status == LK_OK) {
         launch->status = LK_ERROR_KERNEL;
-        snprintf(launch->message, sizeof launch->message, "%s in kernel %s at %s", kind, kernel, here);
+        snprintf(launch->message, sizeof launch->message, "%s in kernel %s at %s", kind, kernel,
+                 here);
     }
     pthread_mutex_unlock(&launch->lock);
 }

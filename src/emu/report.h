@@ -18,8 +18,9 @@ emu_place lki_here(const char *what, const void *code, const char *site);
 
 /* Fails the launch. Prints once per device, kind and pair of source lines. `second` may be NULL. */
 __attribute__((format(printf, 5, 6))) void lki_report(emu_launch *launch, const char *kind,
-                                                      const emu_place *first, const emu_place *second,
-                                                      const char *format, ...);
+                                                      const emu_place *first,
+                                                      const emu_place *second, const char *format,
+                                                      ...);
 void lki_report_fault(emu_block *block);
 /* Fails and stops the launch. */
 void lki_out_of_memory(emu_launch *launch, const char *what);

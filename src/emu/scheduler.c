@@ -28,7 +28,7 @@ void lki_block_start(emu_block *block, uint64_t number)
     block->number = number;
     lki_block_coordinates(launch, number, block->visible.id);
     /* Once a block of this launch has needed fibers, the later ones will too. */
-    block->visible.on_fibers |= launch->checker || launch->settings.seed;
+    block->visible.on_fibers |= launch->settings.profile || launch->settings.seed;
     for (int i = 0; i < block->wave_count; i++) {
         emu_wave *wave = &block->waves[i];
         wave->live = wave->ready = wave->all;
@@ -86,7 +86,8 @@ static void execute_complete_groups(emu_block *block, emu_wave *wave, uint64_t w
         uint64_t group = first->members & wave->live;
         bool complete = (group & ~left) == 0 && (group & left & -left) != 0;
         LKI_EACH_LANE (i, complete ? group : 0)
-            complete &= same_call(first, &wave->lanes[i]) && (wave->lanes[i].members & wave->live) == group;
+            complete &=
+                same_call(first, &wave->lanes[i]) && (wave->lanes[i].members & wave->live) == group;
         if (complete)
             execute(block, wave, group);
         left &= complete ? ~group : left - 1;
@@ -101,8 +102,10 @@ static bool settle_in_step(emu_block *block, emu_wave *wave, uint64_t ran)
     const lki_lane *first = wave->lanes, *end = first + lki_highest_bit(ran) + 1;
     lki_wait wait = wait_of(first);
     uint64_t differ = 0;
+#pragma GCC unroll 4
     for (const lki_lane *lane = first; lane < end; lane++)
-        differ |= ((uintptr_t)lane->site ^ (uintptr_t)first->site) | (lane->operation ^ first->operation);
+        differ |=
+            ((uintptr_t)lane->site ^ (uintptr_t)first->site) | (lane->operation ^ first->operation);
     if (wait >= LKI_WAIT_WAVE_BARRIER)
         for (const lki_lane *lane = first; lane < end; lane++)
             differ |= ~lane->members;
@@ -164,6 +167,8 @@ static bool run_as_calls(emu_block *block)
     int thread = first->thread, wave_size = block->launch->arch->wave_size;
     first->thread = 0;
     block->progressed = true;
+    if (block->check)
+        lki_check_wave_pass(block);
     if (block->abandoned || wait_of(first) == LKI_WAIT_EXIT)
         return true;
 
@@ -218,7 +223,8 @@ static void report_stuck(emu_block *block, const emu_wave *wave)
             }
     }
     emu_place place = place_of(block, &wave->lanes[lki_lowest_bit(wave->live & ~wave->at_barrier)]);
-    lki_report(block->launch, "divergent wave operation", &place, NULL, "the lane is not in its own mask");
+    lki_report(block->launch, "divergent wave operation", &place, NULL,
+               "the lane is not in its own mask");
     block->abandoned = true;
 }
 

@@ -10,7 +10,8 @@ bool lki_block_run(emu_block *block);
 /* Reports that a polling lane of the block will never get on. */
 void lki_report_deadlock(emu_block *block);
 
-/* From a lane that has read `what` and changed nothing: lets others run if it has seen that before. */
+/* From a lane that has read `what` and changed nothing: lets others run if it has seen that before.
+ */
 void lki_poll(uint64_t what, const void *code);
 
 #endif

@@ -6,8 +6,9 @@ static lk_status lock_emulator(lk_device *device, emu_device **state)
     REQUIRE(device);
     const lk_device_info *info = lk_device_describe(device);
     if (!info->emulated)
-        return FAIL(LK_ERROR_UNSUPPORTED, "%s is a GPU, and only the emulator does this: use emu:%s",
-                    info->name, info->arch);
+        return FAIL(LK_ERROR_UNSUPPORTED,
+                    "%s is a GPU, and only the emulator does this: use emu:%s", info->name,
+                    info->arch);
     *state = lki_emu_device(device);
     pthread_mutex_lock(&(*state)->lock);
     return LK_OK;
@@ -74,7 +75,8 @@ const lk_profile_line *lk_profile_at(lk_device *device, int index)
         return NULL;
     emu_device *state = lki_emu_device(device);
     pthread_mutex_lock(&state->report_lock);
-    const lk_profile_line *line = (size_t)index < state->profile_count ? state->profile[index] : NULL;
+    const lk_profile_line *line =
+        (size_t)index < state->profile_count ? state->profile[index] : NULL;
     pthread_mutex_unlock(&state->report_lock);
     return line;
 }

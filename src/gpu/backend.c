@@ -33,15 +33,15 @@ static lk_status status_of(gpu_result result, const char *device, const char *do
 }
 
 /* Makes the call with the device current, and leaves the application's own device as it was. */
-#define ON_DEVICE(device, doing, call)                                         \
-    __extension__({                                                            \
-        gpu_context own = ((gpu_state *)(device)->state)->context, previous;   \
-        gpu_result result = enter_context(own, &previous);                     \
-        if (result == GPU_SUCCESS) {                                           \
-            result = (call);                                                   \
-            (void)leave_context(own, previous);                                \
-        }                                                                      \
-        status_of(result, (device)->listing->name, doing);                     \
+#define ON_DEVICE(device, doing, call)                                       \
+    __extension__({                                                          \
+        gpu_context own = ((gpu_state *)(device)->state)->context, previous; \
+        gpu_result result = enter_context(own, &previous);                   \
+        if (result == GPU_SUCCESS) {                                         \
+            result = (call);                                                 \
+            (void)leave_context(own, previous);                              \
+        }                                                                    \
+        status_of(result, (device)->listing->name, doing);                   \
     })
 
 static lk_status load_driver(void)
@@ -61,7 +61,8 @@ static lk_status load_driver(void)
     for (size_t i = 0; i < sizeof calls / sizeof *calls; i++) {
         void *symbol = dlsym(library, calls[i].name);
         if (!symbol)
-            return FAIL(LK_ERROR_NO_DEVICE, "%s is too old: it lacks %s", libraries[0], calls[i].name);
+            return FAIL(LK_ERROR_NO_DEVICE, "%s is too old: it lacks %s", libraries[0],
+                        calls[i].name);
         memcpy(calls[i].slot, (void *)&symbol, sizeof symbol);
     }
     return LK_OK;
@@ -84,7 +85,8 @@ static lk_status describe(lki_listing *listing)
 static lk_status open_device(lk_device *device)
 {
     gpu_context context;
-    TRY(status_of(open_context(device->listing->ordinal, &context), device->listing->name, "opening"));
+    TRY(status_of(open_context(device->listing->ordinal, &context), device->listing->name,
+                  "opening"));
     gpu_state *state = calloc(1, sizeof *state);
     if (!state) {
         close_context(device->listing->ordinal);
@@ -127,24 +129,28 @@ static lk_status allocate(lk_device *device, lki_allocation *allocation, size_t 
     return LK_OK;
 }
 
-static lk_status copy(lk_stream *stream, lki_transfer kind, void *to, const void *from, size_t bytes)
+static lk_status copy(lk_stream *stream, lki_transfer kind, void *to, const void *from,
+                      size_t bytes)
 {
     gpu_stream queue = stream->native;
     return ON_DEVICE(stream->device, "a copy",
-                     kind == LKI_UPLOAD     ? driver.upload((gpu_pointer)to, (void *)from, bytes, queue)
-                     : kind == LKI_DOWNLOAD ? driver.download(to, (gpu_pointer)from, bytes, queue)
-                                            : driver.copy((gpu_pointer)to, (gpu_pointer)from, bytes, queue));
+                     kind == LKI_UPLOAD ? driver.upload((gpu_pointer)to, (void *)from, bytes, queue)
+                     : kind == LKI_DOWNLOAD
+                         ? driver.download(to, (gpu_pointer)from, bytes, queue)
+                         : driver.copy((gpu_pointer)to, (gpu_pointer)from, bytes, queue));
 }
 
 static lk_status fill(lk_stream *stream, void *to, uint8_t byte, size_t bytes)
 {
-    return ON_DEVICE(stream->device, "a fill", driver.fill((gpu_pointer)to, byte, bytes, stream->native));
+    return ON_DEVICE(stream->device, "a fill",
+                     driver.fill((gpu_pointer)to, byte, bytes, stream->native));
 }
 
 static lk_status stream_create(lk_stream *stream)
 {
     gpu_stream native = NULL;
-    TRY(ON_DEVICE(stream->device, "creating a stream", driver.stream_create(&native, GPU_NON_BLOCKING)));
+    TRY(ON_DEVICE(stream->device, "creating a stream",
+                  driver.stream_create(&native, GPU_NON_BLOCKING)));
     stream->native = native;
     return LK_OK;
 }
@@ -156,12 +162,14 @@ static void stream_destroy(lk_stream *stream)
 
 static lk_status stream_synchronize(lk_stream *stream)
 {
-    return ON_DEVICE(stream->device, "waiting for a stream", driver.stream_synchronize(stream->native));
+    return ON_DEVICE(stream->device, "waiting for a stream",
+                     driver.stream_synchronize(stream->native));
 }
 
 static lk_status stream_wait(lk_stream *stream, lk_event *event)
 {
-    return ON_DEVICE(stream->device, "ordering a stream", driver.stream_wait(stream->native, event->native, 0));
+    return ON_DEVICE(stream->device, "ordering a stream",
+                     driver.stream_wait(stream->native, event->native, 0));
 }
 
 static lk_status event_create(lk_event *event)
@@ -179,27 +187,32 @@ static void event_destroy(lk_event *event)
 
 static lk_status event_record(lk_event *event, lk_stream *stream)
 {
-    return ON_DEVICE(event->device, "recording an event", driver.event_record(event->native, stream->native));
+    return ON_DEVICE(event->device, "recording an event",
+                     driver.event_record(event->native, stream->native));
 }
 
 static lk_status event_synchronize(lk_event *event)
 {
-    return ON_DEVICE(event->device, "waiting for an event", driver.event_synchronize(event->native));
+    return ON_DEVICE(event->device, "waiting for an event",
+                     driver.event_synchronize(event->native));
 }
 
 static lk_status event_seconds(lk_event *start, lk_event *stop, double *seconds)
 {
     float milliseconds = 0;
-    TRY(ON_DEVICE(start->device, "timing events", driver.event_milliseconds(&milliseconds, start->native, stop->native)));
+    TRY(ON_DEVICE(start->device, "timing events",
+                  driver.event_milliseconds(&milliseconds, start->native, stop->native)));
     *seconds = milliseconds * 1e-3;
     return LK_OK;
 }
 
 static gpu_result prepare_function(loaded_kernel *loaded, int shared_limit)
 {
-    gpu_result result = driver.module_function(&loaded->function, loaded->module, loaded->kernel->name);
+    gpu_result result =
+        driver.module_function(&loaded->function, loaded->module, loaded->kernel->name);
     if (result == GPU_SUCCESS)
-        result = driver.function_attribute(&loaded->static_shared_bytes, GPU_STATIC_SHARED, loaded->function);
+        result = driver.function_attribute(&loaded->static_shared_bytes, GPU_STATIC_SHARED,
+                                           loaded->function);
     if (result == GPU_SUCCESS)
         result = allow_shared(loaded->function, shared_limit - loaded->static_shared_bytes);
     if (result != GPU_SUCCESS)
@@ -217,18 +230,22 @@ static lk_status find_or_load(lk_device *device, const lki_launch *launch, loade
             return LK_OK;
         }
     if (!launch->build->code)
-        return FAIL(LK_ERROR_UNSUPPORTED, "kernel %s has no machine code for %s: it was built without %s",
+        return FAIL(LK_ERROR_UNSUPPORTED,
+                    "kernel %s has no machine code for %s: it was built without %s",
                     launch->kernel->name, arch->name, VENDOR_NAME("clang 22", "nvcc"));
     if (!MAKE_ROOM(state->kernels, state->count, state->capacity))
         return NO_HOST_MEMORY("a kernel");
     loaded->kernel = launch->kernel;
-    lk_status status = ON_DEVICE(device, "loading", driver.module_load(&loaded->module, launch->build->code));
+    lk_status status =
+        ON_DEVICE(device, "loading", driver.module_load(&loaded->module, launch->build->code));
     if (status != LK_OK) {
         char versions[256];
         explain_load(launch->build->code, versions, sizeof versions);
-        return FAIL(status, "%s for kernel %s: %s", lk_last_error(), launch->kernel->name, versions);
+        return FAIL(status, "%s for kernel %s: %s", lk_last_error(), launch->kernel->name,
+                    versions);
     }
-    TRY(ON_DEVICE(device, "finding a kernel in its code object", prepare_function(loaded, arch->shared_bytes)));
+    TRY(ON_DEVICE(device, "finding a kernel in its code object",
+                  prepare_function(loaded, arch->shared_bytes)));
     state->kernels[state->count++] = *loaded;
     return LK_OK;
 }
@@ -245,16 +262,17 @@ static lk_status launch_kernel(lk_stream *stream, const lki_launch *launch)
 
     const lki_arch *arch = device->listing->arch;
     if (loaded.static_shared_bytes + (int)launch->shared_bytes > arch->shared_bytes)
-        return INVALID("kernel %s: %d bytes of LDS arrays and %u sized at launch are over the %d that %s has",
-                       launch->kernel->name, loaded.static_shared_bytes, launch->shared_bytes,
-                       arch->shared_bytes, arch->name);
+        return INVALID(
+            "kernel %s: %d bytes of LDS arrays and %u sized at launch are over the %d that %s has",
+            launch->kernel->name, loaded.static_shared_bytes, launch->shared_bytes,
+            arch->shared_bytes, arch->name);
     size_t size = launch->argument_bytes;
     void *arguments[] = GPU_ARGUMENTS((void *)launch->arguments, &size);
     lk_grid grid = launch->grid;
     return ON_DEVICE(device, launch->kernel->name,
-                     driver.launch(loaded.function, (unsigned)grid.x, (unsigned)grid.y, (unsigned)grid.z,
-                                   (unsigned)launch->threads, 1, 1, launch->shared_bytes,
-                                   stream->native, NULL, arguments));
+                     driver.launch(loaded.function, (unsigned)grid.x, (unsigned)grid.y,
+                                   (unsigned)grid.z, (unsigned)launch->threads, 1, 1,
+                                   launch->shared_bytes, stream->native, NULL, arguments));
 }
 
 const lki_backend BACKEND = {

@@ -13,18 +13,18 @@
 
 #define BACKEND lki_cuda_backend
 #define VENDOR_NAME(hip, cuda) cuda
-#define CALLS(X)                                        \
-    COMMON_CALLS(X)                                     \
-    X(error_name, , cuGetErrorName)                     \
-    X(driver_version, , cuDriverGetVersion)             \
-    X(device, , cuDeviceGet)                            \
-    X(device_name, , cuDeviceGetName)                   \
-    X(device_attribute, , cuDeviceGetAttribute)         \
-    X(device_memory, , cuDeviceTotalMem)                \
-    X(context_retain, , cuDevicePrimaryCtxRetain)       \
-    X(context_release, , cuDevicePrimaryCtxRelease)     \
-    X(context_push, , cuCtxPushCurrent)                 \
-    X(context_pop, , cuCtxPopCurrent)                   \
+#define CALLS(X)                                    \
+    COMMON_CALLS(X)                                 \
+    X(error_name, , cuGetErrorName)                 \
+    X(driver_version, , cuDriverGetVersion)         \
+    X(device, , cuDeviceGet)                        \
+    X(device_name, , cuDeviceGetName)               \
+    X(device_attribute, , cuDeviceGetAttribute)     \
+    X(device_memory, , cuDeviceTotalMem)            \
+    X(context_retain, , cuDevicePrimaryCtxRetain)   \
+    X(context_release, , cuDevicePrimaryCtxRelease) \
+    X(context_push, , cuCtxPushCurrent)             \
+    X(context_pop, , cuCtxPopCurrent)               \
     X(set_function_attribute, , cuFuncSetAttribute)
 
 static struct {
@@ -63,9 +63,11 @@ static gpu_result read_properties(lki_listing *listing)
     if (!result)
         result = driver.device_name(listing->description, sizeof listing->description, device);
     if (!result)
-        result = driver.device_attribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device);
+        result =
+            driver.device_attribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device);
     if (!result)
-        result = driver.device_attribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
+        result =
+            driver.device_attribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
     if (!result)
         result = driver.device_attribute(&listing->info.compute_units,
                                          CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device);
@@ -105,7 +107,8 @@ static gpu_result leave_context(gpu_context context, gpu_context previous)
 /* A kernel gets more than 48 KiB only by asking. */
 static gpu_result allow_shared(gpu_function function, int bytes)
 {
-    return driver.set_function_attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, bytes);
+    return driver.set_function_attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                         bytes);
 }
 
 static void explain_load(const unsigned char *code, char *text, size_t capacity)

@@ -15,12 +15,12 @@
 
 #define BACKEND lki_hip_backend
 #define VENDOR_NAME(hip, cuda) hip
-#define CALLS(X)                                   \
-    COMMON_CALLS(X)                                \
-    X(error_name, hipGetErrorName, )               \
-    X(runtime_version, hipRuntimeGetVersion, )     \
-    X(properties, hipGetDeviceProperties, )        \
-    X(get_device, hipGetDevice, )                  \
+#define CALLS(X)                               \
+    COMMON_CALLS(X)                            \
+    X(error_name, hipGetErrorName, )           \
+    X(runtime_version, hipRuntimeGetVersion, ) \
+    X(properties, hipGetDeviceProperties, )    \
+    X(get_device, hipGetDevice, )              \
     X(set_device, hipSetDevice, )
 
 static struct {
@@ -44,8 +44,9 @@ typedef int gpu_context;
 #define GPU_NON_BLOCKING hipStreamNonBlocking
 #define GPU_STATIC_SHARED HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES
 /* ROCm 5.2 takes arguments in this form only. */
-#define GPU_ARGUMENTS(buffer, size) \
-    {HIP_LAUNCH_PARAM_BUFFER_POINTER, buffer, HIP_LAUNCH_PARAM_BUFFER_SIZE, size, HIP_LAUNCH_PARAM_END}
+#define GPU_ARGUMENTS(buffer, size)                                               \
+    {HIP_LAUNCH_PARAM_BUFFER_POINTER, buffer, HIP_LAUNCH_PARAM_BUFFER_SIZE, size, \
+     HIP_LAUNCH_PARAM_END}
 
 static const char *result_name(gpu_result result)
 {
@@ -101,7 +102,8 @@ static void explain_load(const unsigned char *code, char *text, size_t capacity)
     int version = 0;
     (void)driver.runtime_version(&version);
     snprintf(text, capacity,
-             "it is a version %d code object and the HIP runtime is %d.%d; version 4 loads on ROCm 4 and "
+             "it is a version %d code object and the HIP runtime is %d.%d; version 4 loads on ROCm "
+             "4 and "
              "later, 5 on 5.6 and 6 on 6.3 (set LANEKIT_CODE_OBJECT_VERSION in CMake)",
              code[EI_ABIVERSION] + 2, version / 10000000, version / 100000 % 100);
 }

@@ -1,15 +1,17 @@
 #include "ops/operands.h"
 
-#include <lanekit/target/terms.h>
-
-lk_status lki_count_elements(const char *operation, int64_t a, int64_t b, int64_t c, int64_t *elements)
+lk_status lki_count_elements(const char *operation, int64_t a, int64_t b, int64_t c,
+                             int64_t *elements)
 {
     if (a < 0 || b < 0 || c < 0)
         return INVALID("%s: size %" PRId64 " is negative", operation, a < 0 ? a : b < 0 ? b : c);
     *elements = 0;
-    if (a && b && c && (!lk_multiply_sizes(a, b, elements) || !lk_multiply_sizes(*elements, c, elements) ||
-                        *elements > INT64_C(1) << 48))
-        return INVALID("%s: %" PRId64 " x %" PRId64 " x %" PRId64 " is over the limit of 2^48 elements", operation, a, b, c);
+    if (a && b && c &&
+        (!lk_multiply_sizes(a, b, elements) || !lk_multiply_sizes(*elements, c, elements) ||
+         *elements > INT64_C(1) << 48))
+        return INVALID("%s: %" PRId64 " x %" PRId64 " x %" PRId64
+                       " is over the limit of 2^48 elements",
+                       operation, a, b, c);
     return LK_OK;
 }
 
@@ -25,8 +27,8 @@ static lk_status check_pointer(const char *operation, operand tensor)
 
 static bool holds(operand tensor, operand other)
 {
-    return other.elements > 0 &&
-           (uintptr_t)other.pointer - (uintptr_t)tensor.pointer < (uint64_t)tensor.elements * lk_type_bytes(tensor.type);
+    return other.elements > 0 && (uintptr_t)other.pointer - (uintptr_t)tensor.pointer <
+                                     (uint64_t)tensor.elements * lk_type_bytes(tensor.type);
 }
 
 lk_status lki_check_operands(const char *operation, operand out, operand in, bool in_place)
@@ -35,16 +37,5 @@ lk_status lki_check_operands(const char *operation, operand out, operand in, boo
     TRY(check_pointer(operation, in));
     if ((holds(out, in) || holds(in, out)) && !(in_place && out.pointer == in.pointer))
         return INVALID("%s: %s overlaps %s", operation, out.name, in.name);
-    return LK_OK;
-}
-
-lk_status lki_check_pitch(const char *operation, const char *name, lk_type type, int64_t rows,
-                          int tile_rows, int64_t pitch)
-{
-    int64_t steps = (rows < tile_rows ? rows : tile_rows) - 1;
-    int64_t reach = LK_MAX_WINDOW_BYTES / (int64_t)lk_type_bytes(type) - 1024;
-    if (steps > 0 && pitch > reach / steps)
-        return FAIL(LK_ERROR_UNSUPPORTED, "%s: the rows of %s are %" PRId64 " elements apart; the limit is %" PRId64
-                    ", so that %" PRId64 " of them span under 4 GiB", operation, name, pitch, reach / steps, steps + 1);
     return LK_OK;
 }

@@ -20,12 +20,11 @@ typedef struct operand {
 } operand;
 
 /* Sets *elements to the product of three sizes, or refuses them. */
-lk_status lki_count_elements(const char *operation, int64_t a, int64_t b, int64_t c, int64_t *elements);
-/* An output and an input must be aligned to their elements, and apart; or the same if `in_place`. */
+lk_status lki_count_elements(const char *operation, int64_t a, int64_t b, int64_t c,
+                             int64_t *elements);
+/* An output and an input must be aligned to their elements, and apart; or the same if `in_place`.
+ */
 lk_status lki_check_operands(const char *operation, operand out, operand in, bool in_place);
-/* A tile's rows must lie within the reach of one buffer. */
-lk_status lki_check_pitch(const char *operation, const char *name, lk_type type, int64_t rows,
-                          int tile_rows, int64_t pitch);
 
 #define UNSUPPORTED_TYPE(operation, type, supported) \
     FAIL(LK_ERROR_UNSUPPORTED, "%s takes %s, not %s", operation, supported, lk_type_name(type))

@@ -39,5 +39,6 @@ bool lki_allocations_add(lki_allocations *table, lki_allocation *allocation)
 void lki_allocations_remove(lki_allocations *table, const lki_allocation *allocation)
 {
     size_t after = count_at_or_below(table, allocation->span);
-    memmove(table->sorted + after - 1, table->sorted + after, (table->count-- - after) * sizeof(void *));
+    memmove(table->sorted + after - 1, table->sorted + after,
+            (table->count-- - after) * sizeof(void *));
 }

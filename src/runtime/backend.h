@@ -70,7 +70,8 @@ struct lki_backend {
     lk_status (*release)(lk_device *device, lki_allocation *allocation);
     /* Optional. True if it has freed the memory but holds on to its addresses. */
     bool (*quarantine)(lk_device *device, lki_allocation *allocation);
-    lk_status (*copy)(lk_stream *stream, lki_transfer kind, void *to, const void *from, size_t bytes);
+    lk_status (*copy)(lk_stream *stream, lki_transfer kind, void *to, const void *from,
+                      size_t bytes);
     lk_status (*fill)(lk_stream *stream, void *to, uint8_t byte, size_t bytes);
 
     lk_status (*stream_create)(lk_stream *stream);

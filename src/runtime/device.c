@@ -102,7 +102,8 @@ static lk_status find(const char *name, const lki_listing **listing)
                 return LK_OK;
             }
         if (which == EMU)
-            return FAIL(LK_ERROR_NO_DEVICE, "no device '%.64s': the emulator has" LKI_ARCH_LIST, name);
+            return FAIL(LK_ERROR_NO_DEVICE, "no device '%.64s': the emulator has" LKI_ARCH_LIST,
+                        name);
         if (*found->absence)
             return FAIL(LK_ERROR_NO_DEVICE, "no device '%.64s': %s", name, found->absence);
         return FAIL(LK_ERROR_NO_DEVICE, "no device '%.64s': this machine has %d, counted from %s:0",
@@ -138,7 +139,8 @@ static lk_status choose(const char *name, const lki_listing **listing)
     }
     const lk_device_info *info = &(*listing)->info;
     if (!info->supported)
-        return FAIL(LK_ERROR_UNSUPPORTED, "%s is a %s, and lanekit has" LKI_ARCH_LIST, info->name, info->arch);
+        return FAIL(LK_ERROR_UNSUPPORTED, "%s is a %s, and lanekit has" LKI_ARCH_LIST, info->name,
+                    info->arch);
     if (checking && !info->emulated)
         return FAIL(LK_ERROR_UNSUPPORTED, "LANEKIT_CHECK is set, but %s is a GPU: use emu:%s",
                     info->name, info->arch);

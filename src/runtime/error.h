@@ -12,17 +12,17 @@ __attribute__((format(printf, 1, 2))) void lki_set_error(const char *format, ...
 #define INVALID(...) FAIL(LK_ERROR_INVALID_ARGUMENT, __VA_ARGS__)
 #define NO_HOST_MEMORY(what) FAIL(LK_ERROR_OUT_OF_MEMORY, "out of host memory for %s", what)
 
-#define TRY(call)                   \
-    do {                            \
-        lk_status tried = (call);   \
-        if (tried != LK_OK)         \
-            return tried;           \
+#define TRY(call)                 \
+    do {                          \
+        lk_status tried = (call); \
+        if (tried != LK_OK)       \
+            return tried;         \
     } while (0)
 
-#define REQUIRE(pointer)                                           \
-    do {                                                           \
-        if (!(pointer))                                            \
-            return INVALID("%s: %s is NULL", __func__, #pointer);  \
+#define REQUIRE(pointer)                                          \
+    do {                                                          \
+        if (!(pointer))                                           \
+            return INVALID("%s: %s is NULL", __func__, #pointer); \
     } while (0)
 
 #endif

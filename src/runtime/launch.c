@@ -17,8 +17,9 @@ lk_status lk_kernel_sizes(const lk_kernel *kernel, const lk_device *device, int 
     const lki_arch *arch = device->listing->arch;
     const lki_variant *variant = kernel->builds[arch->id].fast;
     if (!variant)
-        return FAIL(LK_ERROR_UNSUPPORTED, "kernel %s was not built for %s: add it to LANEKIT_TARGETS",
-                    kernel->name, arch->name);
+        return FAIL(LK_ERROR_UNSUPPORTED,
+                    "kernel %s was not built for %s: add it to LANEKIT_TARGETS", kernel->name,
+                    arch->name);
     if (threads)
         *threads = variant->threads;
     if (shared_bytes)
@@ -32,7 +33,8 @@ static lk_status check_grid(const char *kernel, lk_grid grid, int threads)
     int64_t most_x = threads == 1 ? INT32_MAX : UINT32_MAX / (uint32_t)threads;
     if (grid.x < 1 || grid.y < 1 || grid.z < 1 || grid.x > most_x || grid.y > LK_MAX_GRID_YZ ||
         grid.z > LK_MAX_GRID_YZ)
-        return INVALID("kernel %s: a grid of %" PRId64 " x %" PRId64 " x %" PRId64 " blocks of %d threads is "
+        return INVALID("kernel %s: a grid of %" PRId64 " x %" PRId64 " x %" PRId64
+                       " blocks of %d threads is "
                        "outside 1..%" PRId64 " x 1..65535 x 1..65535",
                        kernel, grid.x, grid.y, grid.z, threads, most_x);
     return LK_OK;
@@ -55,8 +57,9 @@ lk_status lk_launch_shared(lk_stream *stream, const lk_kernel *kernel, lk_grid g
     TRY(check_grid(kernel->name, grid, launch.threads));
     shared_bytes = shared_bytes > least_shared ? shared_bytes : least_shared;
     if (shared_bytes > (size_t)arch->shared_bytes)
-        return INVALID("kernel %s at %s: %zu bytes of LDS are over the %d that %s has", kernel->name,
-                       launch.build->fast->site, shared_bytes, arch->shared_bytes, arch->name);
+        return INVALID("kernel %s at %s: %zu bytes of LDS are over the %d that %s has",
+                       kernel->name, launch.build->fast->site, shared_bytes, arch->shared_bytes,
+                       arch->name);
     launch.shared_bytes = (uint32_t)shared_bytes;
     return stream->device->backend->launch(stream, &launch);
 }

@@ -16,7 +16,8 @@ lk_status lk_malloc(lk_device *device, size_t bytes, lk_alignment alignment, voi
     if (bytes == 0)
         return LK_OK;
     if (bytes > SIZE_MAX / 2)
-        return FAIL(LK_ERROR_OUT_OF_MEMORY, "%s cannot allocate %zu bytes", device->listing->name, bytes);
+        return FAIL(LK_ERROR_OUT_OF_MEMORY, "%s cannot allocate %zu bytes", device->listing->name,
+                    bytes);
     lki_allocation *allocation = calloc(1, sizeof *allocation);
     if (!allocation)
         return NO_HOST_MEMORY("an allocation's record");
@@ -93,14 +94,16 @@ static lk_status check_range(lk_device *device, const char *role, const void *po
     } else {
         size_t offset = (uintptr_t)pointer - (uintptr_t)allocation->address;
         if (offset > allocation->bytes || bytes > allocation->bytes - offset)
-            status = INVALID("the %s, %zu bytes at offset %td, is outside its allocation of %zu bytes",
-                             role, bytes, (ptrdiff_t)offset, allocation->bytes);
+            status =
+                INVALID("the %s, %zu bytes at offset %td, is outside its allocation of %zu bytes",
+                        role, bytes, (ptrdiff_t)offset, allocation->bytes);
     }
     pthread_mutex_unlock(&device->memory_lock);
     return status;
 }
 
-static lk_status copy(lk_stream *stream, lki_transfer kind, void *to, const void *from, size_t bytes)
+static lk_status copy(lk_stream *stream, lki_transfer kind, void *to, const void *from,
+                      size_t bytes)
 {
     REQUIRE(stream);
     if (bytes == 0)

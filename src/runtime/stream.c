@@ -56,7 +56,8 @@ lk_status lk_stream_synchronize(lk_stream *stream)
 static lk_status check_device(const lk_event *event, const lk_device *device)
 {
     if (event->device != device)
-        return INVALID("the event belongs to another lk_device, on %s", event->device->listing->name);
+        return INVALID("the event belongs to another lk_device, on %s",
+                       event->device->listing->name);
     return LK_OK;
 }
 

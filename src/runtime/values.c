@@ -50,7 +50,8 @@ lk_status lk_space_parse(const char *text, lk_space *space)
             return LK_OK;
         }
     return INVALID("'%.64s' is not an address space: they are generic, global, shared (lds), "
-                   "constant, local (vgpr) and shared-cluster", text);
+                   "constant, local (vgpr) and shared-cluster",
+                   text);
 }
 
 lk_status lk_space_target_number(lk_space space, const char *arch, int *number)

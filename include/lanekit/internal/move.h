@@ -29,10 +29,10 @@ LK_DEVICE int lki_widest_piece(int bytes)
         LKI_TAIL_PIECE(bytes, 2, statement)                              \
         LKI_TAIL_PIECE(bytes, 1, statement)                              \
     } while (0)
-#define LKI_TAIL_PIECE(bytes, n, statement)                      \
-    if ((bytes) & (n)) {                                         \
-        const int done = (bytes) & -2 * (n), piece = (n);        \
-        statement;                                               \
+#define LKI_TAIL_PIECE(bytes, n, statement)               \
+    if ((bytes) & (n)) {                                  \
+        const int done = (bytes) & -2 * (n), piece = (n); \
+        statement;                                        \
     }
 
 LK_DEVICE void lki_fill_invalid(void *to, int width, int element, lki_view view)
@@ -107,10 +107,12 @@ LK_DEVICE uint32_t lki_element_offset(int i, int element, lki_view view, int64_t
 
 /* The element-by-element paths go through a copy, so that where their loops stay rolled, the
  * caller's registers are not forced into memory. */
-LK_DEVICE void lki_load_global(void *to, int width, int element, lki_view view, int64_t at, int count)
+LK_DEVICE void lki_load_global(void *to, int width, int element, lki_view view, int64_t at,
+                               int count)
 {
     if (LKI_LIKELY(!lki_needs_elements(width, element, view, at, count))) {
-        lki_load_global_vector(to, width, element, view, lki_byte_offset(element, view, at, count > 0), 0);
+        lki_load_global_vector(to, width, element, view,
+                               lki_byte_offset(element, view, at, count > 0), 0);
         return;
     }
     char copy[64];
@@ -125,7 +127,8 @@ LK_DEVICE void lki_store_global(const void *from, int width, int element, lki_vi
                                 int count)
 {
     if (LKI_LIKELY(!lki_needs_elements(width, element, view, at, count))) {
-        lki_store_global_vector(from, width, element, view, lki_byte_offset(element, view, at, count > 0), 0);
+        lki_store_global_vector(from, width, element, view,
+                                lki_byte_offset(element, view, at, count > 0), 0);
         return;
     }
     char copy[64];
@@ -163,7 +166,8 @@ LK_DEVICE void lki_load_unbuffered(void *to, int width, lk_space space, int elem
                                    int64_t at, int count)
 {
     bool bounded = space == LK_SPACE_CONSTANT;
-    if (LKI_LIKELY(count <= 0 || (count >= width && (!bounded || (at >= 0 && at <= view.size - width))))) {
+    if (LKI_LIKELY(count <= 0 ||
+                   (count >= width && (!bounded || (at >= 0 && at <= view.size - width))))) {
         lki_load_plain(to, width, space, element, view, at, count > 0, element);
         return;
     }
@@ -198,7 +202,8 @@ LK_DEVICE int lki_local_index(int64_t at)
     return at > -64 && at < LK_MAX_LOCAL_ELEMENTS ? (int)at : LK_MAX_LOCAL_ELEMENTS;
 }
 
-LK_DEVICE void lki_load_local(void *to, int width, int element, lki_view view, int64_t at, int count)
+LK_DEVICE void lki_load_local(void *to, int width, int element, lki_view view, int64_t at,
+                              int count)
 {
     int first = lki_local_index(at);
     char copy[64];
@@ -236,7 +241,8 @@ LK_DEVICE void lki_store_local(const void *from, int width, int element, lki_vie
 LK_DEVICE void lki_load(void *to, int width, lk_space space, int element, lki_view view, int64_t at,
                         int count)
 {
-    LKI_WHEN_CHECKED(if (count > 0) lk_emu_check_access(space, view.base, view.size, element, at, count < width ? count : width));
+    LKI_WHEN_CHECKED(if (count > 0) lk_emu_check_access(space, view.base, view.size, element, at,
+                                                        count < width ? count : width));
     if (space == LK_SPACE_GLOBAL)
         lki_load_global(to, width, element, view, at, count);
     else if (space == LK_SPACE_LOCAL)
@@ -248,7 +254,8 @@ LK_DEVICE void lki_load(void *to, int width, lk_space space, int element, lki_vi
 LK_DEVICE void lki_store(const void *from, int width, lk_space space, int element, lki_view view,
                          int64_t at, int count)
 {
-    LKI_WHEN_CHECKED(if (count > 0) lk_emu_check_access(space, view.base, view.size, element, at, count < width ? count : width));
+    LKI_WHEN_CHECKED(if (count > 0) lk_emu_check_access(space, view.base, view.size, element, at,
+                                                        count < width ? count : width));
     if (space == LK_SPACE_GLOBAL)
         lki_store_global(from, width, element, view, at, count);
     else if (space == LK_SPACE_LOCAL)
@@ -259,7 +266,8 @@ LK_DEVICE void lki_store(const void *from, int width, lk_space space, int elemen
 
 /* With a flag, the scalar offset joins the lane's: if the hardware added it to LKI_OUT_OF_RANGE,
  * the sum could wrap into range. */
-LK_DEVICE uint32_t lki_fast_offset(int element, int64_t at, int64_t scalar_at, bool flagged, bool valid)
+LK_DEVICE uint32_t lki_fast_offset(int element, int64_t at, int64_t scalar_at, bool flagged,
+                                   bool valid)
 {
     uint32_t offset = (uint32_t)(flagged ? at + scalar_at : at) * (uint32_t)element;
     return valid ? offset : LKI_OUT_OF_RANGE;
@@ -268,7 +276,8 @@ LK_DEVICE uint32_t lki_fast_offset(int element, int64_t at, int64_t scalar_at, b
 LK_DEVICE void lki_load_fast(void *to, int width, lk_space space, int element, lki_view view,
                              int64_t at, int64_t scalar_at, bool flagged, bool valid)
 {
-    LKI_WHEN_CHECKED(if (valid) lk_emu_check_promise(space, view.base, view.size, element, at, scalar_at, width));
+    LKI_WHEN_CHECKED(if (valid) lk_emu_check_promise(space, view.base, view.size, element, at,
+                                                     scalar_at, width));
     if (space == LK_SPACE_GLOBAL)
         lki_load_global_vector(to, width, element, view,
                                lki_fast_offset(element, at, scalar_at, flagged, valid),
@@ -280,10 +289,12 @@ LK_DEVICE void lki_load_fast(void *to, int width, lk_space space, int element, l
                        valid && (space != LK_SPACE_CONSTANT || at < view.size), 16);
 }
 
-LK_DEVICE void lki_store_fast(const void *from, int width, lk_space space, int element, lki_view view,
-                              int64_t at, int64_t scalar_at, bool flagged, bool valid)
+LK_DEVICE void lki_store_fast(const void *from, int width, lk_space space, int element,
+                              lki_view view, int64_t at, int64_t scalar_at, bool flagged,
+                              bool valid)
 {
-    LKI_WHEN_CHECKED(if (valid) lk_emu_check_promise(space, view.base, view.size, element, at, scalar_at, width));
+    LKI_WHEN_CHECKED(if (valid) lk_emu_check_promise(space, view.base, view.size, element, at,
+                                                     scalar_at, width));
     if (space == LK_SPACE_GLOBAL)
         lki_store_global_vector(from, width, element, view,
                                 lki_fast_offset(element, at, scalar_at, flagged, valid),

@@ -32,17 +32,19 @@ enum {
     GEMM_STRIP = LK_MMA_SIZE * LK_MMA_SUMS_TILE_COLUMNS,
     GEMM_OPERAND_BYTES = (LK_GEMM_M + LK_GEMM_N) * LK_GEMM_K * sizeof(gemm_element),
     GEMM_STRIP_BYTES = GEMM_WAVES * GEMM_STRIP * sizeof(float),
-    GEMM_SHARED_BYTES = GEMM_OPERAND_BYTES > GEMM_STRIP_BYTES ? GEMM_OPERAND_BYTES : GEMM_STRIP_BYTES,
+    GEMM_SHARED_BYTES =
+        GEMM_OPERAND_BYTES > GEMM_STRIP_BYTES ? GEMM_OPERAND_BYTES : GEMM_STRIP_BYTES,
 };
 
-LK_STATIC_ASSERT(LK_GEMM_M % 64 == 0 && LK_GEMM_N % 64 == 0 && LK_GEMM_K * sizeof(gemm_element) % 64 == 0 &&
-                     (LK_GEMM_K & (LK_GEMM_K - 1)) == 0,
-                 "a GEMM tile's M and N are multiples of 64, and its K a power of two of 64 bytes or more");
+LK_STATIC_ASSERT(
+    LK_GEMM_M % 64 == 0 && LK_GEMM_N % 64 == 0 && LK_GEMM_K * sizeof(gemm_element) % 64 == 0 &&
+        (LK_GEMM_K & (LK_GEMM_K - 1)) == 0,
+    "a GEMM tile's M and N are multiples of 64, and its K a power of two of 64 bytes or more");
 
 typedef LK_STATIC_BUFFER(gemm_element, GEMM_WIDTH) gemm_vector;
 typedef LK_MMA_OPERAND(gemm_element) gemm_fragment;
 typedef LK_MMA_SUMS(float) gemm_square;
-typedef LK_STATIC_BUFFER(gemm_square, GEMM_DOWN * GEMM_ACROSS) gemm_sums;
+typedef LK_STATIC_BUFFER(gemm_square, GEMM_DOWN *GEMM_ACROSS) gemm_sums;
 
 /* The part of A or B that a block reads. */
 typedef struct gemm_panel {
@@ -114,10 +116,10 @@ LK_DEVICE void gemm_sum_whole_slices(gemm_sums *sums, gemm_panel a, gemm_panel b
 typedef LK_STATIC_BUFFER(float, 8) gemm_results;
 
 /* Stores the first `count` results at element `at` of the block's part of C, as type T. */
-#define GEMM_STORE_AS(T)                                                            \
-    do {                                                                            \
-        LK_STATIC_BUFFER(T, 8) narrowed;                                            \
-        LK_CONVERT_EACH(narrowed, *results);                                        \
+#define GEMM_STORE_AS(T)                                                                 \
+    do {                                                                                 \
+        LK_STATIC_BUFFER(T, 8) narrowed;                                                 \
+        LK_CONVERT_EACH(narrowed, *results);                                             \
         lk_store_first(lk_bind_global((T *)args.c + first, size), at, &narrowed, count); \
     } while (0)
 
@@ -133,8 +135,9 @@ LK_DEVICE void gemm_store(lk_gemm_arguments args, int64_t first, int64_t size, i
 /* A lane's sums are scattered over a square, so LDS turns them into whole vectors of a row. */
 LK_DEVICE void gemm_write_strip(lk_gemm_arguments args, lk_shared_f32 lds, lk_point corner)
 {
-    lk_tile out = lk_tile_strided(lk_min(args.m - corner.row, (int)LK_MMA_SIZE),
-                                  lk_min(args.n - corner.column, (int)LK_MMA_SUMS_TILE_COLUMNS), args.ldc);
+    lk_tile out =
+        lk_tile_strided(lk_min(args.m - corner.row, (int)LK_MMA_SIZE),
+                        lk_min(args.n - corner.column, (int)LK_MMA_SUMS_TILE_COLUMNS), args.ldc);
     lk_distribution spread = lk_distribute(LK_WAVE_SIZE, LK_MMA_SIZE, LK_MMA_SUMS_TILE_COLUMNS);
     LK_NO_UNROLL
     for (int turn = 0; turn < GEMM_STRIP / 8 / LK_WAVE_SIZE; turn++) {
@@ -143,19 +146,23 @@ LK_DEVICE void gemm_write_strip(lk_gemm_arguments args, lk_shared_f32 lds, lk_po
         gemm_results results;
         LK_STATIC_FOR (half, 2) {
             LK_STATIC_BUFFER(float, 4) four;
-            lk_load_fast(&four, lds, lk_tile_offset(lk_mma_sums_tile(LK_MMA_SIZE), at.row, at.column + 4 * half), 0);
+            lk_load_fast(
+                &four, lds,
+                lk_tile_offset(lk_mma_sums_tile(LK_MMA_SIZE), at.row, at.column + 4 * half), 0);
             LK_SET_RUN(results, half, four);
         }
         LK_STATIC_FOR (i, 8)
             if (i < count)
-                LK_AT(results, i) = LK_GEMM_EPILOGUE(LK_AT(results, i), (corner.row + at.row), (corner.column + at.column + i));
+                LK_AT(results, i) = LK_GEMM_EPILOGUE(LK_AT(results, i), (corner.row + at.row),
+                                                     (corner.column + at.column + i));
         gemm_store(args, corner.row * args.ldc + corner.column, lk_tile_span(out),
                    lk_tile_offset(out, at.row, at.column), &results, count);
     }
 }
 
 /* The loop stays rolled, so that the epilogue is compiled once. */
-LK_DEVICE void gemm_write(lk_gemm_arguments args, const gemm_sums *sums, lk_shared_f32 lds, lk_point corner)
+LK_DEVICE void gemm_write(lk_gemm_arguments args, const gemm_sums *sums, lk_shared_f32 lds,
+                          lk_point corner)
 {
     enum { ABREAST = GEMM_ACROSS / GEMM_STRIP_SQUARES };
     LK_NO_UNROLL
@@ -164,8 +171,8 @@ LK_DEVICE void gemm_write(lk_gemm_arguments args, const gemm_sums *sums, lk_shar
                        corner.column + strip % ABREAST * LK_MMA_SUMS_TILE_COLUMNS};
         LK_STATIC_FOR (square, GEMM_DOWN * GEMM_ACROSS)
             if (square / GEMM_STRIP_SQUARES == strip)
-                lk_mma_store(lds, lk_mma_sums_tile(LK_MMA_SIZE), 0, square % GEMM_STRIP_SQUARES * LK_MMA_SIZE,
-                             &LK_AT(*sums, square));
+                lk_mma_store(lds, lk_mma_sums_tile(LK_MMA_SIZE), 0,
+                             square % GEMM_STRIP_SQUARES * LK_MMA_SIZE, &LK_AT(*sums, square));
         lk_wave_barrier();
         gemm_write_strip(args, lds, at);
         lk_wave_barrier();
@@ -176,7 +183,8 @@ LK_KERNEL(LK_GEMM_NAME, lk_gemm_arguments, args, LK_GEMM_THREADS, LK_WAVES_PER_S
 {
     LK_SHARED_ARRAY(char, lds, GEMM_SHARED_BYTES);
     gemm_shared a_lds = lk_bind_shared((gemm_element *)lds, LK_GEMM_M * LK_GEMM_K);
-    gemm_shared b_lds = lk_bind_shared((gemm_element *)lds + LK_GEMM_M * LK_GEMM_K, LK_GEMM_N * LK_GEMM_K);
+    gemm_shared b_lds =
+        lk_bind_shared((gemm_element *)lds + LK_GEMM_M * LK_GEMM_K, LK_GEMM_N * LK_GEMM_K);
 
     int tile_rows = (args.m - 1) / LK_GEMM_M + 1, tile_columns = (args.n - 1) / LK_GEMM_N + 1;
     uint32_t block = lk_chiplet_order(lk_block_id(LK_X), tile_rows * tile_columns, LK_CHIPLETS);
@@ -199,5 +207,6 @@ LK_KERNEL(LK_GEMM_NAME, lk_gemm_arguments, args, LK_GEMM_THREADS, LK_WAVES_PER_S
     }
 
     lk_point corner = {tile.row * LK_GEMM_M + wave.row, tile.column * LK_GEMM_N + wave.column};
-    gemm_write(args, &sums, lk_bind_shared((float *)lds + lk_wave_id() * GEMM_STRIP, GEMM_STRIP), corner);
+    gemm_write(args, &sums, lk_bind_shared((float *)lds + lk_wave_id() * GEMM_STRIP, GEMM_STRIP),
+               corner);
 }

@@ -12,8 +12,10 @@ LK_DEVICE gemm_panel OPERAND(panel)(const void *matrix, int64_t pitch, int first
     panel.rows = lk_min(rows - first, OPERAND_ROWS);
     panel.pitch = pitch;
     panel.k_step = OPERAND_K_CONTIGUOUS ? 1 : pitch;
-    lk_tile whole = OPERAND_K_CONTIGUOUS ? lk_tile_strided(panel.rows, k, pitch) : lk_tile_strided(k, panel.rows, pitch);
-    const gemm_element *start = (const gemm_element *)matrix + first * (OPERAND_K_CONTIGUOUS ? pitch : 1);
+    lk_tile whole = OPERAND_K_CONTIGUOUS ? lk_tile_strided(panel.rows, k, pitch)
+                                         : lk_tile_strided(k, panel.rows, pitch);
+    const gemm_element *start =
+        (const gemm_element *)matrix + first * (OPERAND_K_CONTIGUOUS ? pitch : 1);
     panel.memory = lk_bind_global(start, lk_tile_span(whole));
     panel.allows_fast = lk_is_aligned(start, 16) && pitch % GEMM_WIDTH == 0 &&
                         (OPERAND_K_CONTIGUOUS || panel.rows % GEMM_WIDTH == 0) &&
@@ -30,18 +32,19 @@ LK_DEVICE lk_tile OPERAND(slice)(gemm_panel panel, int depth)
 /* To be transposed, a thread's vectors are neighbours in k. */
 LK_DEVICE lk_distribution OPERAND(spread)(void)
 {
-    return OPERAND_K_CONTIGUOUS
-               ? lk_distribute(LK_GEMM_THREADS, OPERAND_ROWS, LK_GEMM_K)
-               : lk_distribute_cells(LK_GEMM_THREADS, LK_GEMM_K, OPERAND_ROWS, OPERAND(vectors), true);
+    return OPERAND_K_CONTIGUOUS ? lk_distribute(LK_GEMM_THREADS, OPERAND_ROWS, LK_GEMM_K)
+                                : lk_distribute_cells(LK_GEMM_THREADS, LK_GEMM_K, OPERAND_ROWS,
+                                                      OPERAND(vectors), true);
 }
 
 /* The lanes' offsets are the same for every k, so they stay in registers. */
-LK_DEVICE void OPERAND(fetch)(OPERAND(share) *share, gemm_panel panel, int k)
+LK_DEVICE void OPERAND(fetch)(OPERAND(share) * share, gemm_panel panel, int k)
 {
-    lk_tile_load_fast(share, panel.memory, OPERAND(slice)(panel, LK_GEMM_K), OPERAND(spread)(), k * panel.k_step);
+    lk_tile_load_fast(share, panel.memory, OPERAND(slice)(panel, LK_GEMM_K), OPERAND(spread)(),
+                      k * panel.k_step);
 }
 
-LK_DEVICE void OPERAND(stash)(gemm_shared lds, const OPERAND(share) *share)
+LK_DEVICE void OPERAND(stash)(gemm_shared lds, const OPERAND(share) * share)
 {
     lk_tile tile = lk_mma_operand_tile(gemm_element, OPERAND_ROWS, LK_GEMM_K);
 #if OPERAND_K_CONTIGUOUS
@@ -50,7 +53,9 @@ LK_DEVICE void OPERAND(stash)(gemm_shared lds, const OPERAND(share) *share)
     typedef LK_STATIC_BUFFER(gemm_element, OPERAND(vectors)) run_of_k;
     LK_STATIC_BUFFER(run_of_k, GEMM_WIDTH) turned;
     lk_tile_transpose(&turned, share);
-    lk_tile_store_fast(lds, tile, lk_distribute_cells(LK_GEMM_THREADS, OPERAND_ROWS, LK_GEMM_K, GEMM_WIDTH, false), 0, &turned);
+    lk_tile_store_fast(
+        lds, tile, lk_distribute_cells(LK_GEMM_THREADS, OPERAND_ROWS, LK_GEMM_K, GEMM_WIDTH, false),
+        0, &turned);
 #endif
 }
 

@@ -45,7 +45,6 @@
 #define LKI_END_C
 #endif
 
-
 /* Wraps a statement expression. nvcc crashes on a member of one, but not on a member of a call. */
 #ifdef __CUDACC__
 #define LKI_VALUE [](auto lki_value) { return lki_value; }
@@ -60,6 +59,11 @@
 #define LKI_ASSUME __builtin_assume
 #else
 #define LKI_ASSUME(condition) ((condition) ? (void)0 : __builtin_unreachable())
+#endif
+#ifdef __CUDACC__
+#define LKI_IS_CONSTANT(x) false
+#else
+#define LKI_IS_CONSTANT __builtin_constant_p
 #endif
 #define LKI_LIKELY(condition) __builtin_expect(!!(condition), 1)
 

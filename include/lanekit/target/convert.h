@@ -40,7 +40,8 @@ LK_HOST_DEVICE float lki_cvt_to_f32(lk_type type, uint32_t bits)
     return value;
 }
 
-LK_HOST_DEVICE uint32_t lki_cvt_from_f32(lk_type type, float value, bool stochastic, uint32_t random)
+LK_HOST_DEVICE uint32_t lki_cvt_from_f32(lk_type type, float value, bool stochastic,
+                                         uint32_t random)
 {
     uint16_t bits;
     if (stochastic || type == LK_E4M3FNUZ || type == LK_E5M2FNUZ)
@@ -72,7 +73,8 @@ LK_HOST_DEVICE float lki_cvt_to_f32(lk_type type, uint32_t bits)
     return lki_soft_decode(type, bits);
 }
 
-LK_HOST_DEVICE uint32_t lki_cvt_from_f32(lk_type type, float value, bool stochastic, uint32_t random)
+LK_HOST_DEVICE uint32_t lki_cvt_from_f32(lk_type type, float value, bool stochastic,
+                                         uint32_t random)
 {
 #if LKI_AMD_FP8
     bool e4m3 = lki_format_of(type).mantissa == 3;
@@ -100,7 +102,8 @@ LK_HOST_DEVICE float lki_cvt_to_f32(lk_type type, uint32_t bits)
 }
 
 /* The model answers an fp8 overflow as NVIDIA does, with the largest value, or as AMD does. */
-LK_HOST_DEVICE uint32_t lki_cvt_from_f32(lk_type type, float value, bool stochastic, uint32_t random)
+LK_HOST_DEVICE uint32_t lki_cvt_from_f32(lk_type type, float value, bool stochastic,
+                                         uint32_t random)
 {
     lki_format format = lki_format_of(type);
     uint32_t bits = lki_soft_encode(type, value, stochastic, random);

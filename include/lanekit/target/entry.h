@@ -17,9 +17,9 @@
 #elif defined(__CUDACC__)
 
 #define LKI_WAVES_PER_SIMD(waves) (, )
-#define LKI_ENTRY(name, type, args, threads, a, b, c)                                   \
-    extern "C" __global__ LKI_GPU_FORM a LKI_GPU_FORM b LKI_GPU_FORM c                  \
-        __launch_bounds__(threads) void name(const __grid_constant__ type args)
+#define LKI_ENTRY(name, type, args, threads, a, b, c)                                     \
+    extern "C" __global__ LKI_GPU_FORM a LKI_GPU_FORM b LKI_GPU_FORM c __launch_bounds__( \
+        threads) void name(const __grid_constant__ type args)
 
 #else
 
@@ -39,9 +39,9 @@
 
 #define LKI_WAVES_PER_SIMD(waves) (LKI_AMD_ATTRIBUTE(amdgpu_waves_per_eu(waves)), )
 /* Without the size, the compiler allows for 1,024 threads, and so for 128 VGPRs on CDNA. */
-#define LKI_ENTRY(name, type, args, threads, a, b, c)           \
-    LKI_AMD_KERNEL LKI_GPU_FORM a LKI_GPU_FORM b LKI_GPU_FORM c \
-        LKI_AMD_ATTRIBUTE(amdgpu_flat_work_group_size(threads, threads)) void name(const type args)
+#define LKI_ENTRY(name, type, args, threads, a, b, c)                              \
+    LKI_AMD_KERNEL LKI_GPU_FORM a LKI_GPU_FORM b LKI_GPU_FORM c LKI_AMD_ATTRIBUTE( \
+        amdgpu_flat_work_group_size(threads, threads)) void name(const type args)
 
 #endif
 

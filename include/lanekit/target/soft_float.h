@@ -72,8 +72,8 @@ LK_HOST_DEVICE uint32_t lki_soft_encode(lk_type type, float value, bool stochast
         fraction = shift > 31 ? 0 : (bits & 0x7FFFFF) | 0x800000;
         shift = shift > 31 ? 31 : shift;
     }
-    uint32_t push = stochastic ? random >> (32 - shift)
-                               : (1U << (shift - 1)) - 1 + (fraction >> shift & 1);
+    uint32_t push =
+        stochastic ? random >> (32 - shift) : (1U << (shift - 1)) - 1 + (fraction >> shift & 1);
     uint32_t magnitude = (fraction + push) >> shift;
     if (bits > 0x7F800000)
         return sign | format.nan;

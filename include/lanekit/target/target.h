@@ -6,7 +6,8 @@
 #include <lanekit/target/compiler.h>
 
 #ifndef LKI_ARCH
-#error "device code is built by lanekit_add_kernels, by nvcc, or as HIP for gfx90a, gfx942, gfx950, gfx1100 or gfx1201"
+#error \
+    "device code is built by lanekit_add_kernels, by nvcc, or as HIP for gfx90a, gfx942, gfx950, gfx1100 or gfx1201"
 #endif
 
 #if LKI_NVIDIA

@@ -13,7 +13,8 @@ typedef struct lki_variant {
     uint32_t argument_bytes;
     uint32_t launch_shared_bytes;
     const char *site;
-    const char *headers; /* the path of target/emu/entry.h, to tell library frames from the user's */
+    const char
+        *headers; /* the path of target/emu/entry.h, to tell library frames from the user's */
 } lki_variant;
 
 typedef struct lki_build {
@@ -27,8 +28,8 @@ struct lk_kernel {
 };
 
 /* Declares `label`, local to the file, as the bytes of a code object. */
-#define LKI_EMBED(label, path)                                                           \
-    extern const unsigned char label[] __attribute__((visibility("hidden")));            \
+#define LKI_EMBED(label, path)                                                \
+    extern const unsigned char label[] __attribute__((visibility("hidden"))); \
     __asm__(".pushsection .rodata\n.balign 256\n" #label ":\n.incbin \"" path "\"\n.popsection")
 
 #endif

@@ -2,15 +2,15 @@
 
 static outcome plan(job *call)
 {
-    static const lk_type types[] = {LK_F32, LK_F16, LK_BF16, LK_F64, LK_I16, LK_I32, LK_I64, LK_U16, LK_U32, LK_U64, 0};
     call->output.type = call->inputs[0].type;
     call->output.shape = call->inputs[0].shape;
-    return require_type(call, &call->inputs[0], types);
+    return DONE;
 }
 
 static lk_status launch(const job *call, lk_stream *stream)
 {
-    return lk_copy(stream, call->output.type, call->device_output, call->device_inputs[0], count_of(&call->output.shape));
+    return lk_copy(stream, call->output.type, call->device_output, call->device_inputs[0],
+                   count_of(&call->output.shape));
 }
 
 static void reference(const job *call, const double *const *inputs, expectation expected)
@@ -20,8 +20,16 @@ static void reference(const job *call, const double *const *inputs, expectation 
 }
 
 static const char *const cases[] = {
-    "--shape 0", "--shape 1", "--shape 4096", "--shape 70001", "--dtype f16 --shape 3", "--dtype f16 --shape 8192",
-    "--dtype f16 --shape 70001", "--dtype f64 --shape 2051", NULL,
+    "--shape 0",
+    "--shape 1",
+    "--shape 4096",
+    "--shape 70001",
+    "--dtype f16 --shape 3",
+    "--dtype f16 --shape 8192",
+    "--dtype f16 --shape 70001",
+    "--dtype f64 --shape 2051",
+    "--dtype i8 --shape 77",
+    NULL,
 };
 
 const operation copy_operation = {

@@ -28,8 +28,10 @@ static outcome plan(job *call)
     }
     lk_gemm_problem p = problem_of(call);
     if (b->shape.sizes[p.transpose_b] != p.k)
-        return REFUSE("sizes do not match: %s has shape %s and %s has %s, so K is both %" PRId64 " and %" PRId64, a->name,
-                      text_of(&a->shape).text, b->name, text_of(&b->shape).text, p.k, b->shape.sizes[p.transpose_b]);
+        return REFUSE("sizes do not match: %s has shape %s and %s has %s, so K is both %" PRId64
+                      " and %" PRId64,
+                      a->name, text_of(&a->shape).text, b->name, text_of(&b->shape).text, p.k,
+                      b->shape.sizes[p.transpose_b]);
     call->output.type = a->type;
     STEP(type_option(call->options, OPTION_OUT_DTYPE, &call->output.type));
     call->output.shape = (shape){2, {p.m, p.n}};
@@ -50,7 +52,8 @@ static void reference(const job *call, const double *const *inputs, expectation 
         for (int64_t j = 0; j < p.n; j++) {
             double sum = 0, magnitude = 0;
             for (int64_t k = 0; k < p.k; k++) {
-                double product = inputs[0][i * p.k + k] * inputs[1][p.transpose_b ? j * p.k + k : k * p.n + j];
+                double product =
+                    inputs[0][i * p.k + k] * inputs[1][p.transpose_b ? j * p.k + k : k * p.n + j];
                 sum += product;
                 magnitude += fabs(product);
             }
@@ -75,7 +78,8 @@ static outcome shape_inputs(job *call, const shape *given)
         return REFUSE("gemm takes --shape M,N,K");
     int64_t m = given->sizes[0], n = given->sizes[1], k = given->sizes[2];
     call->inputs[0].shape = (shape){2, {m, k}};
-    call->inputs[1].shape = call->options->values[OPTION_TRANSPOSE_B] ? (shape){2, {n, k}} : (shape){2, {k, n}};
+    call->inputs[1].shape =
+        call->options->values[OPTION_TRANSPOSE_B] ? (shape){2, {n, k}} : (shape){2, {k, n}};
     return DONE;
 }
 
@@ -94,7 +98,8 @@ static const char *const cases[] = {
 
 const operation gemm_operation = {
     .name = "gemm",
-    .usage = "A.npy B.npy [--out-dtype f32|f16] [--transpose-b]\tM x K by K x N, in f16 with f32 sums; --shape is M,N,K",
+    .usage = "A.npy B.npy [--out-dtype f32|f16] [--transpose-b]\tM x K by K x N, in f16 with f32 "
+             "sums; --shape is M,N,K",
     .input_count = 2,
     .options = BIT(OPTION_OUT_DTYPE) | BIT(OPTION_TRANSPOSE_B),
     .default_type = LK_F16,

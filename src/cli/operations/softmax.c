@@ -2,22 +2,11 @@
 
 #include <math.h>
 
-static outcome plan(job *call)
-{
-    static const lk_type types[] = {LK_F32, LK_F16, 0};
-    const tensor *in = &call->inputs[0];
-    STEP(require_type(call, in, types));
-    STEP(require_rank(call, in, 1, MAX_RANK));
-    call->output.type = in->type;
-    call->output.shape = in->shape;
-    call->flops = 5 * (double)count_of(&in->shape);
-    return DONE;
-}
-
 static lk_status launch(const job *call, lk_stream *stream)
 {
     const shape *in = &call->inputs[0].shape;
-    return lk_softmax(stream, call->output.type, call->device_output, call->device_inputs[0], count_before(in, 1), size_from_end(in, 1));
+    return lk_softmax(stream, call->output.type, call->device_output, call->device_inputs[0],
+                      count_before(in, 1), size_from_end(in, 1));
 }
 
 static void reference(const job *call, const double *const *inputs, expectation expected)
@@ -34,7 +23,8 @@ static void reference(const job *call, const double *const *inputs, expectation 
             double value = exp(row[i] - largest) / sum;
             expected.values[first + i] = value;
             /* Rounding x - largest costs as many ulp as that difference is large. */
-            expected.slack[first + i] = value > 0 ? value * 0x1p-24 * (32 + largest - row[i]) + 0x1p-126 : 0;
+            expected.slack[first + i] =
+                value > 0 ? value * 0x1p-24 * (32 + largest - row[i]) + 0x1p-126 : 0;
         }
     }
 }
@@ -47,22 +37,38 @@ static void roughen(job *call)
     for (int64_t i = 0, count = count_of(&in->shape); i < count; i++) {
         double x = element_of(in, i);
         int64_t kind = i / columns % 4;
-        set_element(in, i, kind == 0 ? 30 * x : kind == 1 ? 1000 + 4 * x : kind == 2 && x > 0 ? x : -INFINITY);
+        set_element(in, i,
+                    kind == 0            ? 30 * x
+                    : kind == 1          ? 1000 + 4 * x
+                    : kind == 2 && x > 0 ? x
+                                         : -INFINITY);
     }
 }
 
 static const char *const cases[] = {
-    "--shape 0,7", "--shape 4,0", "--shape 5,1", "--shape 19,133", "--shape 4,1024", "--shape 4,1025", "--shape 4,8192",
-    "--shape 4,20011", "--dtype f16 --shape 9,3", "--dtype f16 --shape 19,1023", "--dtype f16 --shape 4,4096",
-    "--dtype f16 --shape 4,20011", NULL,
+    "--shape 0,7",
+    "--shape 4,0",
+    "--shape 5,1",
+    "--shape 19,133",
+    "--shape 4,1024",
+    "--shape 4,1025",
+    "--shape 4,8192",
+    "--shape 4,20011",
+    "--dtype f16 --shape 9,3",
+    "--dtype f16 --shape 19,1023",
+    "--dtype f16 --shape 4,4096",
+    "--dtype f16 --shape 4,20011",
+    "--dtype bf16 --shape 8,517",
+    "--dtype bf16 --shape 4,9001",
+    NULL,
 };
 
 const operation softmax_operation = {
     .name = "softmax",
-    .usage = "X.npy\tover the last axis; f32 or f16",
+    .usage = "X.npy\tover the last axis; f32, f16 or bf16",
     .input_count = 1,
     .default_type = LK_F32,
-    .plan = plan,
+    .plan = plan_rows,
     .launch = launch,
     .reference = reference,
     .roughen = roughen,

@@ -2,9 +2,7 @@
 
 static outcome plan(job *call)
 {
-    static const lk_type types[] = {LK_F32, LK_F16, LK_BF16, LK_I16, LK_I32, LK_U16, LK_U32, 0};
     const tensor *in = &call->inputs[0];
-    STEP(require_type(call, in, types));
     STEP(require_rank(call, in, 2, MAX_RANK));
     call->output.type = in->type;
     call->output.shape = in->shape;
@@ -27,12 +25,22 @@ static void reference(const job *call, const double *const *inputs, expectation 
     for (int64_t matrix = 0; matrix < count_of(in); matrix += rows * columns)
         for (int64_t row = 0; row < rows; row++)
             for (int64_t column = 0; column < columns; column++)
-                expected.values[matrix + column * rows + row] = inputs[0][matrix + row * columns + column];
+                expected.values[matrix + column * rows + row] =
+                    inputs[0][matrix + row * columns + column];
 }
 
 static const char *const cases[] = {
-    "--shape 0,5", "--shape 1,9", "--shape 2,3", "--shape 128,64", "--shape 3,67,133", "--dtype f16 --shape 3,2",
-    "--dtype f16 --shape 128,256", "--dtype f16 --shape 2,133,259", "--dtype f16 --shape 130,6", NULL,
+    "--shape 0,5",
+    "--shape 1,9",
+    "--shape 2,3",
+    "--shape 128,64",
+    "--shape 3,67,133",
+    "--dtype f16 --shape 3,2",
+    "--dtype f16 --shape 128,256",
+    "--dtype f16 --shape 2,133,259",
+    "--dtype f16 --shape 130,18",
+    "--dtype f64 --shape 33,20",
+    NULL,
 };
 
 const operation transpose_operation = {

@@ -1,11 +1,11 @@
-/* Every access of a checked kernel passes through here. */
-#include "emu/check/checker.h"
-#include "emu/check/written.h"
+#include "emu/check/access.h"
+
 #include "emu/scheduler.h"
 
-enum { READS_OF_A_SPIN = 4096 };
+enum { READS_OF_A_SPIN = 1024, ACCESSES_BETWEEN_LOOKS = 1 << 14 };
 
-void lki_report_misaligned(emu_block *block, const char *address, size_t alignment, const void *code)
+void lki_report_misaligned(emu_block *block, const char *address, size_t alignment,
+                           const void *code)
 {
     if (!lki_is_new_finding(block, code, block->launch))
         return;
@@ -18,46 +18,73 @@ void lki_report_misaligned(emu_block *block, const char *address, size_t alignme
                "it needs a multiple of %zu bytes, and is at %s", alignment, text);
 }
 
-/* A lane that reads one or two addresses over and over is waiting for another. */
-static inline void notice_spinning(checker *self, const void *address, bool plain_read, const void *code)
+/* A lane that reads one or two addresses over and over is waiting for another. The quick path lets
+ * an access through to here now and then, and keeps doing so until several in a row are new. */
+static void notice_spinning(checker *self, const void *address, unsigned kind, const void *code)
 {
-    if (plain_read && (address == self->recent_reads[0] || address == self->recent_reads[1])) {
+    if (kind == ACCESS_READ &&
+        (address == self->recent_reads[0] || address == self->recent_reads[1])) {
+        self->new_addresses = 0;
         if (++self->repeated_reads > READS_OF_A_SPIN)
             lki_poll((uintptr_t)address, code);
-    } else {
-        self->recent_reads[1] = self->recent_reads[0];
-        self->recent_reads[0] = address;
-        self->repeated_reads = 0;
+        return;
+    }
+    self->recent_reads[1] = self->recent_reads[0];
+    self->recent_reads[0] = address;
+    self->repeated_reads = 0;
+    if (self->unwatched <= 0 && ++self->new_addresses > 2) {
+        self->new_addresses = 0;
+        self->unwatched = ACCESSES_BETWEEN_LOOKS;
     }
 }
 
-static inline __attribute__((always_inline)) void check(emu_block *block, const char *address, size_t bytes,
-                                                        size_t alignment, unsigned kind, bool reads, const void *code)
+/* Of up to 16 bytes. */
+static void check(emu_block *block, const char *address, size_t bytes, unsigned kind, bool reads,
+                  const void *code)
 {
-    size_t in_block = (uintptr_t)address - (uintptr_t)block->mapping;
-    if (in_block - EMU_SHARED_SPAN < block->mapping_bytes - EMU_SHARED_SPAN)
-        return; /* a stack, or the arguments */
     checker *self = block->launch->checker;
-    notice_spinning(self, address, kind == ACCESS_READ, code);
-    const region *where = lki_region_of(block, address, bytes, kind & ACCESS_WRITE ? "write" : "read", code);
+    notice_spinning(self, address, kind, code);
+    const region *where =
+        lki_region_of(block, address, bytes, kind & ACCESS_WRITE ? "write" : "read", code);
     if (!where)
         return;
-    if ((uintptr_t)address & (alignment - 1))
-        lki_report_misaligned(block, address, alignment, code);
-    unsigned site = lki_site_number(self, code, false);
-    if (where->written && !lki_test_written(where->written, (size_t)(address - where->origin), bytes, kind & ACCESS_WRITE) && reads)
+    site_entry *entry = &self->site_cache[(uintptr_t)code % SITE_CACHE];
+    unsigned site = entry->code == code ? site_of(entry->site) : lki_site_number(self, code, false);
+    *entry = (site_entry){.code = code,
+                          .site = record_of(0, 0, 0, site),
+                          .origin = (uintptr_t)where->origin,
+                          .first = (size_t)(where->start - where->origin),
+                          .starts = block->launch->settings.profile ? 0 : where->bytes - bytes + 1,
+                          .pages = where->pages,
+                          .written = where->written,
+                          .is_shared = where->array != NULL};
+    size_t offset = (size_t)(address - where->origin);
+    if (where->written && !lki_test_written(where->written, offset, bytes, kind & ACCESS_WRITE) &&
+        reads) {
+        if (lki_report_early_read(block, where, address, bytes, site))
+            return;
         lki_note_unwritten_read(block, where, address, site);
+    }
     record access = record_of(self->clock, lk_emu_running.lane->thread, kind, site);
     lki_shadow_access(block, where, address, bytes, access);
     if (block->launch->settings.profile)
         lki_profile_access(block, where, address, bytes, access);
 }
 
-void lki_check_access(const void *address, size_t bytes, unsigned kind, const void *code)
+void lki_check_range(const void *address, size_t bytes, unsigned kind, const void *code)
 {
+    emu_block *block = lki_running_block();
+    if ((uintptr_t)address - (uintptr_t)block->visible.arguments < block->private_bytes)
+        return;
     for (size_t done = 0; done < bytes; done += 16)
-        check(lki_running_block(), (const char *)address + done, bytes - done < 16 ? bytes - done : 16,
-              1, kind, kind == ACCESS_READ, code);
+        check(block, (const char *)address + done, bytes - done < 16 ? bytes - done : 16, kind,
+              kind == ACCESS_READ, code);
+}
+
+static inline void check_alignment(const char *address, int alignment, const void *code)
+{
+    if ((uintptr_t)address & (uintptr_t)(alignment - 1))
+        lki_report_misaligned(lki_running_block(), address, (size_t)alignment, code);
 }
 
 void lki_check_atomic(emu_block *block, const lki_atomic *atomic, const void *code)
@@ -65,28 +92,37 @@ void lki_check_atomic(emu_block *block, const lki_atomic *atomic, const void *co
     unsigned kind = ACCESS_ATOMIC | (atomic->op != LKI_ATOMIC_LOAD ? ACCESS_WRITE : 0) |
                     (atomic->scope == LK_SCOPE_BLOCK ? ACCESS_BLOCK_SCOPE : 0);
     bool reads = atomic->op != LKI_ATOMIC_STORE && atomic->op != LKI_ATOMIC_EXCHANGE;
-    check(block, atomic->address, (size_t)atomic->bytes, (size_t)atomic->bytes, kind, reads, code);
+    check(block, atomic->address, (size_t)atomic->bytes, kind, reads, code);
+    check_alignment(atomic->address, atomic->bytes, code);
     lki_order_atomic(block, atomic);
 }
 
-static inline void copy_piece(void *to, const void *from, int bytes)
+HOT void move_checked(void *to, const void *from, size_t bytes, unsigned kind, const void *code)
+{
+    const char *address = kind == ACCESS_WRITE ? to : from;
+    if (!lki_check_quickly(address, bytes, kind, code))
+        lki_check_range(address, bytes, kind, code);
+    memcpy(to, from, bytes);
+}
+
+HOT void move_any_size(void *to, const void *from, int bytes, unsigned kind, const void *code)
 {
     if (bytes == 4)
-        memcpy(to, from, 4);
+        move_checked(to, from, 4, kind, code);
     else if (bytes == 16)
-        memcpy(to, from, 16);
+        move_checked(to, from, 16, kind, code);
     else
-        memcpy(to, from, (size_t)bytes);
+        move_checked(to, from, (size_t)bytes, kind, code);
 }
 
 void lk_emu_read(void *to, const void *from, int bytes, int alignment)
 {
-    check(lki_running_block(), from, (size_t)bytes, (size_t)alignment, ACCESS_READ, true, CALLER);
-    copy_piece(to, from, bytes);
+    move_any_size(to, from, bytes, ACCESS_READ, CALLER);
+    check_alignment(from, alignment, CALLER);
 }
 
 void lk_emu_write(void *to, const void *from, int bytes, int alignment)
 {
-    check(lki_running_block(), to, (size_t)bytes, (size_t)alignment, ACCESS_WRITE, false, CALLER);
-    copy_piece(to, from, bytes);
+    move_any_size(to, from, bytes, ACCESS_WRITE, CALLER);
+    check_alignment(to, alignment, CALLER);
 }

@@ -24,8 +24,6 @@ void lki_check_end(emu_launch *launch)
     const lki_allocations *table = &launch->device->allocations;
     for (size_t i = 0; i < table->count; i++) {
         lki_allocation *allocation = table->sorted[i];
-        if (allocation->shadow)
-            lki_free_pages(allocation->shadow, allocation->bytes / PAGE_BYTES + 1);
         free(allocation->shadow);
         allocation->shadow = NULL;
     }
@@ -39,6 +37,7 @@ void lki_check_end(emu_launch *launch)
     device->shadow_bytes = self->shadow_bytes + self->run_capacity * sizeof *self->runs;
     pthread_mutex_unlock(&device->lock);
 
+    lki_free_planes(self);
     lki_free_order(self);
     lki_free_sites(self);
     lki_map_clear(&self->findings, false);
@@ -60,6 +59,7 @@ void lki_check_block_start(emu_block *block)
     check->start_clock = check->barrier_clock = ++self->clock;
     free(check->threads);
     check->threads = NULL;
+    check->copy_count = 0;
     memset(check->shared_written, 0, block->shared_end / 8);
 }
 
@@ -74,16 +74,22 @@ void lki_check_block_resume(emu_block *block)
         return;
     }
     self->run_start = ++self->clock;
+    self->start_clock = block->check->start_clock;
+    self->barrier_clock = block->check->barrier_clock;
+    self->only_barriers_order = self->run_start == self->start_clock + 1;
     self->runs[self->run_count++] = (struct run){self->run_start, block->number};
-    for (int i = 0; i < REGION_CACHE; i++)
-        if (self->regions[i].array)
-            self->regions[i].bytes = 0;
+    if (self->cached_block != block) {
+        self->cached_block = block;
+        memset(self->regions, 0, sizeof self->regions);
+        for (int i = 0; i < SITE_CACHE; i++)
+            self->site_cache[i].code = NULL;
+    }
 }
 
 void lki_check_block_release(emu_block *block)
 {
-    lki_free_pages(block->check->shared_pages, block->shared_end / PAGE_BYTES + 1);
     free(block->check->threads);
+    free(block->check->copies);
     free(block->check);
     block->check = NULL;
 }
@@ -100,7 +106,8 @@ void lki_check_wave_pass(emu_block *block)
 void lki_check_barrier(emu_block *block, const char *site)
 {
     checker *self = block->launch->checker;
-    block->check->barrier_clock = ++self->clock;
+    self->barrier_clock = block->check->barrier_clock = ++self->clock;
+    self->only_barriers_order = self->run_start == self->start_clock + 1;
     lki_share_order(block, 0, block->visible.threads);
     if (block->launch->settings.profile) {
         unsigned number = lki_site_number(self, site, true);
@@ -113,6 +120,7 @@ void lki_check_wave_barrier(emu_block *block, int wave)
 {
     checker *self = block->launch->checker;
     block->check->wave_clocks[wave] = ++self->clock;
+    self->only_barriers_order = false;
     lki_share_order(block, wave << self->wave_shift, lki_highest_bit(block->waves[wave].all) + 1);
 }
 

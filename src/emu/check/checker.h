@@ -20,7 +20,8 @@ typedef enum access_kind {
 
 static inline record record_of(uint64_t clock, int thread, unsigned kind, unsigned site)
 {
-    return (((uint64_t)site << KIND_BITS | kind) << THREAD_BITS | (uint64_t)thread) << CLOCK_BITS | clock;
+    return (((uint64_t)site << KIND_BITS | kind) << THREAD_BITS | (uint64_t)thread) << CLOCK_BITS |
+           clock;
 }
 
 static inline uint64_t clock_of(record access)
@@ -51,6 +52,7 @@ enum { WRITER, READER, OTHER_READER, PLANES };
 typedef struct shadow_page {
     record *planes[PLANES];
     int fineness; /* COARSEST_GRAIN - grain */
+    bool has_atomics;
 } shadow_page;
 
 /* An allocation or an LDS array, with what the checker knows of its bytes. */
@@ -60,7 +62,6 @@ typedef struct region {
     const char *origin; /* what the two below count from */
     shadow_page *pages;
     uint8_t *written;
-    uint64_t since; /* older records are of an earlier block's LDS */
     const lki_allocation *allocation;
     const emu_shared_array *array;
 } region;
@@ -71,7 +72,16 @@ typedef struct thread_order {
     struct knowledge *read[2], *released[2]; /* within its block, and beyond it */
 } thread_order;
 
+/* An asynchronous copy into LDS that its thread has not waited for. */
+typedef struct copy_in_flight {
+    char *address;
+    const void *code;
+    int bytes, thread;
+} copy_in_flight;
+
 typedef struct block_check {
+    copy_in_flight *copies;
+    size_t copy_count, copy_capacity;
     uint64_t start_clock, barrier_clock, wave_clocks[EMU_MAX_WAVES];
     thread_order *threads; /* NULL until the block meets a fence */
     shadow_page shared_pages[EMU_SHARED_SPAN / PAGE_BYTES];
@@ -110,6 +120,17 @@ typedef struct site_state {
     uint64_t turn_owner;
 } site_state;
 
+/* An access in the code, and the region that it last fell in. */
+typedef struct site_entry {
+    const void *code;
+    record site;
+    uintptr_t origin;
+    size_t first, starts; /* the offsets at which an access of its size lies inside */
+    const shadow_page *pages;
+    uint8_t *written;
+    bool is_shared;
+} site_entry;
+
 enum { SITE_CACHE = 256, REGION_CACHE = 4, MAX_BINDINGS = 32 };
 
 typedef struct checker {
@@ -117,25 +138,29 @@ typedef struct checker {
     int wave_shift;
     uint64_t clock;
     uint64_t run_start; /* when the running block last began or resumed */
+    /* Of the running block, for the quick path. The flag says that it has run without a break, and
+     * has had no wave barrier since its last barrier. */
+    uint64_t start_clock, barrier_clock;
+    bool only_barriers_order;
     struct run {
         uint64_t start, block;
     } *runs;
     size_t run_count, run_capacity;
 
-    struct {
-        const void *key;
-        unsigned site;
-    } site_cache[SITE_CACHE];
+    site_entry site_cache[SITE_CACHE];
+    const emu_block *cached_block; /* whose LDS the cached regions are */
     lki_map site_numbers;
     site_state *sites;
     size_t site_count, site_capacity;
 
     region regions[REGION_CACHE];
     unsigned next_region;
+    struct slab *slab;
     size_t shadow_bytes;
     lki_map findings;
     const void *recent_reads[2];
-    unsigned repeated_reads;
+    unsigned repeated_reads, new_addresses;
+    int64_t unwatched; /* accesses until the next look for a spin */
 
     binding_log bindings[MAX_BINDINGS];
     int binding_count, binding_wave;
@@ -147,14 +172,8 @@ typedef struct checker {
 } checker;
 
 /* sites.c */
-unsigned lki_new_site(checker *self, const void *key, bool is_text);
+unsigned lki_site_number(checker *self, const void *key, bool is_text);
 void lki_free_sites(checker *self);
-
-static inline unsigned lki_site_number(checker *self, const void *key, bool is_text)
-{
-    unsigned slot = (uintptr_t)key % SITE_CACHE;
-    return self->site_cache[slot].key == key ? self->site_cache[slot].site : lki_new_site(self, key, is_text);
-}
 
 /* regions.c */
 extern const char lki_a_binding[]; /* a `what` that is no access */
@@ -164,25 +183,44 @@ const region *lki_find_region(emu_block *block, const char *address, size_t byte
                               const void *code);
 void lki_describe_bytes(const region *where, const char *address, char *text, size_t capacity);
 
+static inline bool lki_region_holds(const region *where, const char *address, size_t bytes)
+{
+    size_t offset = (uintptr_t)address - (uintptr_t)where->start;
+    return offset < where->bytes && bytes <= where->bytes - offset;
+}
+
 static inline const region *lki_region_of(emu_block *block, const char *address, size_t bytes,
                                           const char *what, const void *code)
 {
     const region *cached = block->launch->checker->regions;
-    for (int i = 0; i < REGION_CACHE; i++) {
-        size_t offset = (uintptr_t)address - (uintptr_t)cached[i].start;
-        if (offset < cached[i].bytes && bytes <= cached[i].bytes - offset)
+    for (int i = 0; i < REGION_CACHE; i++)
+        if (lki_region_holds(&cached[i], address, bytes))
             return &cached[i];
-    }
     return lki_find_region(block, address, bytes, what, code);
 }
 
 /* shadow.c: looks for races with earlier accesses, and records this one. */
-void lki_shadow_access(emu_block *block, const region *where, const char *address, size_t bytes, record access);
-void lki_free_pages(shadow_page *pages, size_t count);
+void lki_shadow_access(emu_block *block, const region *where, const char *address, size_t bytes,
+                       record access);
+
+static inline bool in_one_wave(const checker *self, record a, record b)
+{
+    return thread_of(a ^ b) >> self->wave_shift == 0;
+}
+
+/* planes.c */
+record *lki_new_plane(emu_block *block, int fineness);
+void lki_refine_page(emu_block *block, shadow_page *page, int fineness);
+void lki_free_planes(checker *self);
 
 /* written.c */
-void lki_note_unwritten_read(emu_block *block, const region *where, const char *address, unsigned site);
+void lki_note_unwritten_read(emu_block *block, const region *where, const char *address,
+                             unsigned site);
 void lki_report_unwritten_reads(checker *self);
+
+/* async.c: reports the read, and returns true, if a copy to that address is in flight. */
+bool lki_report_early_read(emu_block *block, const region *where, const char *address, size_t bytes,
+                           unsigned site);
 
 /* order.c */
 uint64_t lki_block_at_clock(const checker *self, uint64_t clock);
@@ -196,12 +234,9 @@ void lki_free_order(checker *self);
 void lki_check_uniform_bindings(emu_block *block);
 
 /* profile.c */
-void lki_profile_access(emu_block *block, const region *where, const char *address, size_t bytes, record access);
+void lki_profile_access(emu_block *block, const region *where, const char *address, size_t bytes,
+                        record access);
 void lki_profile_pass(checker *self);
 void lki_publish_profile(checker *self);
-
-/* access.c. The first checks one access of any size, which the caller then makes. */
-void lki_check_access(const void *address, size_t bytes, unsigned kind, const void *code);
-__attribute__((cold)) void lki_report_misaligned(emu_block *block, const char *address, size_t alignment, const void *code);
 
 #endif

@@ -1,20 +1,21 @@
 /* What a checked kernel calls for each access through a raw pointer. The kernel is compiled for
  * ThreadSanitizer, and cmake/hooks.txt renames that tool's hooks to these, so that a program can
  * still use the real one. */
-#include "emu/check/checker.h"
+#include "emu/check/access.h"
 
 #include <string.h>
 
-#define HOOK(name, bytes, kind)                           \
-    LK_API void lk_emu_##name(const void *address);       \
-    void lk_emu_##name(const void *address)               \
-    {                                                     \
-        lki_check_access(address, bytes, kind, CALLER);   \
+#define HOOK(name, bytes, kind)                               \
+    LK_API void lk_emu_##name(const void *address);           \
+    void lk_emu_##name(const void *address)                   \
+    {                                                         \
+        if (!lki_check_quickly(address, bytes, kind, CALLER)) \
+            lki_check_range(address, bytes, kind, CALLER);    \
     }
-#define HOOKS(n)                                \
-    HOOK(read##n, n, ACCESS_READ)               \
-    HOOK(write##n, n, ACCESS_WRITE)             \
-    HOOK(unaligned_read##n, n, ACCESS_READ)     \
+#define HOOKS(n)                            \
+    HOOK(read##n, n, ACCESS_READ)           \
+    HOOK(write##n, n, ACCESS_WRITE)         \
+    HOOK(unaligned_read##n, n, ACCESS_READ) \
     HOOK(unaligned_write##n, n, ACCESS_WRITE)
 HOOKS(1)
 HOOKS(2)
@@ -31,24 +32,24 @@ LK_API void lk_emu_init(void);
 
 void lk_emu_read_range(const void *address, size_t bytes)
 {
-    lki_check_access(address, bytes, ACCESS_READ, CALLER);
+    lki_check_range(address, bytes, ACCESS_READ, CALLER);
 }
 
 void lk_emu_write_range(const void *address, size_t bytes)
 {
-    lki_check_access(address, bytes, ACCESS_WRITE, CALLER);
+    lki_check_range(address, bytes, ACCESS_WRITE, CALLER);
 }
 
 void *lk_emu_memmove(void *to, const void *from, size_t bytes)
 {
-    lki_check_access(from, bytes, ACCESS_READ, CALLER);
-    lki_check_access(to, bytes, ACCESS_WRITE, CALLER);
+    lki_check_range(from, bytes, ACCESS_READ, CALLER);
+    lki_check_range(to, bytes, ACCESS_WRITE, CALLER);
     return memmove(to, from, bytes);
 }
 
 void *lk_emu_memset(void *to, int byte, size_t bytes)
 {
-    lki_check_access(to, bytes, ACCESS_WRITE, CALLER);
+    lki_check_range(to, bytes, ACCESS_WRITE, CALLER);
     return memset(to, byte, bytes);
 }
 

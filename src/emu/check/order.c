@@ -2,8 +2,8 @@
  *
  * A fence makes a release: a statement of which accesses lie behind it. An atomic write hands the
  * thread's latest release to its address, an atomic read picks up what is there, and the next fence
- * makes it known. Knowledge is a graph of releases and joins that shares its parts, so passing it on
- * costs one node however many blocks it speaks of. */
+ * makes it known. Knowledge is a graph of releases and joins that shares its parts, so passing it
+ * on costs one node however many blocks it speaks of. */
 #include "emu/check/checker.h"
 
 #include "runtime/grow.h"
@@ -75,7 +75,8 @@ static thread_order *running_thread(emu_block *block)
     if (!self->order)
         self->order = zeroed(block, sizeof *self->order);
     if (self->order && !block->check->threads)
-        block->check->threads = zeroed(block, (size_t)block->visible.threads * sizeof(thread_order));
+        block->check->threads =
+            zeroed(block, (size_t)block->visible.threads * sizeof(thread_order));
     if (!block->check->threads)
         lki_abandon();
     return &block->check->threads[lk_emu_running.lane->thread];
@@ -85,15 +86,20 @@ void lki_check_fence(emu_block *block, lk_scope scope)
 {
     checker *self = block->launch->checker;
     thread_order *mine = running_thread(block);
-    int reach = scope == LK_SCOPE_BLOCK ? WITHIN_BLOCK : BEYOND_BLOCK, thread = lk_emu_running.lane->thread;
+    int reach = scope == LK_SCOPE_BLOCK ? WITHIN_BLOCK : BEYOND_BLOCK,
+        thread = lk_emu_running.lane->thread;
     for (int i = 0; i <= reach; i++) {
         mine->known = join(block, mine->known, mine->read[i]);
         mine->read[i] = NULL;
     }
-    knowledge *release = new_node(block, (knowledge){
-        .older = mine->known, .is_release = true, .thread = thread, .block = block->number,
-        .clock = ++self->clock, .barrier_clock = block->check->barrier_clock,
-        .wave_clock = block->check->wave_clocks[thread >> self->wave_shift]});
+    knowledge *release = new_node(
+        block, (knowledge){.older = mine->known,
+                           .is_release = true,
+                           .thread = thread,
+                           .block = block->number,
+                           .clock = ++self->clock,
+                           .barrier_clock = block->check->barrier_clock,
+                           .wave_clock = block->check->wave_clocks[thread >> self->wave_shift]});
     for (int i = 0; i <= reach; i++)
         mine->released[i] = release;
 }
@@ -116,7 +122,8 @@ void lki_order_atomic(emu_block *block, const lki_atomic *atomic)
     }
     bool own = at->block == block->number;
     int reach = atomic->scope == LK_SCOPE_BLOCK ? WITHIN_BLOCK : BEYOND_BLOCK;
-    for (int i = own ? WITHIN_BLOCK : BEYOND_BLOCK; i <= reach && atomic->op != LKI_ATOMIC_STORE; i++)
+    for (int i = own ? WITHIN_BLOCK : BEYOND_BLOCK; i <= reach && atomic->op != LKI_ATOMIC_STORE;
+         i++)
         mine->read[i] = join(block, mine->read[i], at->held[i]);
     if (atomic->op == LKI_ATOMIC_LOAD)
         return;
@@ -164,7 +171,8 @@ static bool covers(const checker *self, const knowledge *release, record earlier
 {
     uint64_t clock = clock_of(earlier);
     int apart = thread_of(earlier) ^ release->thread;
-    return clock < release->barrier_clock || (apart >> self->wave_shift == 0 && clock < release->wave_clock) ||
+    return clock < release->barrier_clock ||
+           (apart >> self->wave_shift == 0 && clock < release->wave_clock) ||
            (apart == 0 && clock < release->clock);
 }
 
@@ -195,14 +203,16 @@ bool lki_is_ordered_by_fences(emu_block *block, record earlier, int thread)
         plan_visit(block, graph, root);
     }
     uint64_t writer = lki_block_at_clock(self, clock_of(earlier));
-    for (knowledge *node = lki_map_get(&graph->releases_by_block, writer + 1); node; node = node->same_block)
+    for (knowledge *node = lki_map_get(&graph->releases_by_block, writer + 1); node;
+         node = node->same_block)
         if (covers(self, node, earlier))
             return true;
     while (graph->unvisited_count) {
         knowledge *node = graph->unvisited[--graph->unvisited_count];
         plan_visit(block, graph, node->older);
         plan_visit(block, graph, node->newer);
-        void **found = node->is_release ? lki_map_slot(&graph->releases_by_block, node->block + 1) : NULL;
+        void **found =
+            node->is_release ? lki_map_slot(&graph->releases_by_block, node->block + 1) : NULL;
         if (found) {
             node->same_block = *found;
             *found = node;

@@ -5,7 +5,8 @@
 #include "emu/locations.h"
 #include "runtime/grow.h"
 
-void lki_profile_access(emu_block *block, const region *where, const char *address, size_t bytes, record access)
+void lki_profile_access(emu_block *block, const region *where, const char *address, size_t bytes,
+                        record access)
 {
     checker *self = block->launch->checker;
     if (!MAKE_ROOM(self->log, self->log_count, self->log_capacity)) {
@@ -17,9 +18,13 @@ void lki_profile_access(emu_block *block, const region *where, const char *addre
     uint64_t owner = self->passes * 64 + (uint64_t)lane + 1;
     site->turn = site->turn_owner == owner ? site->turn + 1 : 0;
     site->turn_owner = owner;
-    self->log[self->log_count++] = (logged_access){
-        (uintptr_t)address, site->turn, (uint16_t)site_of(access), (uint8_t)lane, (uint8_t)bytes,
-        where->array != NULL, (kind_of(access) & ACCESS_WRITE) != 0};
+    self->log[self->log_count++] = (logged_access){(uintptr_t)address,
+                                                   site->turn,
+                                                   (uint16_t)site_of(access),
+                                                   (uint8_t)lane,
+                                                   (uint8_t)bytes,
+                                                   where->array != NULL,
+                                                   (kind_of(access) & ACCESS_WRITE) != 0};
 }
 
 static int by_instruction_then_address(const void *left, const void *right)
@@ -71,7 +76,8 @@ void lki_profile_pass(checker *self)
     qsort(self->log, self->log_count, sizeof *self->log, by_instruction_then_address);
     for (const logged_access *first = self->log, *end = first + self->log_count; first < end;) {
         size_t count = 1;
-        while (first + count < end && first[count].site == first->site && first[count].turn == first->turn)
+        while (first + count < end && first[count].site == first->site &&
+               first[count].turn == first->turn)
             count++;
         lk_profile_line *counts = &self->sites[first->site].counts;
         if (first->shared) {
@@ -80,7 +86,8 @@ void lki_profile_pass(checker *self)
         } else {
             counts->global_instructions++;
             counts->useful_bytes += distinct_units(first, count, 1);
-            counts->touched_bytes += distinct_units(first, count, (uintptr_t)arch->cache_line) * (uint64_t)arch->cache_line;
+            counts->touched_bytes += distinct_units(first, count, (uintptr_t)arch->cache_line) *
+                                     (uint64_t)arch->cache_line;
         }
         first += count;
     }
@@ -98,10 +105,12 @@ void lki_profile_matrix(emu_block *block, const char *site, int instructions)
 static lk_profile_line *line_for(emu_device *device, const char *kernel, const char *location)
 {
     for (size_t i = 0; i < device->profile_count; i++)
-        if (device->profile[i]->kernel == kernel && strcmp(device->profile[i]->location, location) == 0)
+        if (device->profile[i]->kernel == kernel &&
+            strcmp(device->profile[i]->location, location) == 0)
             return device->profile[i];
     lk_profile_line *line = NULL;
-    if (MAKE_ROOM(device->profile, device->profile_count, device->profile_capacity) && (line = malloc(sizeof *line))) {
+    if (MAKE_ROOM(device->profile, device->profile_count, device->profile_capacity) &&
+        (line = malloc(sizeof *line))) {
         *line = (lk_profile_line){.kernel = kernel, .location = location};
         device->profile[device->profile_count++] = line;
     }
@@ -119,10 +128,12 @@ static bool publish(checker *self, emu_device *device)
     free((void *)codes);
     for (const site_state *site = self->sites; site < self->sites + self->site_count; site++) {
         const lk_profile_line *add = &site->counts;
-        if (!(add->shared_instructions | add->global_instructions | add->barriers | add->matrix_instructions))
+        if (!(add->shared_instructions | add->global_instructions | add->barriers |
+              add->matrix_instructions))
             continue;
-        lk_profile_line *line = line_for(device, self->launch->request->kernel->name,
-                                         site->text ? site->text : lki_location(self->launch, site->code));
+        lk_profile_line *line =
+            line_for(device, self->launch->request->kernel->name,
+                     site->text ? site->text : lki_location(self->launch, site->code));
         if (!line)
             return false;
         line->shared_instructions += add->shared_instructions;

@@ -18,7 +18,8 @@ void lki_describe_bytes(const region *where, const char *address, char *text, si
         snprintf(text, capacity, "byte %td of LDS array '%s' (%zu bytes, declared at %s)", offset,
                  where->array->name, where->bytes, where->array->site);
     else
-        snprintf(text, capacity, "byte %td of the LDS sized at launch (%zu bytes)", offset, where->bytes);
+        snprintf(text, capacity, "byte %td of the LDS sized at launch (%zu bytes)", offset,
+                 where->bytes);
 }
 
 static region nearest_array(emu_block *block, const char *address)
@@ -26,14 +27,14 @@ static region nearest_array(emu_block *block, const char *address)
     ptrdiff_t offset = address - block->mapping;
     const emu_shared_array *array = block->arrays;
     for (int i = 1; i < block->array_count; i++)
-        if (offset >= (ptrdiff_t)block->arrays[i].offset - EMU_SHARED_GAP / 2 || (i == 1 && !array->bytes && offset < array->offset))
+        if (offset >= (ptrdiff_t)block->arrays[i].offset - EMU_SHARED_GAP / 2 ||
+            (i == 1 && !array->bytes && offset < array->offset))
             array = &block->arrays[i];
     return (region){.start = block->mapping + array->offset,
                     .bytes = array->bytes,
                     .origin = block->mapping,
                     .pages = block->check->shared_pages,
                     .written = block->check->shared_written,
-                    .since = block->check->start_clock,
                     .array = array};
 }
 
@@ -60,7 +61,8 @@ static int holds_constant(struct dl_phdr_info *image, size_t size, void *address
     (void)size;
     for (int i = 0; i < image->dlpi_phnum; i++) {
         const ElfW(Phdr) *part = &image->dlpi_phdr[i];
-        bool read_only = part->p_type == PT_GNU_RELRO || (part->p_type == PT_LOAD && !(part->p_flags & PF_W));
+        bool read_only =
+            part->p_type == PT_GNU_RELRO || (part->p_type == PT_LOAD && !(part->p_flags & PF_W));
         if (read_only && (uintptr_t)address - image->dlpi_addr - part->p_vaddr < part->p_memsz)
             return 1;
     }
@@ -89,10 +91,10 @@ const region *lki_find_region(emu_block *block, const char *address, size_t byte
     if (freed || offset > found.bytes || bytes > found.bytes - offset) {
         char where[512];
         lki_describe_bytes(&found, address, where, sizeof where);
-        const char *kind = freed          ? "use after free"
+        const char *kind = freed                   ? "use after free"
                            : what == lki_a_binding ? "buffer larger than its memory"
-                           : allocation   ? "access outside an allocation"
-                                          : "access outside an LDS array";
+                           : allocation            ? "access outside an allocation"
+                                                   : "access outside an LDS array";
         lki_report(block->launch, kind, &place, NULL, "%zu bytes at %s", bytes, where);
         lki_abandon();
     }

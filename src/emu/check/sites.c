@@ -4,19 +4,18 @@
 
 #include "runtime/grow.h"
 
-unsigned lki_new_site(checker *self, const void *key, bool is_text)
+unsigned lki_site_number(checker *self, const void *key, bool is_text)
 {
     void **slot = lki_map_slot(&self->site_numbers, (uintptr_t)key);
     if (!slot)
         return 0;
-    if (!*slot && self->site_count < MAX_SITES && MAKE_ROOM(self->sites, self->site_count, self->site_capacity)) {
-        self->sites[self->site_count] = is_text ? (site_state){.text = key} : (site_state){.code = key};
+    if (!*slot && self->site_count < MAX_SITES &&
+        MAKE_ROOM(self->sites, self->site_count, self->site_capacity)) {
+        self->sites[self->site_count] =
+            is_text ? (site_state){.text = key} : (site_state){.code = key};
         *slot = (void *)(uintptr_t)self->site_count++;
     }
-    unsigned site = (unsigned)(uintptr_t)*slot;
-    self->site_cache[(uintptr_t)key % SITE_CACHE].key = key;
-    self->site_cache[(uintptr_t)key % SITE_CACHE].site = site;
-    return site;
+    return (unsigned)(uintptr_t)*slot;
 }
 
 void lki_free_sites(checker *self)

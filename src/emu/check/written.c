@@ -23,8 +23,9 @@ void lki_mark_written(lk_device *device, const void *address, const void *like, 
         size_t first = (size_t)((const char *)address - to->address);
         set_bits(to->written, first, first + bytes);
         for (size_t i = 0; from && from->written && i < bytes; i++)
-            if (!lki_test_written(from->written, (size_t)((const char *)like - from->address) + i, 1, false))
-                to->written[(first + i) / 8] &= (uint8_t)~(1U << (first + i) % 8);
+            if (!lki_test_written(from->written, (size_t)((const char *)like - from->address) + i,
+                                  1, false))
+                lki_unmark_written(to->written, first + i);
     }
     pthread_mutex_unlock(&device->memory_lock);
 }
@@ -40,7 +41,8 @@ void lki_mark_all_written(lk_device *device)
 }
 
 /* The report waits for the launch's end: if the write comes later, the race is the better one. */
-void lki_note_unwritten_read(emu_block *block, const region *where, const char *address, unsigned site)
+void lki_note_unwritten_read(emu_block *block, const region *where, const char *address,
+                             unsigned site)
 {
     site_state *state = &block->launch->checker->sites[site];
     if (state->unwritten)
@@ -59,6 +61,7 @@ void lki_report_unwritten_reads(checker *self)
     for (size_t i = 0; i < self->site_count; i++) {
         const unwritten_read *read = self->sites[i].unwritten;
         if (read && !self->sites[i].raced)
-            lki_report(self->launch, "read of memory that was never written", &read->place, NULL, "%s", read->where);
+            lki_report(self->launch, "read of memory that was never written", &read->place, NULL,
+                       "%s", read->where);
     }
 }

@@ -19,4 +19,9 @@ static inline bool lki_test_written(uint8_t *bitmap, size_t offset, size_t bytes
     return false;
 }
 
+static inline void lki_unmark_written(uint8_t *bitmap, size_t offset)
+{
+    bitmap[offset / 8] &= (uint8_t)~(1U << offset % 8);
+}
+
 #endif

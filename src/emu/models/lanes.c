@@ -5,9 +5,11 @@
 #include "emu/check/check.h"
 #include "emu/report.h"
 
-enum { NONE = -1 };
+#include <string.h>
 
-int lki_dpp_source(uint32_t control, int lane)
+enum { NONE = 64 };
+
+static int dpp_source(uint32_t control, int lane)
 {
     int row = lane & ~15, column = lane & 15, by = (int)control & 15;
     if (control <= 0xFF) /* quad_perm */
@@ -19,24 +21,46 @@ int lki_dpp_source(uint32_t control, int lane)
     default: break;
     }
     switch (control) {
-    case 0x140: return lane ^ 15;                  /* row_mirror */
-    case 0x141: return lane ^ 7;                   /* row_half_mirror */
-    case 0x142: return row > 0 ? row - 1 : NONE;   /* row_bcast:15 */
-    case 0x143: return lane >= 32 ? 31 : NONE;     /* row_bcast:31 */
+    case 0x140: return lane ^ 15;                /* row_mirror */
+    case 0x141: return lane ^ 7;                 /* row_half_mirror */
+    case 0x142: return row > 0 ? row - 1 : NONE; /* row_bcast:15 */
+    case 0x143: return lane >= 32 ? 31 : NONE;   /* row_bcast:31 */
     default: return NONE;
     }
 }
 
-static int source_of(uint32_t operation, int lane, uint32_t operand, uint32_t first_operand,
-                     int first_lane, int wave_size)
+static int8_t dpp_sources[0x144][64];
+static pthread_once_t dpp_tabled = PTHREAD_ONCE_INIT;
+
+static void table_dpp(void)
 {
-    switch (operation & 0xFF) {
-    case LKI_WAIT_READ_FIRST_LANE: return first_lane;
-    case LKI_WAIT_READ_LANE: return (int)first_operand & (wave_size - 1);
-    case LKI_WAIT_BPERMUTE: return (int)(operand / 4) & (wave_size - 1);
-    case LKI_WAIT_DPP: return lki_dpp_source(operation >> 8, lane);
-    case LKI_WAIT_PERMLANEX16: return ((lane ^ 16) & 16) + (int)(operation >> 8);
-    default: return (int)operand & 31; /* shfl.sync.idx */
+    for (uint32_t control = 0; control < sizeof dpp_sources / 64; control++)
+        for (int lane = 0; lane < 64; lane++)
+            dpp_sources[control][lane] = (int8_t)dpp_source(control, lane);
+}
+
+/* Sets the lane that each lane reads, whether or not that one is active. */
+static void find_sources(int8_t sources[64], const lki_lane *lanes, int first, int end,
+                         int wave_size)
+{
+    uint32_t immediate = lanes[first].operation >> 8;
+    switch (lanes[first].operation & 0xFF) {
+    case LKI_WAIT_READ_FIRST_LANE: memset(sources, first, 64); break;
+    case LKI_WAIT_READ_LANE:
+        memset(sources, (int)(lanes[first].value >> 32) & (wave_size - 1), 64);
+        break;
+    case LKI_WAIT_DPP:
+        pthread_once(&dpp_tabled, table_dpp);
+        memcpy(sources, dpp_sources[immediate], 64);
+        break;
+    case LKI_WAIT_PERMLANEX16:
+        memset(sources, 16 + (int)immediate, 16);
+        memset(sources + 16, (int)immediate, 16);
+        break;
+    default: /* ds_bpermute takes a byte address, and shfl.sync.idx a lane */
+        for (int i = first, shift = lanes[first].operation == LKI_WAIT_BPERMUTE ? 34 : 32; i < end;
+             i++)
+            sources[i] = (int8_t)(lanes[i].value >> shift & (uint64_t)(wave_size - 1));
     }
 }
 
@@ -53,23 +77,24 @@ static void move(emu_block *block, emu_wave *wave, uint64_t active)
 {
     int first = lki_lowest_bit(active), wave_size = block->launch->arch->wave_size;
     lki_lane *lanes = wave->lanes;
-    uint32_t operation = lanes[first].operation, first_operand = (uint32_t)(lanes[first].value >> 32);
+    uint32_t operation = lanes[first].operation;
     /* Reductions and scans read past their group and discard it, but need all of the group. */
-    bool is_pattern = (operation & 0xFF) == LKI_WAIT_DPP || (operation & 0xFF) == LKI_WAIT_PERMLANEX16;
+    bool is_pattern =
+        (operation & 0xFF) == LKI_WAIT_DPP || (operation & 0xFF) == LKI_WAIT_PERMLANEX16;
     uint64_t absent = lanes[first].members & ~active & UINT64_MAX >> (64 - wave_size);
     if (block->check && is_pattern && absent)
         report_inactive(block, &lanes[first], lki_lowest_bit(absent));
 
-    uint32_t values[64];
+    int8_t sources[64];
+    uint32_t values[NONE + 1] = {0};
+    find_sources(sources, lanes, first, lki_highest_bit(active) + 1, wave_size);
     LKI_EACH_LANE (i, active)
         values[i] = (uint32_t)lanes[i].value;
-    LKI_EACH_LANE (i, active) {
-        int source = source_of(operation, (int)i, (uint32_t)(lanes[i].value >> 32), first_operand, first, wave_size);
-        bool present = source != NONE && (active >> source & 1);
-        lanes[i].value = present ? values[source] : 0;
-        if (!present && block->check && !is_pattern)
-            report_inactive(block, &lanes[i], source);
-    }
+    LKI_EACH_LANE (i, active)
+        lanes[i].value = values[sources[i]];
+    LKI_EACH_LANE (i, block->check && !is_pattern ? active : 0)
+        if (!(active >> sources[i] & 1))
+            report_inactive(block, &lanes[i], sources[i]);
 }
 
 static void ballot(emu_wave *wave, uint64_t active)

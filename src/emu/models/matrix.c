@@ -75,12 +75,14 @@ INLINE lki_matrix_operands *operands_of(const lki_lane *lanes, int lane)
 }
 
 /* Gathers one operand of `count` instructions, whose k's follow each other, as [k][index]. */
-INLINE void gather(float matrix[MAX_K][MAX_SIDE], shape s, int count, bool is_a, const lki_lane *lanes)
+INLINE void gather(float matrix[MAX_K][MAX_SIDE], shape s, int count, bool is_a,
+                   const lki_lane *lanes)
 {
     int elements = is_a ? s.a_elements : s.b_elements;
     for (int lane = 0; lane < s.lanes; lane++) {
         float values[32];
-        decode_f16(values, is_a ? operands_of(lanes, lane)->a : operands_of(lanes, lane)->b, count * elements);
+        decode_f16(values, is_a ? operands_of(lanes, lane)->a : operands_of(lanes, lane)->b,
+                   count * elements);
 #pragma GCC unroll 32
         for (int i = 0; i < count * elements; i++)
             matrix[i / elements * s.k + operand_k(s, is_a, lane, i % elements)]
@@ -137,21 +139,31 @@ INLINE void run_once_or_twice(shape s, int count, const lki_lane *lanes)
 INLINE void dispatch(lki_matrix_instruction instruction, int count, const lki_lane *lanes)
 {
     switch (instruction) {
-    case LKI_MFMA_F32_32X32X8_F16: run_once_or_twice((shape){MFMA, 32, 32, 8, 64, 4, 4}, count, lanes); break;
-    case LKI_WMMA_F32_16X16X16_F16_RDNA3: run((shape){WMMA_RDNA3, 16, 16, 16, 32, 16, 16}, 1, lanes); break;
-    case LKI_WMMA_F32_16X16X16_F16_RDNA4: run((shape){WMMA_RDNA4, 16, 16, 16, 32, 8, 8}, 1, lanes); break;
-    case LKI_MMA_M16N8K16_F16: run_once_or_twice((shape){MMA_SYNC, 16, 8, 16, 32, 8, 4}, count, lanes); break;
+    case LKI_MFMA_F32_32X32X8_F16:
+        run_once_or_twice((shape){MFMA, 32, 32, 8, 64, 4, 4}, count, lanes);
+        break;
+    case LKI_WMMA_F32_16X16X16_F16_RDNA3:
+        run((shape){WMMA_RDNA3, 16, 16, 16, 32, 16, 16}, 1, lanes);
+        break;
+    case LKI_WMMA_F32_16X16X16_F16_RDNA4:
+        run((shape){WMMA_RDNA4, 16, 16, 16, 32, 8, 8}, 1, lanes);
+        break;
+    case LKI_MMA_M16N8K16_F16:
+        run_once_or_twice((shape){MMA_SYNC, 16, 8, 16, 32, 8, 4}, count, lanes);
+        break;
     }
 }
 
 #ifdef __x86_64__
-__attribute__((target("avx2,fma"))) static void dispatch_wide(lki_matrix_instruction instruction, int count, const lki_lane *lanes)
+__attribute__((target("avx2,fma"))) static void dispatch_wide(lki_matrix_instruction instruction,
+                                                              int count, const lki_lane *lanes)
 {
     dispatch(instruction, count, lanes);
 }
 #endif
 
-static void fail(emu_block *block, const lki_lane *lane, const char *kind, const char *problem, int culprit)
+static void fail(emu_block *block, const lki_lane *lane, const char *kind, const char *problem,
+                 int culprit)
 {
     emu_place place = {"matrix instruction", NULL, lane->site, block->number, lane->thread};
     lki_report(block->launch, kind, &place, NULL, "lane %d %s", culprit, problem);
@@ -162,7 +174,8 @@ static void fail(emu_block *block, const lki_lane *lane, const char *kind, const
 static int first_unlike_its_twin(const lki_lane *lanes)
 {
     for (int lane = 16; lane < 32; lane++)
-        if (memcmp(operands_of(lanes, lane), operands_of(lanes, lane - 16), offsetof(lki_matrix_operands, d)) != 0)
+        if (memcmp(operands_of(lanes, lane), operands_of(lanes, lane - 16),
+                   offsetof(lki_matrix_operands, d)) != 0)
             return lane;
     return 0;
 }
@@ -179,7 +192,8 @@ void lki_execute_matrix_instruction(emu_block *block, emu_wave *wave, uint64_t a
     }
     if (block->check) {
         lki_profile_matrix(block, first->site, count);
-        int unlike = instruction == LKI_WMMA_F32_16X16X16_F16_RDNA3 ? first_unlike_its_twin(wave->lanes) : 0;
+        int unlike =
+            instruction == LKI_WMMA_F32_16X16X16_F16_RDNA3 ? first_unlike_its_twin(wave->lanes) : 0;
         if (unlike)
             fail(block, first, "matrix operands differ between half waves",
                  "does not repeat the lane 16 below it", unlike);

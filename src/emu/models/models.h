@@ -8,7 +8,4 @@
 void lki_execute_wave_instruction(emu_block *block, emu_wave *wave, uint64_t active);
 void lki_execute_matrix_instruction(emu_block *block, emu_wave *wave, uint64_t active);
 
-/* The lane that a DPP control has `lane` read, or -1 for none. */
-int lki_dpp_source(uint32_t control, int lane);
-
 #endif

@@ -23,7 +23,8 @@ LK_DEVICE int lki_block_id(int axis)
 /* Sizes come from the HSA dispatch packet, since the builtins for them add hidden arguments. */
 LK_DEVICE uint32_t lki_dispatch_word(int index)
 {
-    return ((const __attribute__((address_space(4))) uint32_t *)__builtin_amdgcn_dispatch_ptr())[index];
+    return (
+        (const __attribute__((address_space(4))) uint32_t *)__builtin_amdgcn_dispatch_ptr())[index];
 }
 
 LK_DEVICE int lki_block_threads(void)
@@ -104,20 +105,20 @@ LK_DEVICE uint32_t lki_permlanex16(uint32_t value, int lane, uint64_t members, c
 }
 #endif
 
-#define LKI_MATRIX_BUILTIN(name, builtin, D, Operand, ...)                               \
+#define LKI_MATRIX_BUILTIN(name, builtin, D, Operand, ...)                                  \
     LK_DEVICE void name(int count, void *d, const void *a, const void *b, const char *site) \
-    {                                                                                    \
-        (void)site;                                                                      \
-        D sum;                                                                           \
-        LKI_COPY(&sum, d, sizeof sum);                                                   \
-        LKI_UNROLL                                                                       \
-        for (int i = 0; i < count; i++) {                                                \
-            Operand x, y;                                                                \
-            LKI_COPY(&x, (const char *)a + i * sizeof x, sizeof x);                      \
-            LKI_COPY(&y, (const char *)b + i * sizeof y, sizeof y);                      \
-            sum = builtin(__VA_ARGS__);                                                  \
-        }                                                                                \
-        LKI_COPY(d, &sum, sizeof sum);                                                   \
+    {                                                                                       \
+        (void)site;                                                                         \
+        D sum;                                                                              \
+        LKI_COPY(&sum, d, sizeof sum);                                                      \
+        LKI_UNROLL                                                                          \
+        for (int i = 0; i < count; i++) {                                                   \
+            Operand x, y;                                                                   \
+            LKI_COPY(&x, (const char *)a + i * sizeof x, sizeof x);                         \
+            LKI_COPY(&y, (const char *)b + i * sizeof y, sizeof y);                         \
+            sum = builtin(__VA_ARGS__);                                                     \
+        }                                                                                   \
+        LKI_COPY(d, &sum, sizeof sum);                                                      \
     }
 
 typedef LKI_VECTOR(_Float16, 4) lki_f16v4;

@@ -16,47 +16,47 @@ LK_DEVICE void lki_fence(lk_scope scope)
 
 /* HIP numbers the scopes of a block, the device and the system 3, 4 and 5. */
 #define LKI_HIP_SCOPE(scope) (3 + (int)(scope))
-#define LKI_FETCH(op, T)                                                          \
-    {                                                                             \
-        T value;                                                                  \
-        LKI_COPY(&value, &atomic.operand, sizeof value);                          \
-        value = __hip_atomic_##op((T *)atomic.address, value, __ATOMIC_RELAXED,   \
-                                  LKI_HIP_SCOPE(atomic.scope));                   \
-        LKI_COPY(&old, &value, sizeof value);                                     \
+#define LKI_FETCH(op, T)                                                        \
+    {                                                                           \
+        T value;                                                                \
+        LKI_COPY(&value, &atomic.operand, sizeof value);                        \
+        value = __hip_atomic_##op((T *)atomic.address, value, __ATOMIC_RELAXED, \
+                                  LKI_HIP_SCOPE(atomic.scope));                 \
+        LKI_COPY(&old, &value, sizeof value);                                   \
     }
-#define LKI_FETCH_INTEGER(op)                                \
-    switch (atomic.type) {                                   \
-    case LK_I32: LKI_FETCH(op, int32_t) break;               \
-    case LK_U32: LKI_FETCH(op, uint32_t) break;              \
-    case LK_I64: LKI_FETCH(op, int64_t) break;               \
-    default: LKI_FETCH(op, uint64_t) break;                  \
+#define LKI_FETCH_INTEGER(op)                   \
+    switch (atomic.type) {                      \
+    case LK_I32: LKI_FETCH(op, int32_t) break;  \
+    case LK_U32: LKI_FETCH(op, uint32_t) break; \
+    case LK_I64: LKI_FETCH(op, int64_t) break;  \
+    default: LKI_FETCH(op, uint64_t) break;     \
     }
-#define LKI_MOVE_BITS(T)                                                                   \
-    {                                                                                      \
-        T *cell = (T *)atomic.address, seen = (T)atomic.expected;                          \
-        int scope = LKI_HIP_SCOPE(atomic.scope);                                           \
-        if (atomic.op == LKI_ATOMIC_LOAD)                                                  \
-            seen = __hip_atomic_load(cell, __ATOMIC_RELAXED, scope);                       \
-        else if (atomic.op == LKI_ATOMIC_STORE)                                            \
-            __hip_atomic_store(cell, (T)atomic.operand, __ATOMIC_RELAXED, scope);          \
-        else if (atomic.op == LKI_ATOMIC_EXCHANGE)                                         \
-            seen = __hip_atomic_exchange(cell, (T)atomic.operand, __ATOMIC_RELAXED, scope); \
-        else                                                                               \
-            __hip_atomic_compare_exchange_strong(cell, &seen, (T)atomic.operand,           \
-                                                 __ATOMIC_RELAXED, __ATOMIC_RELAXED, scope); \
-        old = seen;                                                                        \
+#define LKI_MOVE_BITS(T)                                                                           \
+    {                                                                                              \
+        T *cell = (T *)atomic.address, seen = (T)atomic.expected;                                  \
+        int scope = LKI_HIP_SCOPE(atomic.scope);                                                   \
+        if (atomic.op == LKI_ATOMIC_LOAD)                                                          \
+            seen = __hip_atomic_load(cell, __ATOMIC_RELAXED, scope);                               \
+        else if (atomic.op == LKI_ATOMIC_STORE)                                                    \
+            __hip_atomic_store(cell, (T)atomic.operand, __ATOMIC_RELAXED, scope);                  \
+        else if (atomic.op == LKI_ATOMIC_EXCHANGE)                                                 \
+            seen = __hip_atomic_exchange(cell, (T)atomic.operand, __ATOMIC_RELAXED, scope);        \
+        else                                                                                       \
+            __hip_atomic_compare_exchange_strong(cell, &seen, (T)atomic.operand, __ATOMIC_RELAXED, \
+                                                 __ATOMIC_RELAXED, scope);                         \
+        old = seen;                                                                                \
     }
 
 typedef LKI_VECTOR(_Float16, 2) lki_f16v2;
 typedef LKI_VECTOR(short, 2) lki_bf16v2;
 
-#define LKI_ADD_BUILTIN(name, space, T)                                               \
-    {                                                                                 \
-        T value;                                                                      \
-        LKI_COPY(&value, &atomic.operand, sizeof value);                              \
+#define LKI_ADD_BUILTIN(name, space, T)                                                 \
+    {                                                                                   \
+        T value;                                                                        \
+        LKI_COPY(&value, &atomic.operand, sizeof value);                                \
         value = __builtin_amdgcn_##name(LKI_IN_SPACE(space, T, atomic.address), value); \
-        LKI_COPY(&old, &value, sizeof value);                                         \
-        return old;                                                                   \
+        LKI_COPY(&old, &value, sizeof value);                                           \
+        return old;                                                                     \
     }
 
 /* The hardware's float adds, at device scope. Where there is none, the compiler's choice. */

@@ -53,15 +53,16 @@ LK_DEVICE __amdgpu_buffer_rsrc_t lki_descriptor(lki_range range)
 LK_DEVICE lki_b128 lki_descriptor(lki_range range)
 {
     uint64_t base = (uint64_t)range.base;
-    lki_b128 words = {lki_scalar(base), lki_scalar(base >> 32) & 0xFFFF, lki_scalar(range.bytes), LKI_WORD3};
+    lki_b128 words = {lki_scalar(base), lki_scalar(base >> 32) & 0xFFFF, lki_scalar(range.bytes),
+                      LKI_WORD3};
     return words;
 }
 
-#define LKI_DECLARE_RAW(bits, suffix)                                                   \
-    LKI_DEVICE_SIDE lki_b##bits lki_raw_load_##bits(lki_b128, int, int, int) __asm(     \
-        "llvm.amdgcn.raw.buffer.load." suffix);                                         \
-    LKI_DEVICE_SIDE void lki_raw_store_##bits(lki_b##bits, lki_b128, int, int, int) __asm( \
-        "llvm.amdgcn.raw.buffer.store." suffix)
+#define LKI_DECLARE_RAW(bits, suffix)                                               \
+    LKI_DEVICE_SIDE lki_b##bits lki_raw_load_##bits(lki_b128, int, int, int) __asm( \
+        "llvm.amdgcn.raw.buffer.load." suffix);                                     \
+    LKI_DEVICE_SIDE void lki_raw_store_##bits(lki_b##bits, lki_b128, int, int,      \
+                                              int) __asm("llvm.amdgcn.raw.buffer.store." suffix)
 LKI_DECLARE_RAW(8, "i8");
 LKI_DECLARE_RAW(16, "i16");
 LKI_DECLARE_RAW(32, "i32");
@@ -73,44 +74,42 @@ LKI_DECLARE_RAW(128, "v4i32");
 
 #endif
 
-#define LKI_BY_WIDTH(bytes, ACCESS)      \
-    switch (bytes) {                     \
-    case 1: ACCESS(8); break;            \
-    case 2: ACCESS(16); break;           \
-    case 4: ACCESS(32); break;           \
-    case 8: ACCESS(64); break;           \
-    default: ACCESS(128); break;         \
+#define LKI_BY_WIDTH(bytes, ACCESS) \
+    switch (bytes) {                \
+    case 1: ACCESS(8); break;       \
+    case 2: ACCESS(16); break;      \
+    case 4: ACCESS(32); break;      \
+    case 8: ACCESS(64); break;      \
+    default: ACCESS(128); break;    \
     }
 
 /* The cache bits are an immediate, so each policy is a call of its own until inlining picks one. */
-#define LKI_BY_CACHE(KIND, instruction, ...)                                              \
-    (cache == LK_CACHE_DEFAULT     ? instruction(__VA_ARGS__, 0)                          \
-     : cache == LK_CACHE_STREAMING ? instruction(__VA_ARGS__, LKI_##KIND##_STREAMING)     \
-     : cache == LK_CACHE_DEVICE    ? instruction(__VA_ARGS__, LKI_##KIND##_DEVICE)        \
+#define LKI_BY_CACHE(KIND, instruction, ...)                                          \
+    (cache == LK_CACHE_DEFAULT     ? instruction(__VA_ARGS__, 0)                      \
+     : cache == LK_CACHE_STREAMING ? instruction(__VA_ARGS__, LKI_##KIND##_STREAMING) \
+     : cache == LK_CACHE_DEVICE    ? instruction(__VA_ARGS__, LKI_##KIND##_DEVICE)    \
                                    : instruction(__VA_ARGS__, LKI_##KIND##_SYSTEM))
 
 LK_DEVICE void lki_buffer_load(void *to, int bytes, lki_range range, uint32_t voffset,
-                               uint32_t soffset, int cache)
-{
-#define LKI_ACCESS(bits)                                                                       \
-    {                                                                                          \
-        lki_b##bits value = LKI_BY_CACHE(LOAD, LKI_RAW_LOAD(bits), lki_descriptor(range),      \
-                                         (int)voffset, (int)lki_scalar(soffset));                          \
-        LKI_COPY(to, &value, sizeof value);                                                    \
+                               uint32_t soffset, int cache){
+#define LKI_ACCESS(bits)                                                                  \
+    {                                                                                     \
+        lki_b##bits value = LKI_BY_CACHE(LOAD, LKI_RAW_LOAD(bits), lki_descriptor(range), \
+                                         (int)voffset, (int)lki_scalar(soffset));         \
+        LKI_COPY(to, &value, sizeof value);                                               \
     }
     LKI_BY_WIDTH(bytes, LKI_ACCESS)
 #undef LKI_ACCESS
 }
 
 LK_DEVICE void lki_buffer_store(const void *from, int bytes, lki_range range, uint32_t voffset,
-                                uint32_t soffset, int cache)
-{
-#define LKI_ACCESS(bits)                                                                       \
-    {                                                                                          \
-        lki_b##bits value;                                                                     \
-        LKI_COPY(&value, from, sizeof value);                                                  \
-        LKI_BY_CACHE(STORE, LKI_RAW_STORE(bits), value, lki_descriptor(range), (int)voffset,   \
-                     (int)lki_scalar(soffset));                                                            \
+                                uint32_t soffset, int cache){
+#define LKI_ACCESS(bits)                                                                     \
+    {                                                                                        \
+        lki_b##bits value;                                                                   \
+        LKI_COPY(&value, from, sizeof value);                                                \
+        LKI_BY_CACHE(STORE, LKI_RAW_STORE(bits), value, lki_descriptor(range), (int)voffset, \
+                     (int)lki_scalar(soffset));                                              \
     }
     LKI_BY_WIDTH(bytes, LKI_ACCESS)
 #undef LKI_ACCESS
@@ -119,24 +118,24 @@ LK_DEVICE void lki_buffer_store(const void *from, int bytes, lki_range range, ui
 #define LKI_IN_SPACE(number, T, pointer) ((__attribute__((address_space(number))) T *)(pointer))
 
 /* `access` sees a type `cell` of the given width, with the alignment that the caller knows. */
-#define LKI_CELL(bits, n, access)                                              \
-    if (alignment == (n)) {                                                    \
-        typedef lki_b##bits __attribute__((may_alias, aligned(n))) cell;       \
-        lki_b##bits value;                                                     \
-        access;                                                                \
+#define LKI_CELL(bits, n, access)                                        \
+    if (alignment == (n)) {                                              \
+        typedef lki_b##bits __attribute__((may_alias, aligned(n))) cell; \
+        lki_b##bits value;                                               \
+        access;                                                          \
     }
-#define LKI_BY_ALIGNMENT(bits, access)                                         \
-    LKI_CELL(bits, 1, access) LKI_CELL(bits, 2, access) LKI_CELL(bits, 4, access) \
-    LKI_CELL(bits, 8, access) LKI_CELL(bits, 16, access)
+#define LKI_BY_ALIGNMENT(bits, access)                                            \
+    LKI_CELL(bits, 1, access)                                                     \
+    LKI_CELL(bits, 2, access) LKI_CELL(bits, 4, access) LKI_CELL(bits, 8, access) \
+        LKI_CELL(bits, 16, access)
 
 /* One load or store of 1, 2, 4, 8 or 16 bytes. The compiler splits it if the hardware needs more
  * alignment than it can prove. Constant memory is read with scalar loads where it can be. */
 LK_DEVICE void lki_read(void *to, lk_space space, const void *from, int bytes, int alignment)
 {
-#define LKI_ACCESS(bits)                                                               \
-    LKI_BY_ALIGNMENT(bits, value = space == LK_SPACE_SHARED                            \
-                                       ? *LKI_IN_SPACE(3, const cell, from)            \
-                                       : *LKI_IN_SPACE(4, const cell, from);           \
+#define LKI_ACCESS(bits)                                                                          \
+    LKI_BY_ALIGNMENT(bits, value = space == LK_SPACE_SHARED ? *LKI_IN_SPACE(3, const cell, from)  \
+                                                            : *LKI_IN_SPACE(4, const cell, from); \
                      LKI_COPY(to, &value, sizeof value))
     LKI_BY_WIDTH(bytes, LKI_ACCESS)
 #undef LKI_ACCESS
@@ -151,6 +150,34 @@ LK_DEVICE void lki_write(lk_space space, void *to, const void *from, int bytes, 
 #undef LKI_ACCESS
 }
 
+#if LKI_CDNA && __has_builtin(__builtin_amdgcn_raw_ptr_buffer_load_lds)
+#define LKI_LOADS_INTO_LDS 1
+
+LK_DEVICE void lki_buffer_load_lds(char *wave_start, int bytes, lki_range range, uint32_t voffset)
+{
+    (void)bytes;
+    __builtin_amdgcn_raw_ptr_buffer_load_lds(lki_descriptor(range),
+                                             LKI_IN_SPACE(3, void, wave_start),
+                                             LKI_ISA == LKI_CDNA4 ? 16 : 4, (int)voffset, 0, 0, 0);
+}
+
+LK_DEVICE void lki_wait_async(void)
+{
+    __asm__ volatile("s_waitcnt vmcnt(0)" ::: "memory");
+}
+#else
+#define LKI_LOADS_INTO_LDS 0
+
+LK_DEVICE void lki_write_async(void *to, const void *from, int bytes)
+{
+    lki_write(LK_SPACE_SHARED, to, from, bytes, bytes);
+}
+
+LK_DEVICE void lki_wait_async(void)
+{
+}
+#endif
+
 #ifdef __HIP__
 #define LKI_LDS __attribute__((shared))
 #define LKI_UNSET_LDS LKI_LDS
@@ -159,7 +186,7 @@ LK_DEVICE void lki_write(lk_space space, void *to, const void *from, int bytes, 
 #define LKI_UNSET_LDS LKI_LDS __attribute__((loader_uninitialized))
 #endif
 
-#define LKI_SHARED_STORAGE(T, name, label, count, alignment)                             \
+#define LKI_SHARED_STORAGE(T, name, label, count, alignment)                                      \
     static LKI_UNSET_LDS __attribute__((aligned(alignment))) __typeof__(T) lki_lds_##name[count]; \
     __typeof__(T) *const name = (__typeof__(T) *)lki_lds_##name
 

@@ -53,7 +53,10 @@ LK_DEVICE uint32_t lki_operand_swizzle(int row_bytes)
 
 LK_DEVICE uint32_t lki_sums_swizzle(void)
 {
-    return LKI_ISA == LKI_CDNA4 ? 0x10 : LKI_ISA == LKI_RDNA3 ? 0x5 : LKI_ISA == LKI_RDNA4 ? 0x4001 : 0x1;
+    return LKI_ISA == LKI_CDNA4   ? 0x10
+           : LKI_ISA == LKI_RDNA3 ? 0x5
+           : LKI_ISA == LKI_RDNA4 ? 0x4001
+                                  : 0x1;
 }
 
 LK_DEVICE void lki_mma_f16(void *sums, const void *a, const void *b, const char *site)

@@ -36,4 +36,20 @@ LK_DEVICE void lki_global_store(const void *from, int bytes, lki_range range, ui
     lki_buffer_store(from, bytes, range, offset, scalar_offset, cache);
 }
 
+enum { LKI_ASYNC_BYTES = LKI_LOADS_INTO_LDS && LKI_ISA != LKI_CDNA4 ? 4 : 16 };
+
+/* Starts a copy of LKI_ASYNC_BYTES from the offset to this lane's place after `wave_start` in LDS.
+ */
+LK_DEVICE void lki_copy_async(char *wave_start, int lane, lki_range range, uint32_t offset)
+{
+#if LKI_LOADS_INTO_LDS
+    (void)lane;
+    lki_buffer_load_lds(wave_start, LKI_ASYNC_BYTES, range, offset);
+#else
+    lki_words loaded;
+    lki_buffer_load(&loaded, 16, range, offset, 0, LK_CACHE_DEFAULT);
+    lki_write_async(wave_start + 16 * lane, &loaded, 16);
+#endif
+}
+
 #endif

@@ -48,6 +48,16 @@ LK_DEVICE void lki_buffer_store(const void *from, int bytes, lki_range range, ui
     }
 }
 
+#define LKI_LOADS_INTO_LDS LKI_CDNA
+
+/* The wave gives one LDS address, and each lane's bytes follow the lane's before it. */
+LK_DEVICE void lki_buffer_load_lds(char *wave_start, int bytes, lki_range range, uint32_t voffset)
+{
+    lki_words loaded;
+    lki_buffer_load(&loaded, bytes, range, voffset, 0, LK_CACHE_DEFAULT);
+    lki_write_async(wave_start + lki_thread_id() % LK_WAVE_SIZE * bytes, &loaded, bytes);
+}
+
 LK_DEVICE uint32_t lki_ds_bpermute(int address, uint32_t value, uint64_t members, const char *site)
 {
     return lki_exchange(LKI_WAIT_BPERMUTE, value, (uint32_t)address, members, site);
@@ -78,10 +88,11 @@ LK_DEVICE uint32_t lki_permlanex16(uint32_t value, int lane, uint64_t members, c
 }
 #endif
 
-#define LKI_MATRIX_MODEL(name, instruction, d_bytes, operand_bytes)                           \
-    LK_DEVICE void name(int count, void *d, const void *a, const void *b, const char *site)   \
-    {                                                                                         \
-        lki_matrix_model(instruction, count, d, d_bytes, a, operand_bytes, b, operand_bytes, site); \
+#define LKI_MATRIX_MODEL(name, instruction, d_bytes, operand_bytes)                          \
+    LK_DEVICE void name(int count, void *d, const void *a, const void *b, const char *site)  \
+    {                                                                                        \
+        lki_matrix_model(instruction, count, d, d_bytes, a, operand_bytes, b, operand_bytes, \
+                         site);                                                              \
     }
 
 #if LKI_CDNA

@@ -49,7 +49,10 @@ typedef struct __attribute__((aligned(64))) lki_lane {
     int32_t thread;
 } lki_lane;
 
-enum { LKI_MAX_SHARED_ARRAYS = 256 };
+enum {
+    LKI_MAX_SHARED_ARRAYS = 256,
+    LKI_LANES_AHEAD = 4, /* a lane prefetches the stack of the one this far on */
+};
 
 typedef struct lki_block {
     int id[3], grid[3];
@@ -77,6 +80,8 @@ LK_API __attribute__((noreturn, cold)) void lk_emu_bad_index(const char *site, i
 /* Only the checked build of a kernel calls these. */
 LK_API void lk_emu_read(void *to, const void *from, int bytes, int alignment);
 LK_API void lk_emu_write(void *to, const void *from, int bytes, int alignment);
+LK_API void lk_emu_write_async(void *to, const void *from, int bytes);
+LK_API void lk_emu_wait_async(void);
 LK_API void lk_emu_check_binding(lk_space space, const void *base, int64_t size, int element);
 LK_API void lk_emu_check_access(lk_space space, const void *base, int64_t size, int element,
                                 int64_t at, int width);

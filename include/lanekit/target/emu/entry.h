@@ -11,7 +11,8 @@
 #endif
 #define LKI_SYMBOL(name, suffix) LKI_JOIN(LKI_JOIN(LKI_SYMBOL_PREFIX, name), suffix)
 #define LKI_VARIANT(name, kind, arch) LKI_SYMBOL(name, LKI_JOIN(kind, arch))
-#define LKI_BODY(name, type, args) LK_DEVICE void lki_body_##name(const type args __attribute__((unused)))
+#define LKI_BODY(name, type, args) \
+    LK_DEVICE void lki_body_##name(const type args __attribute__((unused)))
 
 #ifdef LKI_HANDLE
 
@@ -23,12 +24,13 @@
 /* The generated file defines LKI_BUILDS(X, name), with a row per architecture. */
 #define LKI_DECLARE_VARIANTS(name, arch, code) \
     extern const lki_variant LKI_VARIANT(name, _fast_, arch), LKI_VARIANT(name, _checked_, arch);
-#define LKI_BUILD(name, arch, code)                                               \
-    [LKI_TRAIT(LKI_ID_COLUMN, arch)] = {&LKI_VARIANT(name, _fast_, arch),                   \
+#define LKI_BUILD(name, arch, code)                                       \
+    [LKI_TRAIT(LKI_ID_COLUMN, arch)] = {&LKI_VARIANT(name, _fast_, arch), \
                                         &LKI_VARIANT(name, _checked_, arch), code},
-#define LKI_ENTRY(name, type, args, threads, a, b, c)                                       \
-    LKI_BUILDS(LKI_DECLARE_VARIANTS, name)                                                  \
-    LKI_HANDLE_VISIBILITY const struct lk_kernel LKI_SYMBOL(name, ) = {#name, {LKI_BUILDS(LKI_BUILD, name)}};     \
+#define LKI_ENTRY(name, type, args, threads, a, b, c)                   \
+    LKI_BUILDS(LKI_DECLARE_VARIANTS, name)                              \
+    LKI_HANDLE_VISIBILITY const struct lk_kernel LKI_SYMBOL(name, ) = { \
+        #name, {LKI_BUILDS(LKI_BUILD, name)}};                          \
     LKI_BODY(name, type, args)
 
 #else
@@ -56,17 +58,20 @@ LKI_UNWATCHED void lki_next_thread(int threads)
         lki_suspend(LKI_WAIT_EXIT, NULL);
 }
 
-#define LKI_ENTRY(name, type, args, block_threads, a, b, c)                          \
-    LKI_BODY(name, type, args);                                                      \
-    static void lki_lanes_of_##name(lki_lane *lane)                                  \
-    {                                                                                \
+#define LKI_ENTRY(name, type, args, block_threads, a, b, c)                                     \
+    LKI_BODY(name, type, args);                                                                 \
+    static void lki_lanes_of_##name(lki_lane *lane)                                             \
+    {                                                                                           \
         for (const type copy = *(const type *)lki_enter(lane);; lki_next_thread(block_threads)) \
-            lki_body_##name(copy);                                                   \
-    }                                                                                \
-    const lki_variant LKI_VARIANT(name, LKI_KIND, LKI_ARCH) = {                      \
-        .run_lanes = lki_lanes_of_##name, .threads = (block_threads),                \
-        .argument_bytes = sizeof(type), .site = LKI_SITE, .headers = lki_headers,    \
-        LKI_MEMBER_FORM a LKI_MEMBER_FORM b LKI_MEMBER_FORM c};                      \
+            lki_body_##name(copy);                                                              \
+    }                                                                                           \
+    const lki_variant LKI_VARIANT(name, LKI_KIND, LKI_ARCH) = {                                 \
+        .run_lanes = lki_lanes_of_##name,                                                       \
+        .threads = (block_threads),                                                             \
+        .argument_bytes = sizeof(type),                                                         \
+        .site = LKI_SITE,                                                                       \
+        .headers = lki_headers,                                                                 \
+        LKI_MEMBER_FORM a LKI_MEMBER_FORM b LKI_MEMBER_FORM c};                                 \
     LKI_BODY(name, type, args)
 
 static const char lki_headers[] __attribute__((unused)) = __FILE__;

@@ -7,10 +7,10 @@
 #if defined(__x86_64__)
 
 #ifdef __AVX512F__
-#define LKI_AVX512_REGISTERS                                                                  \
-    "xmm16", "xmm17", "xmm18", "xmm19", "xmm20", "xmm21", "xmm22", "xmm23", "xmm24", "xmm25", \
-        "xmm26", "xmm27", "xmm28", "xmm29", "xmm30", "xmm31", "k1", "k2", "k3", "k4", "k5",   \
-        "k6", "k7",
+#define LKI_AVX512_REGISTERS                                                                      \
+    "xmm16", "xmm17", "xmm18", "xmm19", "xmm20", "xmm21", "xmm22", "xmm23", "xmm24", "xmm25",     \
+        "xmm26", "xmm27", "xmm28", "xmm29", "xmm30", "xmm31", "k1", "k2", "k3", "k4", "k5", "k6", \
+        "k7",
 #else
 #define LKI_AVX512_REGISTERS
 #endif
@@ -73,6 +73,7 @@ LK_DEVICE lki_lane *lki_suspend(uint32_t operation, const char *site)
     lki_lane *lane = lk_emu_running.lane;
     lane->operation = operation;
     lane->site = site;
+    __builtin_prefetch(lane[LKI_LANES_AHEAD].stack);
     lane = lki_switch(lane, lane->next);
     lk_emu_running.lane = lane;
     return lane;

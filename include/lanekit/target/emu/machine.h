@@ -113,6 +113,21 @@ LK_DEVICE void lki_write(lk_space space, void *to, const void *from, int bytes, 
 #endif
 }
 
+/* The bytes land at once, which is one legal timing. The checker holds them to be in flight. */
+LK_DEVICE void lki_write_async(void *to, const void *from, int bytes)
+{
+#ifdef LKI_CHECKED
+    lk_emu_write_async(to, from, bytes);
+#else
+    LKI_COPY(to, from, bytes);
+#endif
+}
+
+LK_DEVICE void lki_wait_async(void)
+{
+    LKI_WHEN_CHECKED(lk_emu_wait_async());
+}
+
 LKI_UNWATCHED void *lki_shared_array(int slot, size_t bytes, size_t alignment, const char *name,
                                      const char *site)
 {
@@ -122,9 +137,9 @@ LKI_UNWATCHED void *lki_shared_array(int slot, size_t bytes, size_t alignment, c
 
 #define LKI_SHARED_STORAGE(T, name, label, count, alignment) \
     LKI_SHARED_SLOT(T, name, label, count, alignment, __COUNTER__)
-#define LKI_SHARED_SLOT(T, name, label, count, alignment, slot)                             \
-    LK_STATIC_ASSERT(slot < LKI_MAX_SHARED_ARRAYS, "a file has room for 256 LDS arrays");   \
-    __typeof__(T) *const name =                                                             \
+#define LKI_SHARED_SLOT(T, name, label, count, alignment, slot)                           \
+    LK_STATIC_ASSERT(slot < LKI_MAX_SHARED_ARRAYS, "a file has room for 256 LDS arrays"); \
+    __typeof__(T) *const name =                                                           \
         (__typeof__(T) *)lki_shared_array(slot, sizeof(T) * (count), alignment, label, LKI_SITE)
 
 LKI_UNWATCHED char *lki_launch_shared(void)

@@ -37,4 +37,12 @@ LK_DEVICE void lki_global_store(const void *from, int bytes, lki_range range, ui
         lki_st_global(range.base + scalar_offset + offset, from, bytes, cache);
 }
 
+enum { LKI_ASYNC_BYTES = 16 };
+
+LK_DEVICE void lki_copy_async(char *wave_start, int lane, lki_range range, uint32_t offset)
+{
+    bool inside = offset < range.bytes;
+    lki_cp_async(wave_start + 16 * lane, range.base + (inside ? offset : 0), inside ? 16 : 0);
+}
+
 #endif

@@ -15,45 +15,57 @@ LK_DEVICE void lki_fence(lk_scope scope)
 }
 
 /* %0 is the old value, %1 the address, %2 the operand and %3 the expected value. */
-#define LKI_PTX_ATOM(text, R)                                                                    \
+#define LKI_PTX_ATOM(text, R) \
     asm volatile(text : "=" R(old) : "l"(address), R(operand), R(expected) : "memory")
-#define LKI_PTX_SCOPED(op, rest, R)                              \
-    if (atomic.space == LK_SPACE_SHARED)                         \
-        LKI_PTX_ATOM(op ".relaxed.cta.shared" rest, R);          \
-    else if (atomic.scope == LK_SCOPE_BLOCK)                     \
-        LKI_PTX_ATOM(op ".relaxed.cta.global" rest, R);          \
-    else if (atomic.scope == LK_SCOPE_DEVICE)                    \
-        LKI_PTX_ATOM(op ".relaxed.gpu.global" rest, R);          \
-    else                                                         \
+#define LKI_PTX_SCOPED(op, rest, R)                     \
+    if (atomic.space == LK_SPACE_SHARED)                \
+        LKI_PTX_ATOM(op ".relaxed.cta.shared" rest, R); \
+    else if (atomic.scope == LK_SCOPE_BLOCK)            \
+        LKI_PTX_ATOM(op ".relaxed.cta.global" rest, R); \
+    else if (atomic.scope == LK_SCOPE_DEVICE)           \
+        LKI_PTX_ATOM(op ".relaxed.gpu.global" rest, R); \
+    else                                                \
         LKI_PTX_ATOM(op ".relaxed.sys.global" rest, R)
 #define LKI_PTX_UPDATE(op, R) LKI_PTX_SCOPED("atom", op " %0, [%1], %2;", R)
 
-#define LKI_PTX_ATOMIC(bits, R)                                                                  \
-    uint##bits##_t old, operand = atomic.operand, expected = atomic.expected;                    \
-    switch (atomic.op) {                                                                         \
-    case LKI_ATOMIC_LOAD: LKI_PTX_SCOPED("ld", ".b" #bits " %0, [%1];", R); break;               \
-    case LKI_ATOMIC_STORE: LKI_PTX_SCOPED("st", ".b" #bits " [%1], %2; mov.b" #bits " %0, 0;", R); break; \
-    case LKI_ATOMIC_EXCHANGE: LKI_PTX_UPDATE(".exch.b" #bits, R); break;                         \
-    case LKI_ATOMIC_CAS: LKI_PTX_SCOPED("atom", ".cas.b" #bits " %0, [%1], %3, %2;", R); break;  \
-    case LKI_ATOMIC_MIN:                                                                         \
-        if (atomic.type == LK_I##bits) { LKI_PTX_UPDATE(".min.s" #bits, R); }                    \
-        else { LKI_PTX_UPDATE(".min.u" #bits, R); }                                              \
-        break;                                                                                   \
-    case LKI_ATOMIC_MAX:                                                                         \
-        if (atomic.type == LK_I##bits) { LKI_PTX_UPDATE(".max.s" #bits, R); }                    \
-        else { LKI_PTX_UPDATE(".max.u" #bits, R); }                                              \
-        break;                                                                                   \
-    default:                                                                                     \
-        if (atomic.type == LK_F##bits) { LKI_PTX_UPDATE(".add.f" #bits, R); }                    \
-        else { LKI_PTX_UPDATE(".add.u" #bits, R); }                                              \
-    }                                                                                            \
+#define LKI_PTX_ATOMIC(bits, R)                                                                 \
+    uint##bits##_t old, operand = atomic.operand, expected = atomic.expected;                   \
+    switch (atomic.op) {                                                                        \
+    case LKI_ATOMIC_LOAD: LKI_PTX_SCOPED("ld", ".b" #bits " %0, [%1];", R); break;              \
+    case LKI_ATOMIC_STORE:                                                                      \
+        LKI_PTX_SCOPED("st", ".b" #bits " [%1], %2; mov.b" #bits " %0, 0;", R);                 \
+        break;                                                                                  \
+    case LKI_ATOMIC_EXCHANGE: LKI_PTX_UPDATE(".exch.b" #bits, R); break;                        \
+    case LKI_ATOMIC_CAS: LKI_PTX_SCOPED("atom", ".cas.b" #bits " %0, [%1], %3, %2;", R); break; \
+    case LKI_ATOMIC_MIN:                                                                        \
+        if (atomic.type == LK_I##bits) {                                                        \
+            LKI_PTX_UPDATE(".min.s" #bits, R);                                                  \
+        } else {                                                                                \
+            LKI_PTX_UPDATE(".min.u" #bits, R);                                                  \
+        }                                                                                       \
+        break;                                                                                  \
+    case LKI_ATOMIC_MAX:                                                                        \
+        if (atomic.type == LK_I##bits) {                                                        \
+            LKI_PTX_UPDATE(".max.s" #bits, R);                                                  \
+        } else {                                                                                \
+            LKI_PTX_UPDATE(".max.u" #bits, R);                                                  \
+        }                                                                                       \
+        break;                                                                                  \
+    default:                                                                                    \
+        if (atomic.type == LK_F##bits) {                                                        \
+            LKI_PTX_UPDATE(".add.f" #bits, R);                                                  \
+        } else {                                                                                \
+            LKI_PTX_UPDATE(".add.u" #bits, R);                                                  \
+        }                                                                                       \
+    }                                                                                           \
     return old
 
 LK_DEVICE uint64_t lki_atomic_instruction(lki_atomic atomic)
 {
     uint64_t address = atomic.space == LK_SPACE_SHARED ? lki_shared_address(atomic.address)
                                                        : (uint64_t)atomic.address;
-    if (atomic.op == LKI_ATOMIC_ADD_UNSAFE && (atomic.type == LK_F16X2 || atomic.type == LK_BF16X2)) {
+    if (atomic.op == LKI_ATOMIC_ADD_UNSAFE &&
+        (atomic.type == LK_F16X2 || atomic.type == LK_BF16X2)) {
         uint32_t old, operand = atomic.operand, expected = 0;
         if (atomic.type == LK_F16X2) {
             LKI_PTX_UPDATE(".add.noftz.f16x2", "r");

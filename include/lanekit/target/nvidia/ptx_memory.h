@@ -5,38 +5,41 @@
 #include <lanekit/target/nvidia/ptx.h>
 
 /* In assembly, so that a buffer access may alias any type, as it does on the other targets. */
-#define LKI_PTX_LOAD(op, address)                                                               \
-    switch (bytes) {                                                                            \
-    case 1: asm volatile(op ".u8 %0, [%1];" : "=r"(w[0]) : address : "memory"); break;          \
-    case 2: asm volatile(op ".u16 %0, [%1];" : "=r"(w[0]) : address : "memory"); break;         \
-    case 4: asm volatile(op ".u32 %0, [%1];" : "=r"(w[0]) : address : "memory"); break;         \
-    case 8:                                                                                     \
+#define LKI_PTX_LOAD(op, address)                                                                \
+    switch (bytes) {                                                                             \
+    case 1: asm volatile(op ".u8 %0, [%1];" : "=r"(w[0]) : address : "memory"); break;           \
+    case 2: asm volatile(op ".u16 %0, [%1];" : "=r"(w[0]) : address : "memory"); break;          \
+    case 4: asm volatile(op ".u32 %0, [%1];" : "=r"(w[0]) : address : "memory"); break;          \
+    case 8:                                                                                      \
         asm volatile(op ".v2.u32 {%0,%1}, [%2];" : "=r"(w[0]), "=r"(w[1]) : address : "memory"); \
-        break;                                                                                  \
-    default:                                                                                    \
-        asm volatile(op ".v4.u32 {%0,%1,%2,%3}, [%4];"                                          \
-                     : "=r"(w[0]), "=r"(w[1]), "=r"(w[2]), "=r"(w[3]) : address : "memory");    \
+        break;                                                                                   \
+    default:                                                                                     \
+        asm volatile(op ".v4.u32 {%0,%1,%2,%3}, [%4];"                                           \
+                     : "=r"(w[0]), "=r"(w[1]), "=r"(w[2]), "=r"(w[3])                            \
+                     : address                                                                   \
+                     : "memory");                                                                \
     }
-#define LKI_PTX_STORE(op, address)                                                              \
-    switch (bytes) {                                                                            \
-    case 1: asm volatile(op ".u8 [%0], %1;" ::address, "r"(w[0]) : "memory"); break;            \
-    case 2: asm volatile(op ".u16 [%0], %1;" ::address, "r"(w[0]) : "memory"); break;           \
-    case 4: asm volatile(op ".u32 [%0], %1;" ::address, "r"(w[0]) : "memory"); break;           \
-    case 8:                                                                                     \
-        asm volatile(op ".v2.u32 [%0], {%1,%2};" ::address, "r"(w[0]), "r"(w[1]) : "memory");   \
-        break;                                                                                  \
-    default:                                                                                    \
-        asm volatile(op ".v4.u32 [%0], {%1,%2,%3,%4};" ::address, "r"(w[0]), "r"(w[1]),         \
-                     "r"(w[2]), "r"(w[3]) : "memory");                                          \
+#define LKI_PTX_STORE(op, address)                                                                 \
+    switch (bytes) {                                                                               \
+    case 1: asm volatile(op ".u8 [%0], %1;" ::address, "r"(w[0]) : "memory"); break;               \
+    case 2: asm volatile(op ".u16 [%0], %1;" ::address, "r"(w[0]) : "memory"); break;              \
+    case 4: asm volatile(op ".u32 [%0], %1;" ::address, "r"(w[0]) : "memory"); break;              \
+    case 8:                                                                                        \
+        asm volatile(op ".v2.u32 [%0], {%1,%2};" ::address, "r"(w[0]), "r"(w[1]) : "memory");      \
+        break;                                                                                     \
+    default:                                                                                       \
+        asm volatile(op ".v4.u32 [%0], {%1,%2,%3,%4};" ::address, "r"(w[0]), "r"(w[1]), "r"(w[2]), \
+                     "r"(w[3])                                                                     \
+                     : "memory");                                                                  \
     }
-#define LKI_PTX_GLOBAL(ACCESS, op, pointer)                       \
-    if (cache == LK_CACHE_DEFAULT)                                \
-        ACCESS(op ".global", "l"(pointer))                        \
-    else if (cache == LK_CACHE_STREAMING)                         \
-        ACCESS(op ".global.cs", "l"(pointer))                     \
-    else if (cache == LK_CACHE_DEVICE)                            \
-        ACCESS(op ".relaxed.gpu.global", "l"(pointer))            \
-    else                                                          \
+#define LKI_PTX_GLOBAL(ACCESS, op, pointer)            \
+    if (cache == LK_CACHE_DEFAULT)                     \
+        ACCESS(op ".global", "l"(pointer))             \
+    else if (cache == LK_CACHE_STREAMING)              \
+        ACCESS(op ".global.cs", "l"(pointer))          \
+    else if (cache == LK_CACHE_DEVICE)                 \
+        ACCESS(op ".relaxed.gpu.global", "l"(pointer)) \
+    else                                               \
         ACCESS(op ".relaxed.sys.global", "l"(pointer))
 
 LK_DEVICE void lki_ld_global(void *to, const void *from, int bytes, int cache)
@@ -99,8 +102,20 @@ LK_DEVICE void lki_write(lk_space space, void *to, const void *from, int bytes, 
         lki_write_aligned(space, (char *)to + at, (const char *)from + at, alignment);
 }
 
-#define LKI_SHARED_STORAGE(T, name, label, count, alignment)                   \
-    __shared__ __align__(alignment) __typeof__(T) lki_lds_##name[count];       \
+LK_DEVICE void lki_cp_async(void *to, const void *from, int source_bytes)
+{
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(lki_shared_address(to)),
+                 "l"(from), "r"(source_bytes)
+                 : "memory");
+}
+
+LK_DEVICE void lki_wait_async(void)
+{
+    asm volatile("cp.async.wait_all;" ::: "memory");
+}
+
+#define LKI_SHARED_STORAGE(T, name, label, count, alignment)             \
+    __shared__ __align__(alignment) __typeof__(T) lki_lds_##name[count]; \
     __typeof__(T) *const name = lki_lds_##name
 
 extern __shared__ __align__(128) char lki_launch_lds[];

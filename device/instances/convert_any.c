@@ -1,0 +1,2 @@
+#define NAME convert_any
+#include "convert.h"

@@ -1,0 +1,2 @@
+#define NAME permute_any
+#include "permute.h"

@@ -1,0 +1,3 @@
+#define NAME reduce_bf16
+#define ELEMENT lk_bf16
+#include "reduce.h"

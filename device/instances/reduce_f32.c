@@ -1,0 +1,3 @@
+#define NAME reduce_f32
+#define ELEMENT float
+#include "reduce.h"

@@ -1,0 +1,3 @@
+#define NAME scan_bf16
+#define ELEMENT lk_bf16
+#include "scan.h"

@@ -1,0 +1,3 @@
+#define NAME scan_f32
+#define ELEMENT float
+#include "scan.h"

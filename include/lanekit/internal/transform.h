@@ -1,0 +1,127 @@
+/* The transforms behind layout.h. No array here is indexed by a variable, only walked by unrolled
+ * loops, so that a layout dissolves into registers and constants. Arithmetic on an invalid index
+ * may wrap, so it is unsigned. */
+#ifndef LANEKIT_INTERNAL_TRANSFORM_H
+#define LANEKIT_INTERNAL_TRANSFORM_H
+
+#include <lanekit/index.h>
+
+#define LK_MAX_RANK 6
+#define LK_MAX_TRANSFORMS 8
+
+#define LKI_EACH_AXIS(i) \
+    LKI_UNROLL           \
+    for (int i = 0; i < LK_MAX_RANK; i++)
+#define LKI_EACH_TRANSFORM(i) \
+    LKI_UNROLL                \
+    for (int i = 0; i < LK_MAX_TRANSFORMS; i++)
+
+typedef struct lk_index {
+    int at[LK_MAX_RANK];
+} lk_index;
+
+enum {
+    LKI_NONE,
+    LKI_PAD,
+    LKI_SLICE,
+    LKI_FREEZE,
+    LKI_INSERT,
+    LKI_EMBED,
+    LKI_MERGE,
+    LKI_MODULO,
+    LKI_XOR,
+    LKI_SWAP
+};
+
+typedef struct lki_transform {
+    int kind, axis;
+    int a, b; /* as the function in layout.h that makes each kind passes them */
+    lk_divisor divisor;
+} lki_transform;
+
+LK_HOST_DEVICE lki_transform lki_transform_of(int kind, int axis, int a, int b)
+{
+    lki_transform transform = {kind, axis, a, b, {1, 0, 0}};
+    return transform;
+}
+
+LK_HOST_DEVICE lk_divisor lki_divisor_or_one(int value)
+{
+    lk_divisor divisor = {1, 0, 0}, made;
+    return value > 0 && lk_make_divisor((uint32_t)value, &made) ? made : divisor;
+}
+
+LK_HOST_DEVICE int lki_get(lk_index index, int axis)
+{
+    int value = 0;
+    LKI_EACH_AXIS (i)
+        value |= index.at[i] & -(i == axis);
+    return value;
+}
+
+LK_HOST_DEVICE lk_index lki_put(lk_index index, int axis, int value)
+{
+    LKI_EACH_AXIS (i)
+        index.at[i] = i == axis ? value : index.at[i];
+    return index;
+}
+
+/* Replaces `removed` entries from `axis` on by `added`, which differs from it by at most one. */
+LK_HOST_DEVICE lk_index lki_splice(lk_index index, int axis, int removed, int added, int first,
+                                   int second, int filler)
+{
+    lk_index spliced;
+    LKI_EACH_AXIS (i) {
+        int own = index.at[i], earlier = index.at[(i + LK_MAX_RANK - 1) % LK_MAX_RANK];
+        int later = i + 1 < LK_MAX_RANK ? index.at[(i + 1) % LK_MAX_RANK] : filler;
+        int moved = added > removed ? earlier : added < removed ? later : own;
+        spliced.at[i] = i < axis ? own : i >= axis + added ? moved : i == axis ? first : second;
+    }
+    return spliced;
+}
+
+/* Rounds down if `may_be_negative`. The compiler divides by a constant better than a divisor does.
+ */
+LK_HOST_DEVICE int lki_quotient(int n, lk_divisor divisor, bool may_be_negative)
+{
+    uint32_t flip = may_be_negative && n < 0 ? UINT32_MAX : 0, size = (uint32_t)n ^ flip;
+    return (
+        int)((LKI_IS_CONSTANT(divisor.value) ? size / divisor.value : lk_divide(size, divisor)) ^
+             flip);
+}
+
+/* For a merge or a modulo, once its index is divided. */
+LK_HOST_DEVICE lk_index lki_lower_divided(lki_transform t, lk_index index, int quotient)
+{
+    int rest = (int)((uint32_t)lki_get(index, t.axis) - (uint32_t)quotient * t.divisor.value);
+    return t.kind == LKI_MERGE ? lki_splice(index, t.axis, 1, 2, quotient, rest, 0)
+                               : lki_put(index, t.axis, rest);
+}
+
+/* The index one transform further down. */
+LK_HOST_DEVICE lk_index lki_lower(lki_transform t, lk_index index, bool may_be_negative)
+{
+    uint32_t own = (uint32_t)lki_get(index, t.axis), a = (uint32_t)t.a, b = (uint32_t)t.b;
+    switch (t.kind) {
+    case LKI_PAD: return lki_put(index, t.axis, (int)(own - a));
+    case LKI_SLICE: return lki_put(index, t.axis, (int)(own + a));
+    case LKI_FREEZE: return lki_splice(index, t.axis, 0, 1, t.a, 0, 0);
+    case LKI_INSERT: return lki_splice(index, t.axis, 1, 0, 0, 0, 0);
+    case LKI_EMBED:
+        return lki_splice(index, t.axis, 2, 1,
+                          (int)(own * a + (uint32_t)lki_get(index, t.axis + 1) * b), 0, 0);
+    case LKI_MERGE:
+    case LKI_MODULO:
+        return lki_lower_divided(t, index, lki_quotient((int)own, t.divisor, may_be_negative));
+    case LKI_XOR: return lki_put(index, t.axis, (int)own ^ (lki_get(index, t.a) & t.b));
+    case LKI_SWAP: return lki_put(lki_put(index, t.axis, lki_get(index, t.a)), t.a, (int)own);
+    default: return index;
+    }
+}
+
+LK_HOST_DEVICE bool lki_is_not_padding(lki_transform t, int lowered)
+{
+    return t.kind != LKI_PAD || (unsigned)lowered < (unsigned)t.b;
+}
+
+#endif

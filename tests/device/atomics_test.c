@@ -1,0 +1,97 @@
+#include "harness.h"
+
+#define TYPES(X)                                                                                \
+    X(i32, LK_I32)                                                                              \
+    X(u32, LK_U32) X(i64, LK_I64) X(u64, LK_U64) X(f32, LK_F32) X(f64, LK_F64) X(f16x2, LK_F16) \
+        X(bf16x2, LK_BF16)
+#define DECLARE(name, type) LK_DECLARE_KERNEL(atomics_##name);
+TYPES(DECLARE)
+LK_DECLARE_KERNEL(updates);
+LK_DECLARE_KERNEL(locked_count);
+LK_DECLARE_KERNEL(grid_barrier);
+
+static void put(void *array, int at, lk_type type, int value)
+{
+    int bytes = (int)lk_type_bytes(type);
+    lki_convert((char *)array + at * bytes, type, bytes, &value, LK_I32, 4, LKI_NEAREST, 0);
+}
+
+static int get(const void *array, int at, lk_type type)
+{
+    int bytes = (int)lk_type_bytes(type), value;
+    lki_convert(&value, LK_I32, 4, (const char *)array + at * bytes, type, bytes, LKI_NEAREST, 0);
+    return value;
+}
+
+/* The values are so small that even bf16 sums them exactly. */
+static void try_atomics(const lk_kernel *kernel, lk_type type, bool in_lds)
+{
+    int halves = lk_type_bytes(type) == 2 ? 2 : 1, threads = in_lds ? 64 : 192, sums[2] = {0};
+    bool is_unsigned = type == LK_U32 || type == LK_U64;
+    uint64_t in[192], out[70] = {0};
+    for (int i = 0; i < threads * halves; i++) {
+        int half = i % halves, value = i / halves == 5    ? -3 - half
+                                       : i / halves == 60 ? 9 + half
+                                                          : (int)pick(0, 1);
+        put(in, i, type, value);
+        sums[half] += value;
+    }
+    run(kernel, threads / 64, out, sizeof out,
+        (test_args){.in = on_device(in, sizeof in), .mode = in_lds});
+    for (int half = 0; half < halves; half++) {
+        assert_int_equal(get(out, half, type), sums[half]);
+        assert_int_equal(get(out, halves + half, type), sums[half]);
+        assert_int_equal(get(out, 2 * halves + half, type), is_unsigned ? 0 : -3 - half);
+        assert_int_equal(get(out, 3 * halves + half, type), is_unsigned ? -3 : 9 + half);
+        assert_int_equal(get(out, 4 * halves + half, type) + get(out, 5 * halves + half, type),
+                         sums[half]);
+    }
+    for (int i = 6; i < 70; i++)
+        assert_int_equal(get(out, i * halves, type), 0);
+}
+
+TEST(every_atomic_on_every_type)
+{
+#define TRY(name, type) \
+    try_atomics(&atomics_##name, type, false), try_atomics(&atomics_##name, type, true);
+    TYPES(TRY)
+}
+
+TEST(updates_in_every_space)
+{
+    float out[7][5];
+    const float expected[7][5] = {{10, 10, 10, 1, 20},  {10, 10, 10, 11, 30}, {10, 10, 10, 11, 30},
+                                  {10, 10, 10, 10, 20}, {10, 10, 10, 10, 10}, {10, 10, 10, 11, 40},
+                                  {10, 11, 30, 41, 80}};
+    for (int i = 0; i < 35; i++)
+        out[i / 5][i % 5] = 10;
+    run(&updates, 1, out, sizeof out, (test_args){.n = 3});
+    assert_memory_equal(out, expected, sizeof out);
+}
+
+TEST(a_lock_orders_plain_accesses)
+{
+    int out[2] = {0};
+    run(&locked_count, 50, out, sizeof out, (test_args){0});
+    assert_int_equal(out[1], 400);
+    if (checking)
+        FAILS(try_launch(&locked_count, 2, (test_args){.out = on_device(NULL, 8), .mode = 1}),
+              LK_ERROR_KERNEL, "global race");
+}
+
+TEST(blocks_can_wait_for_later_ones)
+{
+    int out[12 * 64] = {0};
+    run(&grid_barrier, 12, out, sizeof out,
+        (test_args){.in = on_device(NULL, 4), .extra = on_device(NULL, sizeof out)});
+    for (int i = 0; i < COUNT(out); i++)
+        assert_int_equal(out[i], 66);
+    test_args unfenced = {on_device(NULL, sizeof out), on_device(NULL, 4),
+                          on_device(NULL, sizeof out), 0, 1};
+    if (checking)
+        FAILS(try_launch(&grid_barrier, 12, unfenced), LK_ERROR_KERNEL,
+              "global race (read after write)");
+}
+
+DEVICE_TESTS(T(every_atomic_on_every_type), T(updates_in_every_space),
+             T(a_lock_orders_plain_accesses), T(blocks_can_wait_for_later_ones))

@@ -1,0 +1,100 @@
+"""The build under test, and its tools."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("LANEKIT_BUILD_DIR", ROOT / "build"))
+AMD = ["gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1201"]
+ALL = [*AMD, "sm_90"]
+INSTANCES = sorted((ROOT / "device/instances").glob("*.c"))
+
+
+def cached(name):
+    found = re.search(rf"^{name}:\w+=(.*)$", (BUILD / "CMakeCache.txt").read_text(), re.M)
+    return found[1] if found else ""
+
+
+TARGETS = [arch for arch in ALL if arch in cached("LANEKIT_TARGETS")] or ALL
+each_target = pytest.mark.parametrize("arch", TARGETS)
+
+
+def tool(name):
+    path = shutil.which(cached("LANEKIT_NVCC") if name == "nvcc" else name)
+    if not path:
+        pytest.skip(f"no {name}")
+    return path
+
+
+def run(*command, status=0, env=None, **options):
+    """Asserts the exit status, unless that is None."""
+    inherited = {key: value for key, value in os.environ.items() if not key.startswith("LANEKIT_")}
+    done = subprocess.run(
+        [str(word) for word in command],
+        capture_output=True,
+        text=True,
+        errors="replace",
+        env=inherited | (env or {}),
+        timeout=800,
+        **options,
+    )
+    assert status is None or done.returncode == status, done.stdout[-3000:] + done.stderr[-6000:]
+    return done
+
+
+def lanekit(*arguments, env=None, **options):
+    env = {"LANEKIT_DEVICE": f"emu:{TARGETS[0]}"} | (env or {})
+    return run(BUILD / "lanekit", *arguments, env=env, **options)
+
+
+def compiler(name, arch="gfx942"):
+    """The start of a command that compiles one kernel file to assembly."""
+    include = [f"-I{ROOT}/include", f"-I{ROOT}/device"]
+    if name == "nvcc":
+        return [tool("nvcc"), "-x", "cu", "-std=c++17", "-arch=sm_90", "-cubin", *include]
+    program, *flags = {
+        "amd": [
+            "clang-22",
+            "-std=c11",
+            "--target=amdgcn-amd-amdhsa",
+            f"-mcpu={arch}",
+            "-nogpulib",
+            "-ffreestanding",
+        ],
+        "hip": [
+            "clang++-22",
+            "-x",
+            "hip",
+            "-nogpuinc",
+            "-nogpulib",
+            "--cuda-device-only",
+            f"--offload-arch={arch}",
+        ],
+        "hipcc": [
+            "hipcc",
+            "-x",
+            "hip",
+            "-std=c++17",
+            "--cuda-device-only",
+            "--offload-arch=gfx90a",
+        ],
+        "gcc": ["gcc", "-std=c11", f"-DLKI_EMULATE={arch}", "-DLK_STRICT_INDICES"],
+    }[name]
+    return [tool(program), *flags, "-O3", "-S", "-Werror=incompatible-pointer-types", *include]
+
+
+def kernel_file(folder, body, before="", threads=64):
+    """Writes a kernel whose body starts on line 100."""
+    path = folder / "user.c"
+    path.write_text(
+        "#include <lanekit/device.h>\n"
+        "typedef struct { float *f; const float *c; lk_f16 *h; int *i; int n; } arguments;\n"
+        f"{before}\nLK_KERNEL(user, arguments, args, {threads})\n{{\n"
+        f"#line 100\n{body}\n}}\n"
+    )
+    return path

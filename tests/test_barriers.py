@@ -1,0 +1,66 @@
+"""Without any one barrier of a shipped kernel, the checker has a race to report."""
+
+import re
+import shutil
+
+import pytest
+from project import ROOT, run
+
+BARRIER = re.compile(r"lk_(wave_)?barrier\(\)")
+FILES = [
+    *sorted(ROOT.glob("device/*.h")),
+    *sorted(ROOT.glob("include/lanekit/kernels/*.h")),
+    ROOT / "include/lanekit/reduce.h",
+]
+SITES = [
+    (path.relative_to(ROOT), found.start())
+    for path in FILES
+    for found in BARRIER.finditer(path.read_text())
+]
+
+
+@pytest.fixture(scope="module")
+def copy(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("barriers")
+    for part in ("cmake", "device", "include", "src"):
+        shutil.copytree(ROOT / part, folder / part)
+    shutil.copy(ROOT / "CMakeLists.txt", folder)
+    run(
+        "cmake",
+        "-S",
+        folder,
+        "-B",
+        folder / "build",
+        "-GNinja",
+        "-DCMAKE_BUILD_TYPE=Debug",
+        "-DLANEKIT_TARGETS=gfx942",
+        "-DLANEKIT_CLANG=OFF",
+        "-DLANEKIT_NVCC=OFF",
+    )
+    run("cmake", "--build", folder / "build")
+    run(folder / "build/lanekit", "validate", "--check", "--device=emu:gfx942")
+    return folder
+
+
+@pytest.mark.parametrize(("name", "start"), SITES, ids=str)
+def test_each_barrier_is_needed(copy, name, start):
+    text = (ROOT / name).read_text()
+    (copy / name).write_text(text[:start] + BARRIER.sub("(void)0", text[start:], count=1))
+    try:
+        run("cmake", "--build", copy / "build")
+    finally:
+        (copy / name).write_text(text)
+    # The block collectives have one barrier in their source, which each row kernel relies on.
+    operations = ["softmax", "reduce", "scan"] if name.stem == "reduce" else [name.stem]
+    for operation in operations:
+        assert (
+            "ERROR: LDS race"
+            in run(
+                copy / "build/lanekit",
+                "validate",
+                operation,
+                "--check",
+                "--device=emu:gfx942",
+                status=1,
+            ).stderr
+        )

@@ -1,0 +1,244 @@
+"""What the compilers really made."""
+
+import re
+from pathlib import Path
+
+import pytest
+from project import ALL, AMD, BUILD, INSTANCES, ROOT, TARGETS, compiler, kernel_file, run, tool
+
+each_amd = pytest.mark.parametrize("arch", AMD)
+each_built_amd = pytest.mark.parametrize("arch", [arch for arch in TARGETS if arch in AMD])
+WIDE = "(dwordx4|b128)"
+
+
+def instructions(text):
+    return re.findall(
+        r"^\t((?:[sv]|ds|buffer|global|flat|scratch)_[^/;\n]*?) *(?:[/;].*)?$", text, re.M
+    )
+
+
+def shipped(arch, name):
+    tool("clang-22")
+    return instructions(
+        run(tool("llvm-objdump-22"), "-d", BUILD / f"kernels/{arch}/{name}.hsaco").stdout
+    )
+
+
+def assembly(source, arch, *flags, by="amd"):
+    if arch == "sm_90":
+        command = [word.replace("-cubin", "-ptx") for word in compiler("nvcc")]
+        return run(*command, *flags, source, "-o", "/dev/stdout").stdout
+    return run(*compiler(by, arch), *flags, source, "-o", "-").stdout
+
+
+def matching(pattern, code):
+    return [line for line in code if re.search(pattern, line)]
+
+
+@each_built_amd
+@pytest.mark.parametrize("name", [path.stem for path in INSTANCES])
+def test_shipped_amd_kernels(arch, name):
+    code = shipped(arch, name)
+    notes = run(tool("llvm-readelf-22"), "--notes", BUILD / f"kernels/{arch}/{name}.hsaco").stdout
+    assert re.search(r"\.private_segment_fixed_size: 0\n", notes) and "hidden_" not in notes
+    assert not matching("^(scratch|flat)_|^s_swappc", code)
+    # A descriptor in vector registers shows as a loop that compares it across the lanes.
+    assert not re.search(
+        r"s_and_saveexec\S* [^\n]*\n(s_[^\n]*\n)*buffer_[^\n]*\ns_xor_b\d+ exec", "\n".join(code)
+    )
+    operation = name.split("_")[0]
+    assert operation == "permute" or matching(f"^buffer_load_{WIDE}", code)
+    assert operation in ("permute", "reduce") or matching(f"^buffer_store_{WIDE}", code)
+    waves = 256 // (64 if arch.startswith("gfx9") else 32)
+    declared = {
+        "gemm": 24576,
+        "transpose": 16384 if "f32" in name else 32768,
+        "copy": 0,
+        "convert": 0,
+        "permute": 0,
+    }
+    assert f".group_segment_fixed_size: {declared.get(operation, 32 * waves)}\n" in notes
+    if operation in ("gemm", "transpose"):
+        assert matching("^ds_(read|load)_b128", code) and matching("^ds_(write|store)_b128", code)
+    if operation == "gemm":
+        assert matching(
+            "^v_mfma_f32_32x32x8_?f16" if arch.startswith("gfx9") else "^v_wmma_f32_16x16x16_f16",
+            code,
+        )
+    if operation == "softmax":
+        assert len(matching("^s_barrier(_wait.*)?$", code)) == 2 and matching("_dpp ", code)
+
+
+@pytest.mark.parametrize("name", [path.stem for path in INSTANCES if "sm_90" in TARGETS])
+def test_shipped_nvidia_kernels(tmp_path, name):
+    path = BUILD / f"kernels/sm_90/{name}.ptx"
+    usage = run(
+        tool("nvcc"), "-arch=sm_90", "-cubin", "-Xptxas=-v", path, "-o", tmp_path / "out"
+    ).stderr
+    assert " 0 bytes stack frame, 0 bytes spill stores" in usage
+    assert path.with_suffix(".cubin").read_bytes().startswith(b"\x7fELF")
+    assert re.search(r"ld\.global\S*\.(v4|v2\.[ub]64)", path.read_text())
+    assert ("mma.sync.aligned.m16n8k16" in path.read_text()) == name.startswith("gemm")
+
+
+@each_amd
+def test_the_quickstart_is_four_wide_accesses_around_a_fenced_barrier(arch):
+    code = instructions(assembly(ROOT / "examples/quickstart/reverse.c", arch))
+    memory = " ".join(matching("^(buffer_(load|store)|ds_|s_barrier|s_wait.*(lgkm|ds)cnt)", code))
+    assert re.search(
+        f"buffer_load_{WIDE} .*ds_(write|store)_b128 .*s_wait.*s_barrier.*ds_(read|load)_b128 .*buffer_store_{WIDE}",
+        memory,
+    )
+    assert len(matching("^(buffer_(load|store)|ds_)", code)) == 4
+
+
+@each_amd
+@pytest.mark.parametrize(("policy", "scope"), [("STREAMING", None), ("DEVICE", 4), ("SYSTEM", 5)])
+def test_cache_bits_are_those_of_llvms_memory_model(tmp_path, arch, policy, scope):
+    ours = f"lk_global_i32 b = lk_with_cache(lk_bind_global(args.i, 99), LK_CACHE_{policy}); lk_set(b, 1, lk_get(b, lk_thread_id()));"
+    theirs = (
+        f"__hip_atomic_store(args.i, __hip_atomic_load(args.i + lk_thread_id(), 0, {scope}), 0, {scope});"
+        if scope
+        else "__builtin_nontemporal_store(__builtin_nontemporal_load(args.i + lk_thread_id()), args.i);"
+    )
+
+    def bits(body):
+        accesses = matching(
+            "^(buffer|global)_(load|store)",
+            instructions(assembly(kernel_file(tmp_path, body), arch)),
+        )
+        return [
+            set(re.findall(r"\b(glc|slc|dlc|scc|sc0|sc1|nt|th:\w+|scope:\w+)", line))
+            for line in accesses
+        ]
+
+    load, store = bits(ours)
+    assert [load, store] == bits(theirs) and load
+    assert (arch, policy) != ("gfx942", "DEVICE") or load == {"sc1"}
+
+
+@pytest.mark.parametrize(
+    ("arch", "body", "present", "absent"),
+    [
+        (
+            "gfx1201",
+            "lk_atomic_add(F, 0, 1, LK_SCOPE_DEVICE);",
+            "atomic_add_f32.*SCOPE_DEV",
+            "cmpswap",
+        ),
+        ("gfx90a", "lk_atomic_add(F, 0, 1, LK_SCOPE_DEVICE);", "atomic_cmpswap", "atomic_add"),
+        ("gfx90a", "lk_atomic_add_unsafe(F, 0, 1, LK_SCOPE_DEVICE);", "atomic_add_f32", "cmpswap"),
+        (
+            "gfx942",
+            "lk_bf16x2 *p = (lk_bf16x2 *)args.h; lk_atomic_add_unsafe(lk_bind_global(p, 1), 0, p[1], LK_SCOPE_DEVICE);",
+            "pk_add_bf16",
+            "cmpswap",
+        ),
+        (
+            "gfx942",
+            "args.i[0] = LK_CONVERT(lk_e4m3fnuz, args.c[0]).bits;",
+            "v_cvt_pk_fp8_f32",
+            "bf8",
+        ),
+        ("gfx942", "args.i[0] = LK_CONVERT(lk_e4m3, args.c[0]).bits;", "global_store", "fp8"),
+        (
+            "gfx950",
+            "args.i[0] = LK_CONVERT_STOCHASTIC(lk_e5m2, args.c[0], args.n).bits;",
+            "v_cvt_sr_bf8_f32",
+            "fp8",
+        ),
+        (
+            "gfx950",
+            "args.i[0] = LK_CONVERT(lk_bf16, args.c[0]).bits;",
+            "v_cvt_pk_bf16_f32",
+            "v_cndmask",
+        ),
+        ("gfx1201", "args.f[0] = lk_to_f32(*(lk_e4m3 *)args.h);", "v_cvt_f32_fp8", "v_cndmask"),
+        (
+            "gfx942",
+            "lk_f16x2 p = {LK_CONVERT(lk_f16, args.c[0]), LK_CONVERT(lk_f16, args.c[1])}; *(lk_f16x2 *)args.h = p;",
+            "v_cvt_f16_f32",
+            "rtz",
+        ),
+        (
+            "sm_90",
+            "args.i[0] = LK_CONVERT(lk_e4m3, args.c[0]).bits;",
+            "cvt.rn.satfinite.e4m3x2",
+            "e5m2",
+        ),
+        (
+            "gfx942",
+            "args.f[0] = lk_get(lk_bind_constant(args.c, 9), args.n);",
+            "s_load_dword ",
+            "(buffer|global)_load",
+        ),
+        (
+            "gfx942",
+            "LK_STATIC_BUFFER(float, 4) v; lk_load_fast(&v, F, lk_thread_id() * 4, args.n); lk_store_fast(F, 0, 0, &v);",
+            r"buffer_load_dwordx4 .*\], s\d+ offen",
+            "v_cmp|v_cndmask|s_cbranch",
+        ),
+        (
+            "gfx942",
+            "args.f[0] = lk_tanh(lk_erf(lk_log(lk_exp(lk_rsqrt(args.c[0])))));",
+            "v_rsq_f32",
+            "s_swappc|s_getpc",
+        ),
+        (
+            "gfx942",
+            "ASYNC",
+            r"buffer_load_dword .* lds[\s\S]*vmcnt\(0\)[\s\S]*s_barrier",
+            "scratch_",
+        ),
+        ("gfx950", "ASYNC", "buffer_load_dwordx4 .* lds", "scratch_"),
+        ("sm_90", "ASYNC", r"cp.async.cg.shared.global[\s\S]*cp.async.wait_all", r"\.local"),
+        (
+            "gfx942",
+            "lk_set_priority(2); lk_schedule_group(LK_SCHEDULE_MATRIX, 1); lk_schedule_barrier();",
+            r"s_setprio 2[\s\S]*sched_barrier",
+            "scratch_",
+        ),
+    ],
+)
+def test_an_operation_becomes_its_instruction(tmp_path, arch, body, present, absent):
+    before = """#define F lk_bind_global(args.f, 4096)
+#define ASYNC LK_SHARED_BUFFER(float, lds, 1024); lk_tile tile = lk_tile_strided(32, 32, 32); \\
+    lk_tile_copy_async(lds, tile, F, tile, 64); lk_async_wait(); lk_barrier(); args.f[0] = lk_get(lds, args.n);"""
+    text = assembly(kernel_file(tmp_path, body, before), arch).split(".amdhsa_kernel")[0]
+    assert re.search(present, text) and not re.search(absent, text)
+
+
+@pytest.mark.parametrize(("arch", "by"), [*((arch, "amd") for arch in ALL), ("gfx90a", "hipcc")])
+def test_a_run_time_index_stays_in_registers(tmp_path, arch, by):
+    body = """LK_STATIC_BUFFER(float, LK_MAX_LOCAL_ELEMENTS) all; LK_STATIC_BUFFER(float, 2) two;
+    LK_STATIC_FOR(i, LK_SIZE(all)) LK_AT(all, i) = args.c[64 * i + lk_thread_id()];
+    lk_vgpr_f32 registers = lk_bind_local(&all);
+    lk_load(&two, registers, args.i[lk_thread_id()]);
+    lk_update(LK_UPDATE_ADD, registers, args.i[lk_thread_id() + 64], &two);
+    args.f[lk_thread_id()] = lk_get(registers, lk_thread_id());"""
+    text = assembly(kernel_file(tmp_path, body), arch, by=by)
+    if arch == "sm_90":
+        assert "selp" in text and ".local" not in text and ".shared" not in text
+    else:
+        assert "; ScratchSize: 0\n" in text and "; LDSByteSize: 0 " in text
+
+
+def test_a_block_sum_is_as_short_as_rocprims(tmp_path):
+    body = """LK_BLOCK_SCRATCH(scratch, 256);
+    float sum = lk_block_reduce(&scratch, lk_add, args.c[lk_block_id(LK_X) * 256 + lk_thread_id()]);
+    if (lk_thread_id() == 0) args.f[lk_block_id(LK_X)] = sum;"""
+    code = instructions(assembly(kernel_file(tmp_path, body, threads=256), "gfx942"))
+    assert len(code) <= 66 and len(matching("s_barrier", code)) == 1
+    assert len(matching("_dpp ", code)) == 6 and not matching("bpermute", code)
+
+
+@pytest.mark.parametrize("arch", ALL)
+def test_a_layout_costs_what_hand_indexing_does(arch):
+    source = Path(__file__).parent / "machine_code/layout_copy.c"
+    ours, by_hand = assembly(source, arch), assembly(source, arch, "-DBY_HAND")
+    if arch == "sm_90":
+        assert not re.search(r"\.local|\b(div|rem)\.", ours)
+        assert ours.count(";") <= 1.05 * by_hand.count(";")
+    else:
+        assert "; ScratchSize: 0\n" in ours and "v_rcp" not in ours
+        assert len(instructions(ours)) <= 1.05 * len(instructions(by_hand))
