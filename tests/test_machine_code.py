@@ -1,6 +1,7 @@
 """What the compilers really made."""
 
 import re
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -27,8 +28,21 @@ def shipped(arch, name):
 def assembly(source, arch, *flags, by="amd"):
     if arch == "sm_90":
         command = [word.replace("-cubin", "-ptx") for word in compiler("nvcc")]
-        return run(*command, *flags, source, "-o", "/dev/stdout").stdout
+        with tempfile.TemporaryDirectory() as folder:
+            run(*command, *flags, source, "-o", f"{folder}/out.ptx")
+            return Path(folder, "out.ptx").read_text()
     return run(*compiler(by, arch), *flags, source, "-o", "-").stdout
+
+
+def sass_bytes(folder, ptx):
+    (folder / "in.ptx").write_text(ptx)
+    run(tool("nvcc"), "-arch=sm_90", "-cubin", "in.ptx", "-o", "out", cwd=folder)
+    return int(
+        re.search(
+            r" \.text\.\w+ +PROGBITS +\w+ \w+ (\w+)", run("readelf", "-SW", folder / "out").stdout
+        )[1],
+        16,
+    )
 
 
 def matching(pattern, code):
@@ -203,8 +217,8 @@ def test_cache_bits_are_those_of_llvms_memory_model(tmp_path, arch, policy, scop
 def test_an_operation_becomes_its_instruction(tmp_path, arch, body, present, absent):
     before = """#define F lk_bind_global(args.f, 4096)
 #define ASYNC LK_SHARED_BUFFER(float, lds, 1024); lk_tile tile = lk_tile_strided(32, 32, 32); \\
-    lk_tile_copy_async(lds, tile, F, tile, 64); lk_async_wait(); lk_barrier(); args.f[0] = lk_get(lds, args.n);"""
-    text = assembly(kernel_file(tmp_path, body, before), arch).split(".amdhsa_kernel")[0]
+    lk_tile_copy_async(lds, tile, F, tile, 128); lk_async_wait(); lk_barrier(); args.f[0] = lk_get(lds, args.n);"""
+    text = assembly(kernel_file(tmp_path, body, before, 128), arch).split(".amdhsa_kernel")[0]
     assert re.search(present, text) and not re.search(absent, text)
 
 
@@ -233,12 +247,12 @@ def test_a_block_sum_is_as_short_as_rocprims(tmp_path):
 
 
 @pytest.mark.parametrize("arch", ALL)
-def test_a_layout_costs_what_hand_indexing_does(arch):
+def test_a_layout_costs_what_hand_indexing_does(tmp_path, arch):
     source = Path(__file__).parent / "machine_code/layout_copy.c"
     ours, by_hand = assembly(source, arch), assembly(source, arch, "-DBY_HAND")
     if arch == "sm_90":
         assert not re.search(r"\.local|\b(div|rem)\.", ours)
-        assert ours.count(";") <= 1.05 * by_hand.count(";")
+        assert sass_bytes(tmp_path, ours) <= 1.05 * sass_bytes(tmp_path, by_hand)
     else:
         assert "; ScratchSize: 0\n" in ours and "v_rcp" not in ours
         assert len(instructions(ours)) <= 1.05 * len(instructions(by_hand))

@@ -77,9 +77,10 @@ LK_HOST_DEVICE void lk_cursor_move(lk_cursor *cursor, lk_layout layout, lk_step 
         lki_transform t = layout.lki_transforms[i];
         int own = cursor->lki_own[i];
         if (lki_divides(t)) {
+            int along = lki_get(delta, t.axis),
+                quotient = lki_carried(t.divisor, own, along, step.lki_quotients[i]);
             delta = lki_lower_divided(
-                t, delta,
-                lki_carried(t.divisor, own, lki_get(delta, t.axis), step.lki_quotients[i]));
+                t, delta, quotient, (int)((uint32_t)along - (uint32_t)quotient * t.divisor.value));
         } else if (t.kind == LKI_XOR) {
             int unmixed = (own ^ (cursor->lki_other[i] & t.b)) + lki_get(delta, t.axis);
             cursor->lki_other[i] += lki_get(delta, t.a);

@@ -245,12 +245,12 @@ LK_HOST_DEVICE lk_place lk_layout_at(lk_layout layout, lk_index index)
         valid &= lki_is_not_padding(layout.lki_transforms[i],
                                     lki_get(index, layout.lki_transforms[i].axis));
     }
-    int64_t offset = lki_dot(layout.lki_strides, index);
-    /* Where 32 bits are known to do, the compiler then needs no more. */
-    lk_place place = {LKI_IS_CONSTANT(layout.lki_span) && layout.lki_span <= UINT32_MAX
-                          ? (uint32_t)offset
-                          : offset,
-                      valid};
+    /* With constant lengths and strides, only one of the two sums is left. */
+    uint32_t narrow = 0;
+    LKI_EACH_AXIS (i)
+        narrow += (uint32_t)layout.lki_strides.at[i] * (uint32_t)index.at[i];
+    bool is_small = layout.lki_span <= UINT32_MAX;
+    lk_place place = {is_small ? narrow : lki_dot(layout.lki_strides, index), valid};
     return place;
 }
 

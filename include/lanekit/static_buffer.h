@@ -45,7 +45,7 @@ typedef struct lki_view {
 /* Queries of static and dynamic buffers. All are constants, but for a dynamic buffer's size. */
 #define LKI_TAG_OF(buffer, member) ((int)sizeof((buffer).lki_tag[0].member) - 1)
 #ifdef __CUDACC__ /* which would warn that an unset static buffer is read */
-#define LKI_DYNAMIC_PART(buffer) ((const lki_view *)(const void *)&(buffer))
+#define LKI_DYNAMIC_PART(buffer) ((lki_view *)(uintptr_t)&(buffer))
 #else
 #define LKI_DYNAMIC_PART(buffer) ((buffer).lki_view_of)
 #endif

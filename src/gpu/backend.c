@@ -215,8 +215,6 @@ static gpu_result prepare_function(loaded_kernel *loaded, int shared_limit)
                                            loaded->function);
     if (result == GPU_SUCCESS)
         result = allow_shared(loaded->function, shared_limit - loaded->static_shared_bytes);
-    if (result != GPU_SUCCESS)
-        (void)driver.module_unload(loaded->module);
     return result;
 }
 
@@ -244,10 +242,13 @@ static lk_status find_or_load(lk_device *device, const lki_launch *launch, loade
         return FAIL(status, "%s for kernel %s: %s", lk_last_error(), launch->kernel->name,
                     versions);
     }
-    TRY(ON_DEVICE(device, "finding a kernel in its code object",
-                  prepare_function(loaded, arch->shared_bytes)));
-    state->kernels[state->count++] = *loaded;
-    return LK_OK;
+    status = ON_DEVICE(device, "finding a kernel in its code object",
+                       prepare_function(loaded, arch->shared_bytes));
+    if (status == LK_OK)
+        state->kernels[state->count++] = *loaded;
+    else
+        ON_DEVICE(device, "unloading a kernel", driver.module_unload(loaded->module));
+    return status;
 }
 
 static lk_status launch_kernel(lk_stream *stream, const lki_launch *launch)

@@ -1,9 +1,9 @@
 #include "harness.h"
 
-#define TYPES(X)                                                                                \
-    X(i32, LK_I32)                                                                              \
-    X(u32, LK_U32) X(i64, LK_I64) X(u64, LK_U64) X(f32, LK_F32) X(f64, LK_F64) X(f16x2, LK_F16) \
-        X(bf16x2, LK_BF16)
+/* clang-format off */
+#define TYPES(X) X(i32, LK_I32) X(u32, LK_U32) X(i64, LK_I64) X(u64, LK_U64) \
+                 X(f32, LK_F32) X(f64, LK_F64) X(f16x2, LK_F16) X(bf16x2, LK_BF16)
+/* clang-format on */
 #define DECLARE(name, type) LK_DECLARE_KERNEL(atomics_##name);
 TYPES(DECLARE)
 LK_DECLARE_KERNEL(updates);

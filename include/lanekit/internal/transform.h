@@ -91,9 +91,8 @@ LK_HOST_DEVICE int lki_quotient(int n, lk_divisor divisor, bool may_be_negative)
 }
 
 /* For a merge or a modulo, once its index is divided. */
-LK_HOST_DEVICE lk_index lki_lower_divided(lki_transform t, lk_index index, int quotient)
+LK_HOST_DEVICE lk_index lki_lower_divided(lki_transform t, lk_index index, int quotient, int rest)
 {
-    int rest = (int)((uint32_t)lki_get(index, t.axis) - (uint32_t)quotient * t.divisor.value);
     return t.kind == LKI_MERGE ? lki_splice(index, t.axis, 1, 2, quotient, rest, 0)
                                : lki_put(index, t.axis, rest);
 }
@@ -111,8 +110,13 @@ LK_HOST_DEVICE lk_index lki_lower(lki_transform t, lk_index index, bool may_be_n
         return lki_splice(index, t.axis, 2, 1,
                           (int)(own * a + (uint32_t)lki_get(index, t.axis + 1) * b), 0, 0);
     case LKI_MERGE:
-    case LKI_MODULO:
-        return lki_lower_divided(t, index, lki_quotient((int)own, t.divisor, may_be_negative));
+    case LKI_MODULO: {
+        int quotient = lki_quotient((int)own, t.divisor, may_be_negative);
+        uint32_t rest = LKI_IS_CONSTANT(t.divisor.value) && !may_be_negative
+                            ? own % t.divisor.value
+                            : own - (uint32_t)quotient * t.divisor.value;
+        return lki_lower_divided(t, index, quotient, (int)rest);
+    }
     case LKI_XOR: return lki_put(index, t.axis, (int)own ^ (lki_get(index, t.a) & t.b));
     case LKI_SWAP: return lki_put(lki_put(index, t.axis, lki_get(index, t.a)), t.a, (int)own);
     default: return index;

@@ -60,7 +60,7 @@
 #else
 #define LKI_ASSUME(condition) ((condition) ? (void)0 : __builtin_unreachable())
 #endif
-#ifdef __CUDACC__
+#ifdef __CUDA_ARCH__ /* which cannot ask, so its callers take the general way */
 #define LKI_IS_CONSTANT(x) false
 #else
 #define LKI_IS_CONSTANT __builtin_constant_p

@@ -38,10 +38,18 @@
 #endif
 
 #define LKI_WAVES_PER_SIMD(waves) (LKI_AMD_ATTRIBUTE(amdgpu_waves_per_eu(waves)), )
-/* Without the size, the compiler allows for 1,024 threads, and so for 128 VGPRs on CDNA. */
-#define LKI_ENTRY(name, type, args, threads, a, b, c)                              \
-    LKI_AMD_KERNEL LKI_GPU_FORM a LKI_GPU_FORM b LKI_GPU_FORM c LKI_AMD_ATTRIBUTE( \
-        amdgpu_flat_work_group_size(threads, threads)) void name(const type args)
+/* Without the size, the compiler allows for 1,024 threads, and so for 128 VGPRs on CDNA. It learns
+ * the range of thread ids from that too late to drop checks against it, hence the assumption. */
+#define LKI_ENTRY(name, type, args, threads, a, b, c)                                  \
+    LK_DEVICE void lki_body_##name(type args);                                         \
+    LKI_AMD_KERNEL LKI_GPU_FORM a LKI_GPU_FORM b LKI_GPU_FORM c LKI_AMD_ATTRIBUTE(     \
+        amdgpu_flat_work_group_size(threads, threads)) void name(const type lki_given) \
+    {                                                                                  \
+        unsigned thread = __builtin_amdgcn_workitem_id_x();                            \
+        __builtin_assume(thread < (threads));                                          \
+        lki_body_##name(lki_given);                                                    \
+    }                                                                                  \
+    LK_DEVICE void lki_body_##name(const type args __attribute__((unused)))
 
 #endif
 

@@ -124,10 +124,10 @@ LK_DEVICE void lki_buffer_store(const void *from, int bytes, lki_range range, ui
         lki_b##bits value;                                               \
         access;                                                          \
     }
-#define LKI_BY_ALIGNMENT(bits, access)                                            \
-    LKI_CELL(bits, 1, access)                                                     \
-    LKI_CELL(bits, 2, access) LKI_CELL(bits, 4, access) LKI_CELL(bits, 8, access) \
-        LKI_CELL(bits, 16, access)
+#define LKI_BY_ALIGNMENT(bits, access) \
+    LKI_CELL(bits, 1, access)          \
+    LKI_CELL(bits, 2, access)          \
+    LKI_CELL(bits, 4, access) LKI_CELL(bits, 8, access) LKI_CELL(bits, 16, access)
 
 /* One load or store of 1, 2, 4, 8 or 16 bytes. The compiler splits it if the hardware needs more
  * alignment than it can prove. Constant memory is read with scalar loads where it can be. */

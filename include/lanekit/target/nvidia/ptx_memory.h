@@ -79,10 +79,16 @@ LK_DEVICE void lki_write_aligned(lk_space space, void *to, const void *from, int
     LKI_PTX_STORE("st.shared", "r"(lki_shared_address(to)))
 }
 
+/* The compiler knows the alignment of a shared address, but not of the generic one made from it. */
+LK_DEVICE uint32_t lki_low_bits(lk_space space, const void *pointer)
+{
+    return space == LK_SPACE_SHARED ? lki_shared_address(pointer) : (uint32_t)(uintptr_t)pointer;
+}
+
 /* PTX needs an access aligned to its whole size, so any other goes in parts. */
 LK_DEVICE void lki_read(void *to, lk_space space, const void *from, int bytes, int alignment)
 {
-    if (alignment >= bytes || (uintptr_t)from % bytes == 0) {
+    if (alignment >= bytes || lki_low_bits(space, from) % bytes == 0) {
         lki_read_aligned(to, space, from, bytes);
         return;
     }
@@ -93,7 +99,7 @@ LK_DEVICE void lki_read(void *to, lk_space space, const void *from, int bytes, i
 
 LK_DEVICE void lki_write(lk_space space, void *to, const void *from, int bytes, int alignment)
 {
-    if (alignment >= bytes || (uintptr_t)to % bytes == 0) {
+    if (alignment >= bytes || lki_low_bits(space, to) % bytes == 0) {
         lki_write_aligned(space, to, from, bytes);
         return;
     }
