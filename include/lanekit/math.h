@@ -29,6 +29,11 @@
                                               : (x##_type)x##_a;                                 \
     })
 
+LK_HOST_DEVICE bool lki_is_nan(float x)
+{
+    return x != x;
+}
+
 LK_HOST_DEVICE float lki_fabsf(float x)
 {
     return lki_float_of(lki_bits_of(x) & 0x7FFFFFFF);

@@ -16,7 +16,7 @@ typedef struct lk_indexed {
 /* As NumPy's argmax: a NaN beats every number, and the lower index wins a tie. */
 LK_HOST_DEVICE lk_indexed lk_arg_max(lk_indexed a, lk_indexed b)
 {
-    bool a_nan = a.value != a.value, b_nan = b.value != b.value;
+    bool a_nan = lki_is_nan(a.value), b_nan = lki_is_nan(b.value);
     bool tie = a.value == b.value || (a_nan && b_nan);
     bool take_b = tie ? b.index < a.index : b_nan || b.value > a.value;
     lk_indexed best = {take_b ? b.value : a.value, take_b ? b.index : a.index};

@@ -60,7 +60,7 @@ static outcome take_type(cursor *in, npy_header *header)
 {
     if (take(in, "["))
         return REFUSE("%s: holds a structured type; save one of its fields", in->file);
-    char text[32];
+    char text[32] = "";
     STEP(take_string(in, text));
     header->big_endian = text[0] == '>';
     const char *code = text + (text[0] && strchr("<>|=", text[0]));

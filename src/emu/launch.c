@@ -182,7 +182,8 @@ static int worker_count(const emu_launch *launch)
     uint64_t most = MAX_RESIDENT_LANES / (uint64_t)launch->request->threads;
     most = most < MAX_WORKERS ? most : MAX_WORKERS;
     count = count < most ? count : most;
-    return (int)(count < launch->blocks ? count : launch->blocks);
+    count = count < launch->blocks ? count : launch->blocks;
+    return count > 1 ? (int)count : 1;
 }
 
 static void run_workers(emu_launch *launch)

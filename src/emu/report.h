@@ -30,6 +30,7 @@ _Noreturn void lki_abandon(void);
 static inline void lki_block_coordinates(const emu_launch *launch, uint64_t number, int id[3])
 {
     uint64_t width = (uint64_t)launch->request->grid.x, height = (uint64_t)launch->request->grid.y;
+    LKI_ASSUME(width > 0 && height > 0);
     uint64_t row = number < width ? 0 : number / width;
     id[0] = (int)(number - row * width);
     id[2] = row < height ? 0 : (int)(row / height);

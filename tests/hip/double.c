@@ -19,8 +19,13 @@ typedef struct object {
     code_object code;
 } object;
 
-#define ENTER()                                                                      \
-    if (hip_double.calls_until_failure > 0 && --hip_double.calls_until_failure == 0) \
+static bool is_due_to_fail(void)
+{
+    return hip_double.calls_until_failure > 0 ? --hip_double.calls_until_failure == 0 : false;
+}
+
+#define ENTER()           \
+    if (is_due_to_fail()) \
     return hipErrorUnknown
 #define DEMAND(condition, error) \
     if (!(condition))            \

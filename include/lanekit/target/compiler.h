@@ -19,9 +19,16 @@
 #define LKI_BOTH_SIDES
 #endif
 
+/* At -O0 nothing would fold after inlining, and one kernel would take minutes to compile. */
+#if defined(__OPTIMIZE__) || defined(__CUDACC__)
+#define LKI_INLINE static inline __attribute__((always_inline, unused))
+#else
+#define LKI_INLINE static inline __attribute__((unused))
+#endif
+
 /* A function for kernels, and one for kernels and host code alike. */
-#define LK_DEVICE static inline __attribute__((always_inline, unused)) LKI_DEVICE_SIDE
-#define LK_HOST_DEVICE static inline __attribute__((always_inline, unused)) LKI_BOTH_SIDES
+#define LK_DEVICE LKI_INLINE LKI_DEVICE_SIDE
+#define LK_HOST_DEVICE LKI_INLINE LKI_BOTH_SIDES
 /* A function for kernels that stays a call, and so may recurse. Calls are costly on a GPU. */
 #define LK_DEVICE_NOINLINE static __attribute__((noinline, unused)) LKI_DEVICE_SIDE
 

@@ -105,11 +105,13 @@ LK_HOST_DEVICE float lki_cvt_to_f32(lk_type type, uint32_t bits)
 LK_HOST_DEVICE uint32_t lki_cvt_from_f32(lk_type type, float value, bool stochastic,
                                          uint32_t random)
 {
-    lki_format format = lki_format_of(type);
     uint32_t bits = lki_soft_encode(type, value, stochastic, random);
-    if (LKI_NVIDIA && lki_has_fp8(type) && !stochastic && value == value &&
+#if LKI_NVIDIA
+    lki_format format = lki_format_of(type);
+    if (lki_has_fp8(type) && !stochastic && value == value &&
         (bits & ~format.sign) > format.largest)
         return (bits & format.sign) | format.largest;
+#endif
     return bits;
 }
 

@@ -45,7 +45,7 @@ HOT bool record_read(const checker *self, uint64_t since, const shadow_page *pag
         first[cell] = access;
         return true;
     }
-    if (!second || !self->only_barriers_order)
+    if (!first || !second || !self->only_barriers_order)
         return false;
     if (is_plainly_behind(self, since, second[cell], access) ||
         clock_of(first[cell]) < self->run_start ||

@@ -96,13 +96,14 @@ INLINE void multiply(float product[MAX_SIDE][MAX_SIDE], float a[MAX_K][MAX_SIDE]
 {
     for (int column = 0; column < s.n; column += 2) {
         floats sums[2][MAX_SIDE / 8] = {{{0}}};
-        for (int k = 0; k < depth; k++)
+        for (int k = 0; k < depth; k++) {
 #pragma GCC unroll 4
             for (int part = 0; part < s.m / 8; part++) {
                 floats rows = ((const floats *)a[k])[part];
                 sums[0][part] += rows * b[k][column];
                 sums[1][part] += rows * b[k][column + 1];
             }
+        }
 #pragma GCC unroll 4
         for (int part = 0; part < s.m / 8; part++) {
             ((floats *)product[column])[part] = sums[0][part];
