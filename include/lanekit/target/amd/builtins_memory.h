@@ -186,9 +186,10 @@ LK_DEVICE void lki_wait_async(void)
 #define LKI_UNSET_LDS LKI_LDS __attribute__((loader_uninitialized))
 #endif
 
+/* A const pointer could end up in a static initialiser, where an LDS address cannot stand. */
 #define LKI_SHARED_STORAGE(T, name, label, count, alignment)                                      \
     static LKI_UNSET_LDS __attribute__((aligned(alignment))) __typeof__(T) lki_lds_##name[count]; \
-    __typeof__(T) *const name = (__typeof__(T) *)lki_lds_##name
+    __typeof__(T) *name = (__typeof__(T) *)lki_lds_##name
 
 extern LKI_LDS __attribute__((aligned(128))) char lki_launch_lds[];
 
