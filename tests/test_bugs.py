@@ -30,6 +30,10 @@ KINDS = {
     "partial_wave": ("matrix instruction in a partial wave", "has returned"),
     "too_much_lds": ("too much LDS", "'extra'"),
     "stack_overflow": ("stack overflow", "256 KiB"),
+    "early_tile_read": ("LDS read before its copy was waited for", "'tile'"),
+    "endless_wait": ("wait that can never end", "counts 2 loads, and 1"),
+    "cluster_race": ("LDS race", "no lk_cluster_barrier"),
+    "cluster_exit": ("access to a block that has exited", "block 0 of the cluster"),
     "deadlock": ("deadlock", "polls"),
 }
 
@@ -64,6 +68,9 @@ def test_every_example_is_listed():
 @pytest.mark.parametrize("name", KINDS)
 @pytest.mark.parametrize("seed", [0, 3])
 def test_bug_and_twin(arch, name, seed):
+    if name.startswith("cluster") and arch != "sm_90":
+        assert "LK_ONLY_FOR" in bugs(name, arch, 2)
+        return
     report = bugs(name, arch, 1, seed)
     kind, detail = KINDS[name]
     assert report.startswith(f"==lanekit== ERROR: {kind}") and detail in report

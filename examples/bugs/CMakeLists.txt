@@ -7,4 +7,4 @@ endif()
 
 add_executable(bugs main.c)
 target_link_libraries(bugs PRIVATE lanekit::lanekit)
-lanekit_add_kernels(bugs races.c memory.c divergence.c limits.c)
+lanekit_add_kernels(bugs races.c memory.c divergence.c limits.c tensors.c clusters.c)

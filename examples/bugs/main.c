@@ -15,7 +15,8 @@
     X(use_after_free) X(host_pointer) X(misaligned_vector) X(unwritten_lds)                 \
     X(unwritten_memory) X(uneven_descriptor) X(early_read)                                  \
     X(divergent_barrier) X(divergent_wave) X(inactive_source) X(partial_wave)               \
-    X(too_much_lds) X(stack_overflow) X(deadlock)
+    X(too_much_lds) X(stack_overflow) X(deadlock)                                           \
+    X(early_tile_read) X(endless_wait) X(cluster_race) X(cluster_exit)
 #define DECLARE(name) LK_DECLARE_KERNEL(name); LK_DECLARE_KERNEL(name##_fixed);
 #define LIST(name) &name, &name##_fixed,
 /* clang-format on */
@@ -58,8 +59,12 @@ int main(int argc, char **argv)
     float on_the_host[N] = {0};
     void *freed = allocate(device, true);
     check(lk_free(device, freed));
-    bug_args args = {allocate(device, true), allocate(device, false), allocate(device, true), freed,
-                     on_the_host};
+    bug_args args = {.freed = freed, .host = on_the_host};
+    check(lk_tensor_map_parse("f32 dims=256 box=256", &args.map));
+    args.in = args.map.base = allocate(device, true);
+    args.out = allocate(device, false);
+    args.flags = allocate(device, true);
+    check(lk_tensor_map_encode(device, &args.map));
     check(lk_launch(lk_default_stream(device), *kernel, lk_grid_1d(BLOCKS), &args, sizeof args));
     lk_device_close(device);
     return 0;

@@ -155,9 +155,16 @@ LK_DEVICE uint64_t lki_atomic_element(lk_space space, int element, lki_view view
 {
     if (op == LKI_ATOMIC_ADD_UNSAFE && LKI_IS_INTEGER(type))
         op = LKI_ATOMIC_ADD;
-    lki_atomic atomic = {
-        NULL, operand, expected, op,
-        type, element, space,    space == LK_SPACE_SHARED ? LK_SCOPE_BLOCK : scope};
+    lki_atomic atomic = {NULL,
+                         operand,
+                         expected,
+                         op,
+                         type,
+                         element,
+                         space,
+                         space == LK_SPACE_SHARED           ? LK_SCOPE_BLOCK
+                         : space == LK_SPACE_SHARED_CLUSTER ? LK_SCOPE_DEVICE
+                                                            : scope};
     if (space == LK_SPACE_LOCAL)
         return lki_atomic_local(view, at, atomic);
     LKI_WHEN_CHECKED(lk_emu_check_access(space, view.base, view.size, element, at, 1));

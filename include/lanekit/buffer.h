@@ -16,12 +16,13 @@
         lki_view lki_view_of[1];                \
         LKI_TAG(T, code, space, 0, true);       \
     } name;
-#define LKI_DEFINE_BUFFERS(name, T, code)                             \
-    LKI_DEFINE_BUFFER(lk_global_##name, T, code, LK_SPACE_GLOBAL)     \
-    LKI_DEFINE_BUFFER(lk_shared_##name, T, code, LK_SPACE_SHARED)     \
-    LKI_DEFINE_BUFFER(lk_constant_##name, T, code, LK_SPACE_CONSTANT) \
-    LKI_DEFINE_BUFFER(lk_local_##name, T, code, LK_SPACE_LOCAL)       \
-    typedef lk_shared_##name lk_lds_##name;                           \
+#define LKI_DEFINE_BUFFERS(name, T, code)                                  \
+    LKI_DEFINE_BUFFER(lk_global_##name, T, code, LK_SPACE_GLOBAL)          \
+    LKI_DEFINE_BUFFER(lk_shared_##name, T, code, LK_SPACE_SHARED)          \
+    LKI_DEFINE_BUFFER(lk_constant_##name, T, code, LK_SPACE_CONSTANT)      \
+    LKI_DEFINE_BUFFER(lk_local_##name, T, code, LK_SPACE_LOCAL)            \
+    LKI_DEFINE_BUFFER(lk_cluster_##name, T, code, LK_SPACE_SHARED_CLUSTER) \
+    typedef lk_shared_##name lk_lds_##name;                                \
     typedef lk_local_##name lk_vgpr_##name;
 LKI_TYPES(LKI_DEFINE_BUFFERS)
 

@@ -6,6 +6,7 @@
 #include <lanekit/async.h>
 #include <lanekit/atomic.h>
 #include <lanekit/buffer.h>
+#include <lanekit/cluster.h>
 #include <lanekit/convert.h>
 #include <lanekit/cursor.h>
 #include <lanekit/dispatch.h>
@@ -19,6 +20,7 @@
 #include <lanekit/schedule.h>
 #include <lanekit/shared.h>
 #include <lanekit/static_buffer.h>
+#include <lanekit/tensor_copy.h>
 #include <lanekit/tile_copy.h>
 #include <lanekit/wave.h>
 

@@ -13,6 +13,9 @@
     LKI_EXPAND(LKI_KERNEL, name, type, args, __VA_ARGS__, LKI_NO_ATTRIBUTE, LKI_NO_ATTRIBUTE, \
                LKI_NO_ATTRIBUTE, )
 
+/* On a line of its own: the only architectures that lanekit_add_kernels builds this file for. */
+#define LK_ONLY_FOR(...) LK_STATIC_ASSERT(true, #__VA_ARGS__)
+
 /* Attribute: LDS that every launch of the kernel gets for lk_launch_arena, unless it asks for more.
  */
 #define LK_LAUNCH_SHARED(bytes) (, .launch_shared_bytes = (bytes), )

@@ -17,6 +17,7 @@
 #include <lanekit/space.h>
 #include <lanekit/static_buffer.h>
 #include <lanekit/status.h>
+#include <lanekit/tensor_map.h>
 #include <lanekit/types.h>
 
 #endif

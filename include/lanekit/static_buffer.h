@@ -44,21 +44,16 @@ typedef struct lki_view {
 
 /* Queries of static and dynamic buffers. All are constants, but for a dynamic buffer's size. */
 #define LKI_TAG_OF(buffer, member) ((int)sizeof((buffer).lki_tag[0].member) - 1)
-#ifdef __CUDACC__ /* which would warn that an unset static buffer is read */
-#define LKI_DYNAMIC_PART(buffer) ((lki_view *)(uintptr_t)&(buffer))
-#else
-#define LKI_DYNAMIC_PART(buffer) ((buffer).lki_view_of)
-#endif
 #define LK_ELEMENT(buffer) __typeof__(*(buffer).lki_tag[0].element)
 #define LK_ELEMENT_TYPE(buffer) ((lk_type)LKI_TAG_OF(buffer, code))
 #define LK_SPACE_OF(buffer) ((lk_space)LKI_TAG_OF(buffer, space))
 #define LK_IS_STATIC(buffer) (LKI_TAG_OF(buffer, size) != 0)
 #define LK_IS_DYNAMIC(buffer) (LKI_TAG_OF(buffer, size) == 0)
 #define LK_SIZE(buffer) \
-    LKI_CHOOSE(LK_IS_STATIC(buffer), LKI_TAG_OF(buffer, size), LKI_DYNAMIC_PART(buffer)->size)
+    LKI_CHOOSE(LK_IS_STATIC(buffer), LKI_TAG_OF(buffer, size), (buffer).lki_view_of[0].size)
 #define LK_INVALID_IS_ZERO(buffer)                                             \
     LKI_CHOOSE(LK_IS_STATIC(buffer), LKI_TAG_OF(buffer, invalid_is_zero) != 0, \
-               LKI_DYNAMIC_PART(buffer)->invalid == 0)
+               (buffer).lki_view_of[0].invalid == 0)
 
 /* A loop whose counter is a compile-time index. */
 #define LK_STATIC_FOR(i, bound) \

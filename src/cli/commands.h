@@ -8,5 +8,6 @@ outcome devices_command(const options *given);
 outcome validate_command(const options *given);
 outcome run_command(const options *given);
 outcome bench_command(const options *given);
+outcome tensor_map_command(const options *given);
 
 #endif

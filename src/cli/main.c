@@ -11,7 +11,8 @@ static const struct {
 } commands[] = {{"devices", devices_command},
                 {"validate", validate_command},
                 {"run", run_command},
-                {"bench", bench_command}};
+                {"bench", bench_command},
+                {"tensor-map", tensor_map_command}};
 
 static void print_help(FILE *to)
 {
@@ -19,6 +20,7 @@ static void print_help(FILE *to)
           "       lanekit validate [OP...]              check kernels against references\n"
           "       lanekit run OP IN.npy... -o OUT.npy   run an operation on your tensors\n"
           "       lanekit bench OP --shape 2,3          time an operation\n"
+          "       lanekit tensor-map 'TEXT'             verify a tensor map and print it\n"
           "\noperations:\n",
           to);
     for (const operation *const *op = operations; *op; op++) {

@@ -4,11 +4,20 @@
 #include <string.h>
 
 extern const operation copy_operation, transpose_operation, permute_operation, convert_operation,
-    reduce_operation, scan_operation, softmax_operation, gemm_operation;
+    reduce_operation, scan_operation, softmax_operation, gemm_operation,
+    tensor_map_transpose_operation, cluster_histogram_operation;
 
-const operation *const operations[] = {&copy_operation,    &transpose_operation, &permute_operation,
-                                       &convert_operation, &reduce_operation,    &scan_operation,
-                                       &softmax_operation, &gemm_operation,      NULL};
+const operation *const operations[] = {&copy_operation,
+                                       &transpose_operation,
+                                       &permute_operation,
+                                       &convert_operation,
+                                       &reduce_operation,
+                                       &scan_operation,
+                                       &softmax_operation,
+                                       &gemm_operation,
+                                       &tensor_map_transpose_operation,
+                                       &cluster_histogram_operation,
+                                       NULL};
 
 static void append(char *list, size_t capacity, const char *name)
 {

@@ -31,6 +31,8 @@ typedef struct operation {
     int input_count;
     uint64_t options;
     lk_type default_type; /* for generated inputs */
+    int alignment;        /* in elements, if it needs more than one */
+    const char *only_for; /* an architecture, or NULL */
 
     /* Checks the inputs' types and shapes, and sets the output's, and the flops. */
     outcome (*plan)(job *call);
@@ -53,5 +55,6 @@ outcome require_type(const job *call, const tensor *input, const lk_type *types)
 outcome require_rank(const job *call, const tensor *input, int least, int most);
 /* The plan of an operation along the last axis, whose output is like its input. */
 outcome plan_rows(job *call);
+void transpose_reference(const job *call, const double *const *inputs, expectation expected);
 
 #endif

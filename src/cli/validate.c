@@ -64,19 +64,24 @@ static outcome validate_case(lk_device *device, const operation *op, const char 
 
 static outcome validate_operation(lk_device *device, const operation *op)
 {
+    if (op->only_for && strcmp(op->only_for, lk_device_describe(device)->arch) != 0) {
+        printf("%-20s %34s  skipped: needs %s\n", op->name, "", op->only_for);
+        return DONE;
+    }
     comparison worst = {0};
     int cases = 0, failed = 0;
     for (const char *const *text = op->cases; *text; text++)
         for (int skew = 0; skew < 2; skew++, cases++) {
             comparison found = {0};
-            outcome result = validate_case(device, op, *text, skew, &found);
+            outcome result = validate_case(device, op, *text,
+                                           op->alignment ? skew * op->alignment : skew, &found);
             if (result == REFUSED)
                 return REFUSED;
             failed += result == WRONG;
             worst.error = fmax(worst.error, found.error);
             worst.share = fmax(worst.share, found.share);
         }
-    printf("%-10s %6d %12.2e %13.0f%%  %s\n", op->name, cases, worst.error, 100 * worst.share,
+    printf("%-20s %6d %12.2e %13.0f%%  %s\n", op->name, cases, worst.error, 100 * worst.share,
            failed ? "FAILED" : "ok");
     fflush(stdout);
     return failed ? WRONG : DONE;
@@ -91,7 +96,7 @@ outcome validate_command(const options *given)
     lk_device *device = NULL;
     outcome result = open_device(given, &device);
     if (result == DONE)
-        printf("%s: %s\n%-10s %6s %12s %14s  %s\n", lk_device_describe(device)->name,
+        printf("%s: %s\n%-20s %6s %12s %14s  %s\n", lk_device_describe(device)->name,
                lk_device_describe(device)->description, "operation", "cases", "worst error",
                "of tolerance", "result");
     for (const operation *const *op = *named ? named : operations;

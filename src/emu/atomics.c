@@ -1,4 +1,6 @@
 /* Atomics and fences of kernels, on the host's own. */
+#include "emu/atomics.h"
+
 #include "emu/check/check.h"
 #include "emu/scheduler.h"
 
@@ -61,12 +63,12 @@ static uint64_t new_value(const lki_atomic *atomic, uint64_t old)
                                               __ATOMIC_SEQ_CST));                            \
     } while (0)
 
-uint64_t lk_emu_atomic(const lki_atomic *atomic)
+uint64_t lki_run_atomic(const lki_atomic *atomic, const void *code)
 {
     emu_block *block = lki_running_block();
     uint64_t old, value;
     if (block->check)
-        lki_check_atomic(block, atomic, CALLER);
+        lki_check_atomic(block, atomic, code);
     if (atomic->bytes == 4)
         UPDATE(uint32_t);
     else
@@ -74,8 +76,13 @@ uint64_t lk_emu_atomic(const lki_atomic *atomic)
     if (value != old)
         block->progressed = true;
     else
-        lki_poll(lki_mix(lki_mix((uintptr_t)atomic->address, old), atomic->operand), CALLER);
+        lki_poll(lki_mix(lki_mix((uintptr_t)atomic->address, old), atomic->operand), code);
     return old;
+}
+
+uint64_t lk_emu_atomic(const lki_atomic *atomic)
+{
+    return lki_run_atomic(atomic, CALLER);
 }
 
 void lk_emu_fence(lk_scope scope)

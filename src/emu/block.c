@@ -99,6 +99,16 @@ static char *add_array(emu_block *block, emu_shared_array array, size_t alignmen
     return block->mapping + array.offset;
 }
 
+void lki_forget_arrays(emu_block *block)
+{
+    block->array_count = 0;
+    block->shared_used = 0;
+    block->shared_end = 16 * EMU_SHARED_GAP;
+    memset((void *)block->visible.shared, 0, sizeof block->visible.shared);
+    block->visible.launch_shared =
+        add_array(block, (emu_shared_array){.bytes = block->launch->request->shared_bytes}, 128);
+}
+
 emu_block *lki_block_acquire(emu_launch *launch)
 {
     const lki_launch *request = launch->request;
@@ -111,16 +121,13 @@ emu_block *lki_block_acquire(emu_launch *launch)
     block->abandoned = false;
     block->fault.signal = 0;
     block->check = NULL;
-    block->array_count = 0;
-    block->shared_used = 0;
-    block->shared_end = 16 * EMU_SHARED_GAP;
     block->visible = (lki_block){
         .grid = {(int)request->grid.x, (int)request->grid.y, (int)request->grid.z},
         .threads = request->threads,
         .arguments =
             memcpy(block->mapping + EMU_SHARED_SPAN, request->arguments, request->argument_bytes),
-        .launch_shared = add_array(block, (emu_shared_array){.bytes = request->shared_bytes}, 128),
     };
+    lki_forget_arrays(block);
     prepare_lanes(block, request->threads, launch->arch->wave_size);
     return block;
 }
@@ -148,7 +155,9 @@ void *lk_emu_place_shared(int slot, size_t bytes, size_t alignment, const char *
 {
     emu_block *block = lki_running_block();
     const lki_arch *arch = block->launch->arch;
-    char *array = add_array(block, (emu_shared_array){name, site, 0, (uint32_t)bytes}, alignment);
+    for (int rank = 0; rank < block->launch->cluster_blocks; rank++)
+        block->peers[rank]->visible.shared[slot] = add_array(
+            block->peers[rank], (emu_shared_array){name, site, 0, (uint32_t)bytes}, alignment);
     uint32_t at_launch = block->arrays[0].bytes;
     /* NVIDIA gives more than 48 KiB only to LDS that is sized at launch. */
     bool too_static = arch->isa == LKI_HOPPER && block->shared_used - at_launch > 48 << 10;
@@ -160,5 +169,5 @@ void *lk_emu_place_shared(int slot, size_t bytes, size_t alignment, const char *
                    arch->isa == LKI_HOPPER ? ", of which arrays may take 49152" : "");
         lki_abandon();
     }
-    return block->visible.shared[slot] = array;
+    return block->visible.shared[slot];
 }

@@ -9,6 +9,9 @@ emu_block *lki_block_acquire(emu_launch *launch);
 void lki_block_release(emu_block *block);
 void lki_free_idle_blocks(emu_device *device);
 
+/* Keeps only the LDS that the launch sized. */
+void lki_forget_arrays(emu_block *block);
+
 /* Whether the address is in the guard below one of the block's stacks. */
 bool lki_is_stack_guard(const emu_block *block, const void *address);
 

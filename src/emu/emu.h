@@ -23,6 +23,7 @@ enum {
     EMU_SHARED_GAP = 1024,
     EMU_SHARED_SPAN = 1 << 20,
     EMU_POLL_HISTORY = 4,
+    EMU_MAX_CLUSTER = 8,
 };
 
 typedef struct emu_settings {
@@ -51,9 +52,10 @@ typedef struct emu_launch {
     const lki_arch *arch;
     emu_settings settings;
     struct checker *checker; /* NULL in an unchecked launch */
-    uint64_t blocks, batch;
+    int cluster_blocks;      /* 1 for a kernel without clusters */
+    uint64_t clusters, batch;
     int most_resident;
-    _Atomic uint64_t next_block;
+    _Atomic uint64_t next_cluster;
     _Atomic bool stopped;
 
     pthread_mutex_t lock; /* guards the rest */
@@ -83,7 +85,9 @@ typedef struct emu_block {
     struct emu_block *next;
     uint64_t number; /* x + y * width + z * width * height */
     int capacity, wave_count;
-    bool abandoned, progressed;
+    bool abandoned, progressed, finished, at_cluster_barrier;
+    struct emu_block *peers[EMU_MAX_CLUSTER]; /* by rank, itself among them */
+    uint64_t cluster_barriers;
     uint64_t stale_polls;
     lki_lane scheduler;
     lki_lane *lanes;

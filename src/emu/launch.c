@@ -24,7 +24,7 @@ typedef struct worker {
     emu_launch *launch;
     emu_block *resident, *spare;
     int resident_count;
-    uint64_t next, end; /* its batch of blocks */
+    uint64_t next, end; /* its batch of clusters */
     uint64_t idle_rounds, stale_polls;
     bool stalled, confirmed;
     uint64_t stall_epoch;
@@ -50,30 +50,45 @@ static uint64_t shuffled(uint64_t index, uint64_t count, uint64_t seed)
     return index;
 }
 
-static void admit_block(worker *self)
+static void admit_cluster(worker *self)
 {
     emu_launch *launch = self->launch;
-    if (self->next >= self->end && launch->next_block < launch->blocks) {
-        self->next = atomic_fetch_add(&launch->next_block, launch->batch);
-        self->end = self->next + launch->batch < launch->blocks ? self->next + launch->batch
-                                                                : launch->blocks;
+    if (self->next >= self->end && launch->next_cluster < launch->clusters) {
+        self->next = atomic_fetch_add(&launch->next_cluster, launch->batch);
+        self->end = self->next + launch->batch < launch->clusters ? self->next + launch->batch
+                                                                  : launch->clusters;
     }
     if (self->next >= self->end)
         return;
-    emu_block *block = self->spare;
-    if (block)
-        self->spare = block->next;
-    else
-        block = lki_block_acquire(launch);
-    if (!block) {
-        lki_out_of_memory(launch, "a block's stacks");
-        return;
+    emu_block *peers[EMU_MAX_CLUSTER];
+    int size = launch->cluster_blocks;
+    for (int rank = 0; rank < size; rank++) {
+        emu_block *block = peers[rank] = self->spare ? self->spare : lki_block_acquire(launch);
+        if (!block) {
+            lki_out_of_memory(launch, "a block's stacks");
+            return;
+        }
+        self->spare = self->spare ? block->next : NULL;
+        block->next = self->resident;
+        self->resident = block;
+        self->resident_count++;
     }
-    block->next = self->resident;
-    self->resident = block;
-    self->resident_count++;
     uint64_t index = self->next++, seed = launch->settings.seed;
-    lki_block_start(block, seed ? shuffled(index, launch->blocks, seed) : index);
+    index = seed ? shuffled(index, launch->clusters, seed) : index;
+    for (int turn = 0; turn < size; turn++) {
+        int rank = seed ? (int)((seed + (uint64_t)turn) % (uint64_t)size) : turn;
+        for (int other = 0; other < size; other++)
+            peers[turn]->peers[(other + rank - turn + size) % size] = peers[other];
+        lki_block_start(peers[turn], index * (uint64_t)size + (uint64_t)rank);
+    }
+}
+
+static bool cluster_has_finished(const emu_block *block)
+{
+    bool finished = true;
+    for (int rank = 0; rank < block->launch->cluster_blocks; rank++)
+        finished &= block->peers[rank]->finished;
+    return finished;
 }
 
 /* Gives each resident block a turn. Returns whether any got on. */
@@ -84,8 +99,10 @@ static bool run_round(worker *self)
         emu_block *block = *link;
         block->progressed = false;
         block->stale_polls = 0;
-        bool goes_on = lki_block_run(block);
-        progressed |= block->progressed;
+        if (!block->finished)
+            lki_block_run(block);
+        bool goes_on = !cluster_has_finished(block);
+        progressed |= block->progressed || !goes_on;
         self->stale_polls += block->stale_polls;
         if (goes_on) {
             link = &block->next;
@@ -127,12 +144,15 @@ static void after_idle_round(worker *self)
 {
     emu_launch *launch = self->launch;
     if (++self->idle_rounds >= IDLE_ROUNDS_BEFORE_ANOTHER_BLOCK &&
-        self->resident_count < launch->most_resident)
-        admit_block(self);
+        self->resident_count + launch->cluster_blocks <= launch->most_resident)
+        admit_cluster(self);
     if (self->idle_rounds < IDLE_ROUNDS_OF_A_STALL || self->stale_polls < STALE_POLLS_OF_A_STALL)
         return;
+    emu_block *waiting = self->resident;
+    while (waiting->finished && waiting->next)
+        waiting = waiting->next;
     if (all_are_stalled(self, true, false))
-        lki_report_deadlock(self->resident);
+        lki_report_deadlock(waiting);
     sched_yield();
 }
 
@@ -154,7 +174,7 @@ static void *work(void *argument)
     lki_fault_stack_begin(&stack);
     while (!self.launch->stopped) {
         if (!self.resident)
-            admit_block(&self);
+            admit_cluster(&self);
         if (!self.resident)
             break;
         if (!run_round(&self) && self.resident) {
@@ -175,21 +195,22 @@ static void *work(void *argument)
 static int worker_count(const emu_launch *launch)
 {
     /* Checks and seeded orders are repeatable because one thread runs them. */
-    if (launch->checker || launch->settings.seed || launch->blocks == 1)
+    if (launch->checker || launch->settings.seed || launch->clusters == 1)
         return 1;
     uint64_t count =
         (uint64_t)(launch->settings.threads ? launch->settings.threads : lki_host_cores());
-    uint64_t most = MAX_RESIDENT_LANES / (uint64_t)launch->request->threads;
+    uint64_t most =
+        MAX_RESIDENT_LANES / (uint64_t)(launch->request->threads * launch->cluster_blocks);
     most = most < MAX_WORKERS ? most : MAX_WORKERS;
     count = count < most ? count : most;
-    count = count < launch->blocks ? count : launch->blocks;
+    count = count < launch->clusters ? count : launch->clusters;
     return count > 1 ? (int)count : 1;
 }
 
 static void run_workers(emu_launch *launch)
 {
     int count = worker_count(launch), started = 1;
-    uint64_t batch = launch->blocks / (64 * (uint64_t)count);
+    uint64_t batch = launch->clusters / (64 * (uint64_t)count);
     launch->batch = batch < 1 ? 1 : batch > 256 ? 256 : batch;
     int resident = MAX_RESIDENT_LANES / launch->request->threads;
     launch->most_resident =
@@ -211,11 +232,15 @@ static void run_workers(emu_launch *launch)
 lk_status lki_emu_launch(lk_stream *stream, const lki_launch *request)
 {
     emu_device *device = lki_emu_device(stream->device);
+    int cluster_blocks =
+        request->build->fast->cluster_blocks ? request->build->fast->cluster_blocks : 1;
     emu_launch launch = {
         .device = stream->device,
         .request = request,
         .arch = stream->device->listing->arch,
-        .blocks = (uint64_t)request->grid.x * (uint64_t)request->grid.y * (uint64_t)request->grid.z,
+        .cluster_blocks = cluster_blocks,
+        .clusters = (uint64_t)request->grid.x * (uint64_t)request->grid.y *
+                    (uint64_t)request->grid.z / (uint64_t)cluster_blocks,
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
     pthread_mutex_lock(&device->lock);

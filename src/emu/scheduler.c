@@ -2,6 +2,7 @@
  * The last switches to the scheduler, which looks at what they all wait for. */
 #include "emu/scheduler.h"
 
+#include "emu/block.h"
 #include "emu/check/check.h"
 #include "emu/models/models.h"
 #include "emu/report.h"
@@ -26,6 +27,8 @@ void lki_block_start(emu_block *block, uint64_t number)
 {
     const emu_launch *launch = block->launch;
     block->number = number;
+    block->finished = block->at_cluster_barrier = false;
+    block->cluster_barriers = 0;
     lki_block_coordinates(launch, number, block->visible.id);
     /* Once a block of this launch has needed fibers, the later ones will too. */
     block->visible.on_fibers |= launch->settings.profile || launch->settings.seed;
@@ -41,6 +44,8 @@ void lki_block_start(emu_block *block, uint64_t number)
         shuffle_waves(block, launch->settings.seed);
     if (launch->checker)
         lki_check_block_start(block);
+    if (launch->cluster_blocks > 1)
+        lki_forget_arrays(block);
 }
 
 static __attribute__((noinline)) void enter(emu_block *block, lki_lane *first)
@@ -267,18 +272,19 @@ static bool run_waves(emu_block *block)
     }
 }
 
-bool lki_block_run(emu_block *block)
+void lki_block_run(emu_block *block)
 {
     lk_emu_running.block = &block->visible;
     if (block->check)
         lki_check_block_resume(block);
-    bool goes_on = (block->visible.on_fibers || !run_as_calls(block)) && run_waves(block);
+    block->finished = (!block->visible.on_fibers && run_as_calls(block)) || !run_waves(block);
     lk_emu_running.block = NULL;
     if (block->fault.signal)
         lki_report_fault(block);
     if (block->abandoned)
         block->launch->stopped = true;
-    return goes_on;
+    else if (block->finished && block->check)
+        lki_check_block_end(block);
 }
 
 void lki_abandon(void)

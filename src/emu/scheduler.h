@@ -5,8 +5,8 @@
 #include "emu/emu.h"
 
 void lki_block_start(emu_block *block, uint64_t number);
-/* Runs until the block ends, fails or only polls. Returns whether it can go on later. */
-bool lki_block_run(emu_block *block);
+/* Runs until the block ends, fails or only polls. */
+void lki_block_run(emu_block *block);
 /* Reports that a polling lane of the block will never get on. */
 void lki_report_deadlock(emu_block *block);
 

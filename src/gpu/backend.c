@@ -276,7 +276,17 @@ static lk_status launch_kernel(lk_stream *stream, const lki_launch *launch)
                                    launch->shared_bytes, stream->native, NULL, arguments));
 }
 
+#ifdef LKI_FOR_CUDA
+static lk_status encode_tensor_map(lk_device *device, lk_tensor_map *map)
+{
+    return ON_DEVICE(device, "encoding a tensor map", encode_tiled(map));
+}
+#endif
+
 const lki_backend BACKEND = {
+#ifdef LKI_FOR_CUDA
+    .encode_tensor_map = encode_tensor_map,
+#endif
     .count = count_devices,
     .describe = describe,
     .open = open_device,

@@ -25,6 +25,7 @@
     X(context_release, , cuDevicePrimaryCtxRelease) \
     X(context_push, , cuCtxPushCurrent)             \
     X(context_pop, , cuCtxPopCurrent)               \
+    X(encode_tiled, , cuTensorMapEncodeTiled)       \
     X(set_function_attribute, , cuFuncSetAttribute)
 
 static struct {
@@ -109,6 +110,36 @@ static gpu_result allow_shared(gpu_function function, int bytes)
 {
     return driver.set_function_attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                                          bytes);
+}
+
+static CUtensorMapDataType data_type_of(lk_type type)
+{
+    switch (type) {
+    case LK_F64: return CU_TENSOR_MAP_DATA_TYPE_FLOAT64;
+    case LK_F32: return CU_TENSOR_MAP_DATA_TYPE_FLOAT32;
+    case LK_F16: return CU_TENSOR_MAP_DATA_TYPE_FLOAT16;
+    case LK_BF16: return CU_TENSOR_MAP_DATA_TYPE_BFLOAT16;
+    case LK_I32: return CU_TENSOR_MAP_DATA_TYPE_INT32;
+    case LK_U32: return CU_TENSOR_MAP_DATA_TYPE_UINT32;
+    case LK_I64: return CU_TENSOR_MAP_DATA_TYPE_INT64;
+    case LK_U64: return CU_TENSOR_MAP_DATA_TYPE_UINT64;
+    default:
+        return lk_type_bytes(type) == 2 ? CU_TENSOR_MAP_DATA_TYPE_UINT16
+                                        : CU_TENSOR_MAP_DATA_TYPE_UINT8;
+    }
+}
+
+/* Both enums count doublings: none, then from 32 or from 64 bytes. */
+static gpu_result encode_tiled(lk_tensor_map *map)
+{
+    int swizzle = map->swizzle ? lki_highest_bit((uint64_t)map->swizzle) - 4 : 0;
+    int promotion = map->l2_promotion ? lki_highest_bit((uint64_t)map->l2_promotion) - 5 : 0;
+    return driver.encode_tiled((CUtensorMap *)map->lki_encoded, data_type_of(map->type),
+                               (cuuint32_t)map->rank, map->base, map->dims, map->strides, map->box,
+                               map->element_strides, CU_TENSOR_MAP_INTERLEAVE_NONE,
+                               (CUtensorMapSwizzle)swizzle, (CUtensorMapL2promotion)promotion,
+                               map->nan_fill ? CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA
+                                             : CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
 }
 
 static void explain_load(const unsigned char *code, char *text, size_t capacity)

@@ -7,6 +7,7 @@
 
 #include <lanekit/runtime.h>
 #include <lanekit/target/variant.h>
+#include <lanekit/tensor_map.h>
 
 #include <pthread.h>
 
@@ -85,6 +86,8 @@ struct lki_backend {
     lk_status (*event_seconds)(lk_event *start, lk_event *stop, double *seconds);
 
     lk_status (*launch)(lk_stream *stream, const lki_launch *launch);
+    /* Optional: fills in lki_encoded for a tensor unit. */
+    lk_status (*encode_tensor_map)(lk_device *device, lk_tensor_map *map);
 };
 
 extern const lki_backend lki_hip_backend, lki_cuda_backend, lki_emu_backend;

@@ -18,8 +18,9 @@ lk_status lk_kernel_sizes(const lk_kernel *kernel, const lk_device *device, int 
     const lki_variant *variant = kernel->builds[arch->id].fast;
     if (!variant)
         return FAIL(LK_ERROR_UNSUPPORTED,
-                    "kernel %s was not built for %s: add it to LANEKIT_TARGETS", kernel->name,
-                    arch->name);
+                    "kernel %s was not built for %s: LANEKIT_TARGETS lacks it, or its file is "
+                    "LK_ONLY_FOR others",
+                    kernel->name, arch->name);
     if (threads)
         *threads = variant->threads;
     if (shared_bytes)
@@ -55,6 +56,10 @@ lk_status lk_launch_shared(lk_stream *stream, const lk_kernel *kernel, lk_grid g
         return INVALID("kernel %s takes %" PRIu32 " bytes of arguments, not %zu", kernel->name,
                        launch.build->fast->argument_bytes, argument_bytes);
     TRY(check_grid(kernel->name, grid, launch.threads));
+    int cluster = launch.build->fast->cluster_blocks;
+    if (cluster && grid.x % cluster)
+        return INVALID("kernel %s: %" PRId64 " blocks along x are not whole clusters of %d",
+                       kernel->name, grid.x, cluster);
     shared_bytes = shared_bytes > least_shared ? shared_bytes : least_shared;
     if (shared_bytes > (size_t)arch->shared_bytes)
         return INVALID("kernel %s at %s: %zu bytes of LDS are over the %d that %s has",

@@ -20,7 +20,10 @@
 #include <lanekit/target/amd/memory.h>
 #endif
 
-#ifndef LKI_WHEN_CHECKED
+#ifdef LKI_EMULATE
+#define LKI_WHEN_EMULATED(call) call
+#else
+#define LKI_WHEN_EMULATED(call) ((void)0)
 #define LKI_WHEN_CHECKED(call) ((void)0)
 #endif
 

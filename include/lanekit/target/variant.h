@@ -12,6 +12,7 @@ typedef struct lki_variant {
     int threads;
     uint32_t argument_bytes;
     uint32_t launch_shared_bytes;
+    int cluster_blocks; /* or zero */
     const char *site;
     const char
         *headers; /* the path of target/emu/entry.h, to tell library frames from the user's */

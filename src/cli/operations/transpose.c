@@ -18,7 +18,7 @@ static lk_status launch(const job *call, lk_stream *stream)
                         count_before(in, 2), size_from_end(in, 2), size_from_end(in, 1));
 }
 
-static void reference(const job *call, const double *const *inputs, expectation expected)
+void transpose_reference(const job *call, const double *const *inputs, expectation expected)
 {
     const shape *in = &call->inputs[0].shape;
     int64_t rows = size_from_end(in, 2), columns = size_from_end(in, 1);
@@ -50,6 +50,6 @@ const operation transpose_operation = {
     .default_type = LK_F32,
     .plan = plan,
     .launch = launch,
-    .reference = reference,
+    .reference = transpose_reference,
     .cases = cases,
 };

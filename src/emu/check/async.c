@@ -3,25 +3,30 @@
 #include "emu/check/access.h"
 #include "runtime/grow.h"
 
-void lk_emu_write_async(void *to, const void *from, int bytes)
+void lki_start_async_write(char *to, int bytes, const void *barrier, const void *code)
 {
     emu_block *block = lki_running_block();
     block_check *check = block->check;
-    lki_check_range(to, (size_t)bytes, ACCESS_WRITE, CALLER);
+    lki_check_range(to, (size_t)bytes, ACCESS_WRITE, code);
     if ((uintptr_t)to % (uintptr_t)bytes)
-        lki_report_misaligned(block, to, (size_t)bytes, CALLER);
+        lki_report_misaligned(block, to, (size_t)bytes, code);
     if (!MAKE_ROOM(check->copies, check->copy_count, check->copy_capacity)) {
         lki_out_of_memory(block->launch, "the checker");
         lki_abandon();
     }
     check->copies[check->copy_count++] =
-        (copy_in_flight){to, CALLER, bytes, lk_emu_running.lane->thread};
+        (copy_in_flight){to, code, barrier, bytes, lk_emu_running.lane->thread};
     for (int i = 0; i < bytes; i++)
-        lki_unmark_written(check->shared_written, (size_t)((char *)to - block->mapping + i));
+        lki_unmark_written(check->shared_written, (size_t)(to - block->mapping + i));
+}
+
+void lk_emu_write_async(void *to, const void *from, int bytes, const void *barrier)
+{
+    lki_start_async_write(to, bytes, barrier, CALLER);
     memcpy(to, from, (size_t)bytes);
 }
 
-void lk_emu_wait_async(void)
+void lk_emu_wait_async(const void *barrier)
 {
     emu_block *block = lki_running_block();
     block_check *check = block->check;
@@ -30,7 +35,7 @@ void lk_emu_wait_async(void)
     size_t kept = 0;
     for (const copy_in_flight *copy = check->copies; copy < check->copies + check->copy_count;
          copy++) {
-        if (copy->thread != thread) {
+        if (copy->thread != thread || copy->barrier != barrier) {
             check->copies[kept++] = *copy;
             continue;
         }

@@ -50,6 +50,11 @@ void lki_check_uniform_bindings(emu_block *block)
     self->binding_count = 0;
 }
 
+static bool is_lds(lk_space space)
+{
+    return space == LK_SPACE_SHARED || space == LK_SPACE_SHARED_CLUSTER;
+}
+
 static size_t bytes_of(int64_t elements, int element)
 {
     size_t bytes;
@@ -66,7 +71,7 @@ void lk_emu_check_binding(lk_space space, const void *base, int64_t size, int el
     const region *where =
         lki_region_of(block, base, bytes_of(size, element), lki_a_binding, CALLER);
     lk_space actual = !where ? LK_SPACE_GENERIC : where->array ? LK_SPACE_SHARED : LK_SPACE_GLOBAL;
-    if (actual == (space == LK_SPACE_CONSTANT ? LK_SPACE_GLOBAL : space))
+    if (actual == (is_lds(space) ? LK_SPACE_SHARED : LK_SPACE_GLOBAL))
         return;
     emu_place place = lki_here("binding", CALLER, NULL);
     lki_report(block->launch, where ? "pointer into another address space" : "host or wild pointer",
@@ -96,7 +101,7 @@ static _Noreturn __attribute__((cold)) void fail(const char *kind, const void *c
 void lk_emu_check_access(lk_space space, const void *base, int64_t size, int element, int64_t at,
                          int width)
 {
-    if (space == LK_SPACE_SHARED && (at < 0 || at > size - width))
+    if (is_lds(space) && (at < 0 || at > size - width))
         fail("access outside an LDS array", CALLER, base, size, at, width, "do not lie inside it");
     if (space == LK_SPACE_GLOBAL && bytes_of(size, element) > LK_MAX_WINDOW_BYTES && at < size &&
         at > (int64_t)(LK_MAX_WINDOW_BYTES / (uint32_t)element) - width)
@@ -115,7 +120,7 @@ void lk_emu_check_promise(lk_space space, const void *base, int64_t size, int el
         log_binding(lki_running_block(), NULL, scalar_at, CALLER);
     if (at < 0 || scalar_at < 0 || at > reach || scalar_at > reach || first > reach - width)
         broken = "have a negative offset, or one past 4 GiB";
-    else if (at >= size && space != LK_SPACE_SHARED)
+    else if (at >= size && !is_lds(space))
         return;
     else if (first > size - width)
         broken = "cross its end";

@@ -10,6 +10,9 @@ void lki_check_end(emu_launch *launch);
 
 void lki_check_block_start(emu_block *block);
 void lki_check_block_resume(emu_block *block);
+void lki_check_block_end(emu_block *block);
+void lki_check_cluster_arrival(emu_block *block);
+void lki_check_cluster_departure(emu_block *block);
 void lki_check_block_release(emu_block *block);
 /* The ready lanes of one wave have each run to their next wait. */
 void lki_check_wave_pass(emu_block *block);

@@ -60,6 +60,7 @@ void lki_check_block_start(emu_block *block)
     free(check->threads);
     check->threads = NULL;
     check->copy_count = 0;
+    check->last_visit_after = 0;
     memset(check->shared_written, 0, block->shared_end / 8);
 }
 
@@ -78,12 +79,9 @@ void lki_check_block_resume(emu_block *block)
     self->barrier_clock = block->check->barrier_clock;
     self->only_barriers_order = self->run_start == self->start_clock + 1;
     self->runs[self->run_count++] = (struct run){self->run_start, block->number};
-    if (self->cached_block != block) {
-        self->cached_block = block;
-        memset(self->regions, 0, sizeof self->regions);
-        for (int i = 0; i < SITE_CACHE; i++)
-            self->site_cache[i].code = NULL;
-    }
+    if (self->cached_block != block)
+        lki_forget_regions(self);
+    self->cached_block = block;
 }
 
 void lki_check_block_release(emu_block *block)

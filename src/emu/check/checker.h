@@ -76,6 +76,7 @@ typedef struct thread_order {
 typedef struct copy_in_flight {
     char *address;
     const void *code;
+    const void *barrier; /* whose wait ends it; NULL for lk_async_wait */
     int bytes, thread;
 } copy_in_flight;
 
@@ -83,6 +84,11 @@ typedef struct block_check {
     copy_in_flight *copies;
     size_t copy_count, copy_capacity;
     uint64_t start_clock, barrier_clock, wave_clocks[EMU_MAX_WAVES];
+    /* When it came to its last two cluster barriers, and up to when those order each peer's
+     * accesses. */
+    uint64_t arrival_clocks[2], peer_clocks[EMU_MAX_CLUSTER];
+    emu_place last_visit; /* a peer's latest access to its LDS, after this many cluster barriers */
+    uint64_t last_visit_after;
     thread_order *threads; /* NULL until the block meets a fence */
     shadow_page shared_pages[EMU_SHARED_SPAN / PAGE_BYTES];
     uint8_t shared_written[EMU_SHARED_SPAN / 8];
@@ -176,6 +182,7 @@ unsigned lki_site_number(checker *self, const void *key, bool is_text);
 void lki_free_sites(checker *self);
 
 /* regions.c */
+void lki_forget_regions(checker *self);
 extern const char lki_a_binding[]; /* a `what` that is no access */
 /* The region that holds all the bytes. If there is none, NULL for memory that needs no checking;
  * anything else is reported, and stops the launch. */
@@ -221,6 +228,13 @@ void lki_report_unwritten_reads(checker *self);
 /* async.c: reports the read, and returns true, if a copy to that address is in flight. */
 bool lki_report_early_read(emu_block *block, const region *where, const char *address, size_t bytes,
                            unsigned site);
+
+void lki_start_async_write(char *to, int bytes, const void *barrier, const void *code);
+
+/* cluster.c */
+bool lki_is_ordered_in_cluster(const emu_block *block, record earlier);
+/* The block of the cluster, itself included, whose LDS holds the address; or NULL. */
+emu_block *lki_owner_of_lds(emu_block *block, const char *address, emu_place visit);
 
 /* order.c */
 uint64_t lki_block_at_clock(const checker *self, uint64_t clock);

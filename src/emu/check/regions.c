@@ -22,6 +22,14 @@ void lki_describe_bytes(const region *where, const char *address, char *text, si
                  where->bytes);
 }
 
+void lki_forget_regions(checker *self)
+{
+    for (int i = 0; i < REGION_CACHE; i++)
+        self->regions[i].bytes = 0;
+    for (int i = 0; i < SITE_CACHE; i++)
+        self->site_cache[i].code = NULL;
+}
+
 static region nearest_array(emu_block *block, const char *address)
 {
     ptrdiff_t offset = address - block->mapping;
@@ -76,7 +84,8 @@ const region *lki_find_region(emu_block *block, const char *address, size_t byte
     emu_place place = lki_here(what, code, NULL);
     size_t in_block = (uintptr_t)address - (uintptr_t)block->mapping;
     lki_allocation *allocation = lki_allocation_at(&block->launch->device->allocations, address);
-    if (in_block >= EMU_SHARED_SPAN && !allocation) {
+    emu_block *owner = lki_owner_of_lds(block, address, place);
+    if (!owner && !allocation) {
         /* The lanes' stacks, and the tables of constants in the kernel's own code. */
         if (in_block < block->mapping_bytes || dl_iterate_phdr(holds_constant, (void *)address))
             return NULL;
@@ -85,7 +94,7 @@ const region *lki_find_region(emu_block *block, const char *address, size_t byte
         lki_abandon();
     }
 
-    region found = allocation ? of_allocation(block, allocation) : nearest_array(block, address);
+    region found = allocation ? of_allocation(block, allocation) : nearest_array(owner, address);
     size_t offset = (uintptr_t)address - (uintptr_t)found.start;
     bool freed = allocation && allocation->freed;
     if (freed || offset > found.bytes || bytes > found.bytes - offset) {

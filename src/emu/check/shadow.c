@@ -25,7 +25,8 @@ static __attribute__((cold)) void consider_race(emu_block *block, const region *
         (own_block || !(kind_of(earlier | access) & ACCESS_BLOCK_SCOPE)))
         return;
     site_state *now = &self->sites[site_of(access)], *then = &self->sites[site_of(earlier)];
-    if (lki_is_known_finding(block, now->code, then->code) ||
+    if (lki_is_ordered_in_cluster(block, earlier) ||
+        lki_is_known_finding(block, now->code, then->code) ||
         lki_is_ordered_by_fences(block, earlier, thread_of(access)))
         return;
     lki_is_new_finding(block, now->code, then->code);
@@ -40,7 +41,8 @@ static __attribute__((cold)) void consider_race(emu_block *block, const region *
     emu_place first = lki_here(name_of(access, false), now->code, now->text);
     emu_place second = {name_of(earlier, true), then->code, then->text,
                         lki_block_at_clock(self, clock_of(earlier)), thread_of(earlier)};
-    const char *missing = !own_block                           ? "fences and device-scope atomics"
+    const char *missing = !own_block && where->array           ? "lk_cluster_barrier"
+                          : !own_block                         ? "fences and device-scope atomics"
                           : in_one_wave(self, access, earlier) ? "lk_wave_barrier or lk_barrier"
                                                                : "lk_barrier";
     char text[512];

@@ -150,6 +150,13 @@ LK_DEVICE void lki_write(lk_space space, void *to, const void *from, int bytes, 
 #undef LKI_ACCESS
 }
 
+/* For a copy that goes through registers, and so is done at once. */
+LK_DEVICE void lki_write_async(void *to, const void *from, int bytes, const void *barrier)
+{
+    (void)barrier;
+    lki_write(LK_SPACE_SHARED, to, from, bytes, bytes);
+}
+
 #if LKI_CDNA && __has_builtin(__builtin_amdgcn_raw_ptr_buffer_load_lds)
 #define LKI_LOADS_INTO_LDS 1
 
@@ -167,11 +174,6 @@ LK_DEVICE void lki_wait_async(void)
 }
 #else
 #define LKI_LOADS_INTO_LDS 0
-
-LK_DEVICE void lki_write_async(void *to, const void *from, int bytes)
-{
-    lki_write(LK_SPACE_SHARED, to, from, bytes, bytes);
-}
 
 LK_DEVICE void lki_wait_async(void)
 {

@@ -48,7 +48,7 @@ LK_DEVICE void lki_copy_async(char *wave_start, int lane, lki_range range, uint3
 #else
     lki_words loaded;
     lki_buffer_load(&loaded, 16, range, offset, 0, LK_CACHE_DEFAULT);
-    lki_write_async(wave_start + 16 * lane, &loaded, 16);
+    lki_write_async(wave_start + 16 * lane, &loaded, 16, NULL);
 #endif
 }
 

@@ -55,7 +55,7 @@ LK_DEVICE void lki_buffer_load_lds(char *wave_start, int bytes, lki_range range,
 {
     lki_words loaded;
     lki_buffer_load(&loaded, bytes, range, voffset, 0, LK_CACHE_DEFAULT);
-    lki_write_async(wave_start + lki_thread_id() % LK_WAVE_SIZE * bytes, &loaded, bytes);
+    lki_write_async(wave_start + lki_thread_id() % LK_WAVE_SIZE * bytes, &loaded, bytes, NULL);
 }
 
 LK_DEVICE uint32_t lki_ds_bpermute(int address, uint32_t value, uint64_t members, const char *site)

@@ -77,11 +77,27 @@ LK_API void lk_emu_fence(lk_scope scope);
 LK_API __attribute__((noreturn, cold)) void lk_emu_bad_index(const char *site, int64_t index,
                                                              int64_t size);
 
+LK_API int lk_emu_cluster_rank(void);
+LK_API void lk_emu_cluster_barrier(const char *site);
+LK_API char *lk_emu_map_to_rank(char *address, int rank, const char *site);
+
+struct lk_tensor_map;
+LK_API void lk_emu_check_box(const struct lk_tensor_map *map, const char *tile, int64_t size,
+                             lk_type type, const char *site);
+LK_API void lk_emu_check_wait(int started, int expected, const char *site);
+LK_API void lk_emu_mbarrier_init(uint64_t *word, int arrivals);
+LK_API void lk_emu_mbarrier_arrive(uint64_t *word, uint32_t bytes);
+LK_API bool lk_emu_mbarrier_try_wait(uint64_t *word, int phase);
+LK_API void lk_emu_tensor_load(char *tile, const struct lk_tensor_map *map, int rank,
+                               const int *corner, uint64_t *word);
+LK_API void lk_emu_tensor_store(const struct lk_tensor_map *map, int rank, const int *corner,
+                                char *tile, bool adds);
+
 /* Only the checked build of a kernel calls these. */
 LK_API void lk_emu_read(void *to, const void *from, int bytes, int alignment);
 LK_API void lk_emu_write(void *to, const void *from, int bytes, int alignment);
-LK_API void lk_emu_write_async(void *to, const void *from, int bytes);
-LK_API void lk_emu_wait_async(void);
+LK_API void lk_emu_write_async(void *to, const void *from, int bytes, const void *barrier);
+LK_API void lk_emu_wait_async(const void *barrier);
 LK_API void lk_emu_check_binding(lk_space space, const void *base, int64_t size, int element);
 LK_API void lk_emu_check_access(lk_space space, const void *base, int64_t size, int element,
                                 int64_t at, int width);

@@ -113,11 +113,13 @@ LK_DEVICE void lki_write(lk_space space, void *to, const void *from, int bytes, 
 #endif
 }
 
-/* The bytes land at once, which is one legal timing. The checker holds them to be in flight. */
-LK_DEVICE void lki_write_async(void *to, const void *from, int bytes)
+/* The bytes land at once, which is one legal timing. The checker holds them to be in flight until a
+ * wait on `barrier`, which is NULL for lk_async_wait. */
+LK_DEVICE void lki_write_async(void *to, const void *from, int bytes, const void *barrier)
 {
+    (void)barrier;
 #ifdef LKI_CHECKED
-    lk_emu_write_async(to, from, bytes);
+    lk_emu_write_async(to, from, bytes, barrier);
 #else
     LKI_COPY(to, from, bytes);
 #endif
@@ -125,7 +127,7 @@ LK_DEVICE void lki_write_async(void *to, const void *from, int bytes)
 
 LK_DEVICE void lki_wait_async(void)
 {
-    LKI_WHEN_CHECKED(lk_emu_wait_async());
+    LKI_WHEN_CHECKED(lk_emu_wait_async(NULL));
 }
 
 LKI_UNWATCHED void *lki_shared_array(int slot, size_t bytes, size_t alignment, const char *name,

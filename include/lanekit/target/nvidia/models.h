@@ -23,7 +23,7 @@ LK_DEVICE void lki_cp_async(void *to, const void *from, int source_bytes)
     lki_words loaded = {{0}};
     if (source_bytes != 0)
         lki_read(&loaded, LK_SPACE_GLOBAL, from, 16, 16);
-    lki_write_async(to, &loaded, 16);
+    lki_write_async(to, &loaded, 16, NULL);
 }
 
 LK_DEVICE uint32_t lki_shfl_idx(uint32_t value, int lane, uint64_t members, const char *site)

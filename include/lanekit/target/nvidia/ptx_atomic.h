@@ -20,6 +20,8 @@ LK_DEVICE void lki_fence(lk_scope scope)
 #define LKI_PTX_SCOPED(op, rest, R)                     \
     if (atomic.space == LK_SPACE_SHARED)                \
         LKI_PTX_ATOM(op ".relaxed.cta.shared" rest, R); \
+    else if (atomic.space == LK_SPACE_SHARED_CLUSTER)   \
+        LKI_PTX_ATOM(op ".relaxed.cluster" rest, R);    \
     else if (atomic.scope == LK_SCOPE_BLOCK)            \
         LKI_PTX_ATOM(op ".relaxed.cta.global" rest, R); \
     else if (atomic.scope == LK_SCOPE_DEVICE)           \

@@ -66,6 +66,8 @@ LK_DEVICE void lki_read_aligned(void *to, lk_space space, const void *from, int 
     uint32_t w[4];
     if (space == LK_SPACE_SHARED)
         LKI_PTX_LOAD("ld.shared", "r"(lki_shared_address(from)))
+    else if (space == LK_SPACE_SHARED_CLUSTER)
+        LKI_PTX_LOAD("ld", "l"(from))
     else
         LKI_PTX_LOAD("ld.global.nc", "l"(from))
     memcpy(to, w, bytes);
@@ -73,10 +75,12 @@ LK_DEVICE void lki_read_aligned(void *to, lk_space space, const void *from, int 
 
 LK_DEVICE void lki_write_aligned(lk_space space, void *to, const void *from, int bytes)
 {
-    (void)space;
     uint32_t w[4] = {0, 0, 0, 0};
     memcpy(w, from, bytes);
-    LKI_PTX_STORE("st.shared", "r"(lki_shared_address(to)))
+    if (space == LK_SPACE_SHARED_CLUSTER)
+        LKI_PTX_STORE("st", "l"(to))
+    else
+        LKI_PTX_STORE("st.shared", "r"(lki_shared_address(to)))
 }
 
 /* The compiler knows the alignment of a shared address, but not of the generic one made from it. */
@@ -106,6 +110,13 @@ LK_DEVICE void lki_write(lk_space space, void *to, const void *from, int bytes, 
     LKI_UNROLL
     for (int at = 0; at < bytes; at += alignment)
         lki_write_aligned(space, (char *)to + at, (const char *)from + at, alignment);
+}
+
+/* For a copy that goes through registers, and so is done at once. */
+LK_DEVICE void lki_write_async(void *to, const void *from, int bytes, const void *barrier)
+{
+    (void)barrier;
+    lki_write(LK_SPACE_SHARED, to, from, bytes, bytes);
 }
 
 LK_DEVICE void lki_cp_async(void *to, const void *from, int source_bytes)
