@@ -20,7 +20,7 @@ def cached(name):
     return found[1] if found else ""
 
 
-TARGETS = [arch for arch in ALL if arch in cached("LANEKIT_TARGETS")] or ALL
+TARGETS = [arch for arch in ALL if re.search(f"all|{arch}", cached("LANEKIT_TARGETS"), re.I)] or ALL
 each_target = pytest.mark.parametrize("arch", TARGETS)
 
 
@@ -82,6 +82,7 @@ def compiler(name, arch="gfx942"):
             "-std=c++17",
             "--cuda-device-only",
             "--offload-arch=gfx90a",
+            "-Qunused-arguments",
         ],
         "gcc": ["gcc", "-std=c11", f"-DLKI_EMULATE={arch}", "-DLK_STRICT_INDICES"],
     }[name]

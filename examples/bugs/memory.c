@@ -78,8 +78,8 @@ typedef struct __attribute__((aligned(16))) {
 
 LK_KERNEL(misaligned_vector, bug_args, args, 1)
 {
-    quad values = *(const quad *)(args.in + 2); /* here */
-    args.out[lk_block_id(LK_X)] = values.x + values.w;
+    const quad *values = (const quad *)(args.in + 2);
+    args.out[lk_block_id(LK_X)] = values->x + values->w; /* here */
 }
 
 LK_KERNEL(misaligned_vector_fixed, bug_args, args, 1)

@@ -169,10 +169,15 @@ LK_DEVICE void gemm_write(lk_gemm_arguments args, const gemm_sums *sums, lk_shar
     for (int strip = 0; strip < GEMM_DOWN * ABREAST; strip++) {
         lk_point at = {corner.row + strip / ABREAST * LK_MMA_SIZE,
                        corner.column + strip % ABREAST * LK_MMA_SUMS_TILE_COLUMNS};
-        LK_STATIC_FOR (square, GEMM_DOWN * GEMM_ACROSS)
-            if (square / GEMM_STRIP_SQUARES == strip)
-                lk_mma_store(lds, lk_mma_sums_tile(LK_MMA_SIZE), 0,
-                             square % GEMM_STRIP_SQUARES * LK_MMA_SIZE, &LK_AT(*sums, square));
+        LK_STATIC_FOR (held, GEMM_DOWN * ABREAST) {
+            if (held != strip)
+                continue;
+            LK_STATIC_FOR (square, GEMM_STRIP_SQUARES)
+                lk_mma_store(lds, lk_mma_sums_tile(LK_MMA_SIZE), 0, square * LK_MMA_SIZE,
+                             &LK_AT(*sums, held * GEMM_STRIP_SQUARES + square));
+            /* Keeps older compilers from merging the branches by way of scratch. */
+            lk_schedule_barrier();
+        }
         lk_wave_barrier();
         gemm_write_strip(args, lds, at);
         lk_wave_barrier();

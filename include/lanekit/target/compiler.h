@@ -105,6 +105,23 @@
 #define LKI_UNROLL_ON_GPU
 #endif
 
+#if LKI_ON_GPU && !LKI_NVIDIA && __clang_major__ < 16
+/* These compilers leave in scratch whatever is copied as a vector and also used by halves of words.
+ */
+LK_HOST_DEVICE void lki_copy_words(void *to, const void *from, int bytes)
+{
+    LKI_UNROLL
+    for (int at = 0; at + 4 <= bytes; at += 4) {
+        uint32_t word;
+        __builtin_memcpy(&word, (const char *)from + at, 4);
+        __builtin_memcpy((char *)to + at, &word, 4);
+    }
+    __builtin_memcpy((char *)to + bytes / 4 * 4, (const char *)from + bytes / 4 * 4, bytes % 4);
+}
+#undef LKI_COPY
+#define LKI_COPY lki_copy_words
+#endif
+
 /* The index of the lowest set bit of a mask that has one. */
 LK_HOST_DEVICE int lki_lowest_bit(uint64_t mask)
 {

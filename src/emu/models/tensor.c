@@ -17,7 +17,7 @@
 void lk_emu_check_box(const lk_tensor_map *map, const char *tile, int64_t size, lk_type type,
                       const char *site)
 {
-    if (lk_emu_running.lane->thread != 0)
+    if (lk_emu_running.lane->thread % 32 != 0)
         return;
     if (map->lki_encoded[0] != lk_tensor_map_hash(map))
         STOP("bad tensor copy", NULL, site,
