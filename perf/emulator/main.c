@@ -8,7 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <time.h>
 
 static double now(void)
@@ -16,6 +15,19 @@ static double now(void)
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+/* Not getrusage, whose peak includes that of the process that started this one. */
+static long peak_resident_kib(void)
+{
+    char line[128];
+    long peak = 0;
+    FILE *status = fopen("/proc/self/status", "r");
+    while (status && !peak && fgets(line, sizeof line, status))
+        peak = strncmp(line, "VmHWM:", 6) == 0 ? strtol(line + 6, NULL, 10) : 0;
+    if (status)
+        fclose(status);
+    return peak;
 }
 
 static bool is(const workload *work, const char *kernel)
@@ -73,8 +85,6 @@ int main(int argc, char **argv)
         fprintf(stderr, "%s: %zu results are wrong\n", work.kernel, wrong);
         return 1;
     }
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-    printf("%g %zu %ld\n", best * 1e9 / work.blocks / THREADS, shadow, usage.ru_maxrss);
+    printf("%g %zu %ld\n", best * 1e9 / work.blocks / THREADS, shadow, peak_resident_kib());
     return 0;
 }

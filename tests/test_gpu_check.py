@@ -1,0 +1,20 @@
+"""scripts/gpu-check, as far as it goes on a machine with only cc, CMake and nvcc."""
+
+from project import ROOT, run, tool
+
+
+def test_it_builds_and_reports_without_clang_or_ninja(tmp_path):
+    bare = "-DLANEKIT_CLANG=OFF", "-DLANEKIT_HIP_INCLUDE=OFF", f"-DLANEKIT_NVCC={tool('nvcc')}"
+    run("cmake", "-S", ROOT, "-B", tmp_path / "build", "-GUnix Makefiles", *bare)
+    places = {"LANEKIT_BUILD_DIR": str(tmp_path / "build"), "OUT": str(tmp_path)}
+    run(ROOT / "scripts/gpu-check", "emu:sm_90", env=places)
+    report = (tmp_path / "gpu-report.txt").read_text()
+    assert report.count(" ok\n") >= 10 and "8192 of 8192" in report and "\n0 failed" in report
+
+    run(
+        ROOT / "scripts/gpu-check",
+        "emu:gfx803",
+        env=places | {"LANEKIT_TARGETS": "sm_90"},
+        status=1,
+    )
+    assert "FAILED with status 2" in (tmp_path / "gpu-report.txt").read_text()
