@@ -94,3 +94,8 @@ def test_an_unknown_target_is_named(prefix, tmp_path):
         status=1,
     )
     assert "'gfx803'" in done.stderr
+
+
+def test_the_readme_shows_this_kernel():
+    source = (ROOT / "examples/quickstart/reverse.c").read_text()
+    assert source[source.index("/* Reverses") :] in (ROOT / "README.md").read_text()

@@ -132,8 +132,15 @@ emu_block *lki_block_acquire(emu_launch *launch)
     return block;
 }
 
+/* There only if the program uses AddressSanitizer. */
+extern void unpoison(const void *address, size_t bytes) __asm__("__asan_unpoison_memory_region")
+    __attribute__((weak));
+
 void lki_block_release(emu_block *block)
 {
+    /* The lanes of a stopped launch never returned, so their frames still have red zones. */
+    if (unpoison && block->launch->stopped)
+        unpoison(block->mapping, block->mapping_bytes);
     emu_device *device = lki_emu_device(block->launch->device);
     pthread_mutex_lock(&device->lock);
     block->next = device->idle;

@@ -15,6 +15,8 @@
  * its hash instead. */
 LK_DEVICE uint64_t lki_map_address(const lk_tensor_map *map)
 {
+    if (!__builtin_amdgcn_is_private((const __attribute__((address_space(0))) void *)map))
+        return (uint64_t)map;
     const __attribute__((address_space(4))) uint64_t *word =
         (const __attribute__((address_space(4))) uint64_t *)__builtin_amdgcn_kernarg_segment_ptr();
     while (*word != map->lki_encoded[0])
