@@ -1,4 +1,4 @@
-"""Without any one barrier of a shipped kernel, the checker has a race to report."""
+"""Without any one barrier of a shipped kernel, the checker has something to report."""
 
 import re
 import shutil
@@ -6,9 +6,10 @@ import shutil
 import pytest
 from project import ROOT, run
 
-BARRIER = re.compile(r"lk_(wave_)?barrier\(\)")
+BARRIER = re.compile(r"lk_(wave_|cluster_)?barrier\(\)")
 FILES = [
     *sorted(ROOT.glob("device/*.h")),
+    *sorted(ROOT.glob("device/demonstrations/*.c")),
     *sorted(ROOT.glob("include/lanekit/kernels/*.h")),
     ROOT / "include/lanekit/reduce.h",
 ]
@@ -17,6 +18,11 @@ SITES = [
     for path in FILES
     for found in BARRIER.finditer(path.read_text())
 ]
+# The block collectives have one barrier in their source, which each row kernel relies on.
+OPERATIONS = {
+    "reduce": ["softmax", "reduce", "scan"],
+    "cluster_histogram_u8": ["cluster-histogram"],
+}
 
 
 @pytest.fixture(scope="module")
@@ -33,12 +39,12 @@ def copy(tmp_path_factory):
         folder / "build",
         "-GNinja",
         "-DCMAKE_BUILD_TYPE=Debug",
-        "-DLANEKIT_TARGETS=gfx942",
+        "-DLANEKIT_TARGETS=sm_90",
         "-DLANEKIT_CLANG=OFF",
         "-DLANEKIT_NVCC=OFF",
     )
     run("cmake", "--build", folder / "build")
-    run(folder / "build/lanekit", "validate", "--check", "--device=emu:gfx942")
+    run(folder / "build/lanekit", "validate", "--check", "--device=emu:sm_90")
     return folder
 
 
@@ -50,17 +56,8 @@ def test_each_barrier_is_needed(copy, name, start):
         run("cmake", "--build", copy / "build")
     finally:
         (copy / name).write_text(text)
-    # The block collectives have one barrier in their source, which each row kernel relies on.
-    operations = ["softmax", "reduce", "scan"] if name.stem == "reduce" else [name.stem]
-    for operation in operations:
-        assert (
-            "ERROR: LDS race"
-            in run(
-                copy / "build/lanekit",
-                "validate",
-                operation,
-                "--check",
-                "--device=emu:gfx942",
-                status=1,
-            ).stderr
+    for operation in OPERATIONS.get(name.stem, [name.stem]):
+        done = run(
+            copy / "build/lanekit", "validate", operation, "--check", "--device=emu:sm_90", status=1
         )
+        assert re.search("ERROR: (LDS race|access to a block that has)", done.stderr)
