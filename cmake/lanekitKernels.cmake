@@ -62,10 +62,11 @@ function(_lanekit_gpu_build arch)
   set(code "")
   if(arch STREQUAL "sm_90" AND LANEKIT_NVCC)
     set(code ${stem}.cubin)
+    # Warning 549 takes LK_SIZE of an unset static buffer for a read of it.
     add_custom_command(OUTPUT ${stem}.ptx ${code}
       COMMAND ${CMAKE_COMMAND} -E make_directory ${published}/${arch}
-      COMMAND ${LANEKIT_NVCC} -x cu -std=c++17 -arch=sm_90 ${flags} -MD -MF ${depfile} -MT ${stem}.ptx
-              -ptx ${source} -o ${stem}.ptx
+      COMMAND ${LANEKIT_NVCC} -x cu -std=c++17 -arch=sm_90 -diag-suppress=549 ${flags}
+              -MD -MF ${depfile} -MT ${stem}.ptx -ptx ${source} -o ${stem}.ptx
       COMMAND ${LANEKIT_NVCC} -arch=sm_90 -cubin ${stem}.ptx -o ${code}
       DEPENDS ${source} DEPFILE ${depfile} COMMENT "Building kernel ${name} for ${arch}"
       COMMAND_EXPAND_LISTS VERBATIM)
@@ -106,7 +107,7 @@ function(_lanekit_emulator_flags)
          -mllvm -simplifycfg-sink-common=false -mllvm -simplifycfg-hoist-common=false)
   else()
     # Without the first, gcc keeps a static variable in a register across a switch of lanes.
-    list(APPEND compiler -fno-ipa-reference -fno-var-tracking-assignments)
+    list(APPEND compiler -fno-ipa-reference -fno-var-tracking-assignments -Wno-psabi)
     list(APPEND checked -g1 -fno-builtin --param=tsan-instrument-func-entry-exit=0)
   endif()
   set(host_compiler ${compiler} PARENT_SCOPE)

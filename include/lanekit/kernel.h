@@ -22,9 +22,8 @@
 /* Attribute, for AMD: use few enough registers that this many waves fit on one SIMD. */
 #define LK_WAVES_PER_SIMD(waves) LKI_WAVES_PER_SIMD(waves)
 
-#define LKI_EXPAND(macro, ...)                                        \
-    macro(__VA_ARGS__) /* not LKI_APPLY, which the entry needs itself \
-                        */
+/* Not LKI_APPLY, which the entry needs itself. */
+#define LKI_EXPAND(macro, ...) macro(__VA_ARGS__)
 #define LKI_KERNEL(name, type, args, threads, a, b, c, ...)                                   \
     LK_STATIC_ASSERT((threads) >= 1 && (threads) <= LK_MAX_BLOCK_THREADS,                     \
                      "a block has 1 to 1024 threads");                                        \
