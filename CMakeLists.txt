@@ -39,16 +39,17 @@ set_target_properties(lanekit PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${
 # The products of matrix instructions are exact, so fusing them changes no result.
 set_source_files_properties(src/emu/models/matrix.c PROPERTIES COMPILE_OPTIONS "-O2;-ffp-contract=fast")
 include(cmake/backends.cmake)
+include(cmake/hostClang.cmake)
 
 file(GLOB instances CONFIGURE_DEPENDS device/instances/*.c)
-lanekit_add_kernels(lanekit ${instances} OPTIONS ${lanekit_warnings} _PREFIX lki_kernel_)
+lanekit_add_kernels(lanekit ${instances} OPTIONS ${lanekit_warnings} _PREFIX lki_kernel_ _CLANG ${host_clang})
 
 file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(lanekit_command ${command_sources})
 lanekit_compile_as_source(lanekit_command)
 target_include_directories(lanekit_command PRIVATE device)
 file(GLOB demonstrations CONFIGURE_DEPENDS device/demonstrations/*.c)
-lanekit_add_kernels(lanekit_command ${demonstrations} OPTIONS ${lanekit_warnings})
+lanekit_add_kernels(lanekit_command ${demonstrations} OPTIONS ${lanekit_warnings} _CLANG ${host_clang})
 get_property(built_targets GLOBAL PROPERTY _lanekit_targets)
 list(JOIN built_targets " " built_targets_text)
 set_source_files_properties(src/cli/devices.c PROPERTIES COMPILE_DEFINITIONS "BUILT_TARGETS=\"${built_targets_text}\"")

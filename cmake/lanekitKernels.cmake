@@ -90,18 +90,21 @@ endfunction()
 
 # Sets `host_compiler`, `fast_flags` and `checked_flags`.
 function(_lanekit_emulator_flags)
-  set(compiler ${CMAKE_C_COMPILER_LAUNCHER} ${CMAKE_C_COMPILER} -fPIC -fvisibility=hidden -fno-math-errno
-               -ffp-contract=off -fno-stack-protector -fstack-clash-protection -U_FORTIFY_SOURCE -gdwarf-4)
-  if(CMAKE_C_COMPILER_TARGET AND CMAKE_C_COMPILER_ID MATCHES "Clang")
+  set(compiler ${CMAKE_C_COMPILER})
+  if(arg__CLANG)
+    set(compiler ${arg__CLANG})
+  elseif(CMAKE_C_COMPILER_TARGET AND CMAKE_C_COMPILER_ID MATCHES "Clang")
     list(APPEND compiler --target=${CMAKE_C_COMPILER_TARGET})
   endif()
+  set(compiler ${CMAKE_C_COMPILER_LAUNCHER} ${compiler} -fPIC -fvisibility=hidden -fno-math-errno
+               -ffp-contract=off -fno-stack-protector -fstack-clash-protection -U_FORTIFY_SOURCE -gdwarf-4)
   if(CMAKE_SYSROOT)
     list(APPEND compiler --sysroot=${CMAKE_SYSROOT})
   endif()
   set(fast "$<IF:$<CONFIG:Debug>,-O0,-O2>" -DLK_STRICT_INDICES)
   # The checker supplies ThreadSanitizer's hooks. No two accesses may share one call of a hook.
   set(checked -O1 -fsanitize=thread,alignment -DLKI_CHECKED)
-  if(CMAKE_C_COMPILER_ID MATCHES "Clang")
+  if(arg__CLANG OR CMAKE_C_COMPILER_ID MATCHES "Clang")
     list(APPEND checked -gline-tables-only -fno-vectorize -fno-slp-vectorize -fno-sanitize-thread-func-entry-exit
          -mllvm -tsan-instrument-read-before-write -mllvm -enable-tail-merge=false
          -mllvm -simplifycfg-sink-common=false -mllvm -simplifycfg-hoist-common=false)
@@ -172,7 +175,7 @@ function(_lanekit_add_kernel_file)
 endfunction()
 
 function(lanekit_add_kernels target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "_APART" "_PREFIX" "OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "_APART" "_PREFIX" "OPTIONS;_CLANG")
   if(NOT TARGET ${target})
     message(FATAL_ERROR "lanekit_add_kernels: '${target}' is not a target")
   endif()

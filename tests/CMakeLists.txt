@@ -11,6 +11,9 @@ function(lanekit_skip name reason)
 endfunction()
 
 add_subdirectory(../examples/bugs bugs)
+if(EXISTS ${PROJECT_SOURCE_DIR}/examples/gpt2/CMakeLists.txt)
+  add_subdirectory(../examples/gpt2 gpt2)
+endif()
 
 find_library(CMOCKA_LIBRARY cmocka)
 if(CMOCKA_LIBRARY)
