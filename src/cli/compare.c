@@ -19,7 +19,7 @@ static void compare_values(const tensor *output, expectation expected, compariso
     *found = (comparison){0};
     for (int64_t i = 0, count = count_of(&output->shape); i < count; i++) {
         double got = element_of(output, i), wanted = expected.values[i], slack = expected.slack[i];
-        if (got == wanted || (isnan(got) && isnan(wanted)))
+        if (slack == NOT_WORKED_OUT || got == wanted || (isnan(got) && isnan(wanted)))
             continue;
         double error = isfinite(got) && isfinite(wanted) ? fabs(got - wanted) : INFINITY;
         double share = slack > 0 && isfinite(error)
@@ -34,14 +34,16 @@ static void compare_values(const tensor *output, expectation expected, compariso
 outcome compare_output(const job *call, comparison *found)
 {
     size_t outputs = (size_t)count_of(&call->output.shape), total = 2 * outputs + 1;
-    for (int i = 0; i < call->operation->input_count; i++)
-        total += (size_t)count_of(&call->inputs[i].shape);
+    for (int i = 0; i < MAX_INPUTS; i++)
+        total += call->inputs[i].name ? (size_t)count_of(&call->inputs[i].shape) : 0;
     double *memory = calloc(total, sizeof *memory);
     if (!memory)
         return REFUSE("no memory for the reference of %s", call->operation->name);
-    const double *inputs[MAX_INPUTS];
+    const double *inputs[MAX_INPUTS] = {0};
     double *next = memory + 2 * outputs;
-    for (int i = 0; i < call->operation->input_count; i++) {
+    for (int i = 0; i < MAX_INPUTS; i++) {
+        if (!call->inputs[i].name)
+            continue;
         inputs[i] = next;
         for (int64_t at = 0, count = count_of(&call->inputs[i].shape); at < count; at++)
             *next++ = element_of(&call->inputs[i], at);

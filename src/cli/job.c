@@ -41,6 +41,18 @@ void close_device(const options *given, lk_device *device)
     lk_device_close(device);
 }
 
+const char *optional_input(const job *call, int index)
+{
+    option_id which = call->operation->optional_inputs[index];
+    return which ? call->options->values[which] : NULL;
+}
+
+outcome plan_job(job *call)
+{
+    call->instance = call->options->values[OPTION_INSTANCE];
+    return call->operation->plan(call);
+}
+
 static outcome shape_inputs(job *call)
 {
     shape given = {0};
@@ -55,17 +67,24 @@ static outcome shape_inputs(job *call)
     STEP(type_option(call->options, OPTION_DTYPE, &type));
     for (int i = 0; i < call->operation->input_count; i++)
         call->inputs[i] = (tensor){"--shape", type, given, NULL};
+    for (int i = 0; i < MAX_OPTIONAL_INPUTS; i++)
+        if (optional_input(call, i))
+            call->inputs[call->operation->input_count + i] =
+                (tensor){"--shape", LK_F32, given, NULL};
     return call->operation->shape_inputs ? call->operation->shape_inputs(call, &given) : DONE;
 }
 
 outcome generate_inputs(job *call)
 {
     STEP(shape_inputs(call));
-    for (int i = 0; i < call->operation->input_count; i++)
-        STEP(allocate_tensor(&call->inputs[i]));
-    STEP(call->operation->plan(call));
-    for (int i = 0; i < call->operation->input_count; i++) {
+    for (int i = 0; i < MAX_INPUTS; i++)
+        if (call->inputs[i].name)
+            STEP(allocate_tensor(&call->inputs[i]));
+    STEP(plan_job(call));
+    for (int i = 0; i < MAX_INPUTS; i++) {
         tensor *input = &call->inputs[i];
+        if (!input->name)
+            continue;
         double scale = LKI_IS_INTEGER(input->type) ? 127 : 1;
         for (int64_t at = 0, count = count_of(&input->shape); at < count; at++)
             set_element(input, at, scale * (lk_random((uint64_t)i, (uint64_t)at) * 0x1p-31 - 1));
@@ -87,12 +106,17 @@ outcome place_on_device(job *call, int skew, size_t guard)
 {
     call->output.name = "the output";
     STEP(allocate_tensor(&call->output));
-    for (int i = 0; i < call->operation->input_count; i++) {
+    for (int i = 0; i < MAX_INPUTS; i++) {
         const tensor *input = &call->inputs[i];
+        if (!input->name)
+            continue;
         STEP(place(call, i, input, skew, 0, &call->device_inputs[i]));
         CALL(lk_upload(lk_default_stream(call->device), call->device_inputs[i], input->data,
                        bytes_of(input)));
     }
+    if (call->operation->measure_workspace)
+        CALL(call->operation->measure_workspace(call, &call->workspace_bytes));
+    CALL(lk_malloc(call->device, call->workspace_bytes, LK_ALIGN_DEFAULT, &call->workspace));
     return place(call, MAX_INPUTS, &call->output, skew, guard, &call->device_output);
 }
 
@@ -109,6 +133,8 @@ outcome fetch_output(job *call)
 
 void free_job(job *call)
 {
+    if (call->workspace)
+        lk_free(call->device, call->workspace);
     for (int i = 0; i <= MAX_INPUTS; i++) {
         free(i < MAX_INPUTS ? call->inputs[i].data : call->output.data);
         if (call->allocations[i])

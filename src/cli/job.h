@@ -11,6 +11,10 @@ outcome open_device(const options *given, lk_device **device);
 /* Prints the profile, if one was asked for, and closes the device. */
 void close_device(const options *given, lk_device *device);
 
+/* The value of the option for that optional input, or NULL. */
+const char *optional_input(const job *call, int index);
+/* Once the inputs have their types and shapes. */
+outcome plan_job(job *call);
 /* Seeded inputs for --shape and --dtype, and the plan for them. */
 outcome generate_inputs(job *call);
 /* Puts the inputs on the device, and makes room for the output, each `skew` elements past an

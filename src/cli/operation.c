@@ -38,6 +38,16 @@ outcome find_operation(const char *name, const operation **found)
                 : REFUSE("name an operation: %s", known);
 }
 
+int64_t sampling_step(const job *call)
+{
+    /* Primes, so that a sample does not keep to a few columns. */
+    static const int64_t steps[] = {1, 11, 101, 1009, 10007, 100003, 1000003};
+    size_t i = 0;
+    while (i + 1 < sizeof steps / sizeof *steps && call->flops > 0x1p29 * (double)steps[i])
+        i++;
+    return steps[i];
+}
+
 outcome require_type(const job *call, const tensor *input, const lk_type *types)
 {
     char known[128] = "";

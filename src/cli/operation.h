@@ -6,21 +6,27 @@
 
 #include <lanekit/ops.h>
 
-enum { MAX_INPUTS = 2 };
+enum { MAX_INPUTS = 6, MAX_OPTIONAL_INPUTS = 4 };
 
 /* One call of an operation. */
 typedef struct job {
     const struct operation *operation;
     const options *options;
-    tensor inputs[MAX_INPUTS], output;
+    const char *instance;              /* NULL leaves the choice to the library */
+    tensor inputs[MAX_INPUTS], output; /* an optional input that was not given has no name */
     double flops;
     lk_device *device;
     void *device_inputs[MAX_INPUTS], *device_output;
     void *allocations[MAX_INPUTS + 1];
+    void *workspace;
+    size_t workspace_bytes;
 } job;
 
 /* A reference gives each output element in double precision, and how far arithmetic in f32 may take
- * it from there. Rounding to the output's type is allowed on top of a slack above zero. */
+ * it from there. Rounding to the output's type is allowed on top of a slack above zero. A costly
+ * reference works out a sample, and gives the other elements a slack of NOT_WORKED_OUT. */
+enum { NOT_WORKED_OUT = -1 };
+
 typedef struct expectation {
     double *values, *slack;
 } expectation;
@@ -29,6 +35,9 @@ typedef struct operation {
     const char *name;
     const char *usage; /* its inputs and options, then a tab, then what it does */
     int input_count;
+    /* Options that name a further input's file. With --shape, any value asks for a generated one.
+     */
+    option_id optional_inputs[MAX_OPTIONAL_INPUTS];
     uint64_t options;
     lk_type default_type; /* for generated inputs */
     int alignment;        /* in elements, if it needs more than one */
@@ -43,12 +52,19 @@ typedef struct operation {
     outcome (*shape_inputs)(job *call, const shape *given);
     /* Optional: makes uniform inputs in -1..1 into harder ones. */
     void (*roughen)(job *call);
+    /* Optional: the instances that can run a planned job, then NULL. */
+    const char *(*instance_at)(const job *call, int index);
+    /* Optional: enough workspace for the job, whichever instance runs it. */
+    lk_status (*measure_workspace)(const job *call, size_t *bytes);
     const char *const *cases; /* options for validate, then NULL */
 } operation;
 
 extern const operation *const operations[]; /* ends with NULL */
 
 outcome find_operation(const char *name, const operation **found);
+
+/* For references: every how many results to work out, so that a large job is checked in seconds. */
+int64_t sampling_step(const job *call);
 
 /* For plans. `types` ends with LK_TYPE_OTHER. */
 outcome require_type(const job *call, const tensor *input, const lk_type *types);

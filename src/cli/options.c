@@ -3,6 +3,7 @@
 #include <lanekit/convert.h>
 
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,6 +25,24 @@ static const struct {
     [OPTION_TO] = {"--to", NULL, true},
     [OPTION_OP] = {"--op", NULL, true},
     [OPTION_AXES] = {"--axes", NULL, true},
+    [OPTION_INSTANCE] = {"--instance", NULL, true},
+    [OPTION_TRANSPOSE_A] = {"--transpose-a", NULL, false},
+    [OPTION_ALPHA] = {"--alpha", NULL, true},
+    [OPTION_BETA] = {"--beta", NULL, true},
+    [OPTION_ADDEND] = {"--addend", NULL, true},
+    [OPTION_BIAS] = {"--bias", NULL, true},
+    [OPTION_ACTIVATION] = {"--activation", NULL, true},
+    [OPTION_SCALE_A] = {"--scale-a", NULL, true},
+    [OPTION_SCALE_B] = {"--scale-b", NULL, true},
+    [OPTION_SPLIT_K] = {"--split-k", NULL, true},
+    [OPTION_SHAPE_B] = {"--shape-b", NULL, true},
+    [OPTION_EPS] = {"--eps", NULL, true},
+    [OPTION_CAUSAL] = {"--causal", NULL, false},
+    [OPTION_Q_LENGTHS] = {"--q-lengths", NULL, true},
+    [OPTION_KV_LENGTHS] = {"--kv-lengths", NULL, true},
+    [OPTION_STRIDE] = {"--stride", NULL, true},
+    [OPTION_PADDING] = {"--padding", NULL, true},
+    [OPTION_DILATION] = {"--dilation", NULL, true},
 };
 
 static int find_option(const char *argument, size_t length)
@@ -74,12 +93,30 @@ outcome allow_only(const options *given, uint64_t allowed, const char *command)
     return DONE;
 }
 
+const char *option_name(option_id which)
+{
+    return table[which].name;
+}
+
 outcome type_option(const options *given, option_id which, lk_type *type)
 {
     const char *text = given->values[which];
     if (text && (lk_type_parse(text, type) != LK_OK || !LKI_IS_SCALAR(*type)))
         return REFUSE("%s: '%s' is not one of f64, f32, f16, bf16, e4m3, e5m2, e4m3fnuz, e5m2fnuz, "
                       "i8 to i64 and u8 to u64",
+                      table[which].name, text);
+    return DONE;
+}
+
+outcome float_option(const options *given, option_id which, float *number)
+{
+    const char *text = given->values[which];
+    if (!text)
+        return DONE;
+    char *end;
+    *number = strtof(text, &end);
+    if (end == text || end[strspn(end, " ")] || !isfinite(*number))
+        return REFUSE("%s: '%s' is not a number that f32 holds, such as 0.5 or 1e-6",
                       table[which].name, text);
     return DONE;
 }

@@ -18,6 +18,24 @@ typedef enum option_id {
     OPTION_TO,
     OPTION_OP,
     OPTION_AXES,
+    OPTION_INSTANCE,
+    OPTION_TRANSPOSE_A,
+    OPTION_ALPHA,
+    OPTION_BETA,
+    OPTION_ADDEND,
+    OPTION_BIAS,
+    OPTION_ACTIVATION,
+    OPTION_SCALE_A,
+    OPTION_SCALE_B,
+    OPTION_SPLIT_K,
+    OPTION_SHAPE_B,
+    OPTION_EPS,
+    OPTION_CAUSAL,
+    OPTION_Q_LENGTHS,
+    OPTION_KV_LENGTHS,
+    OPTION_STRIDE,
+    OPTION_PADDING,
+    OPTION_DILATION,
     OPTION_COUNT,
 } option_id;
 
@@ -35,8 +53,11 @@ outcome parse_options(int count, char *const *arguments, options *parsed);
 /* Refuses any option outside the mask. */
 outcome allow_only(const options *given, uint64_t allowed, const char *command);
 
+const char *option_name(option_id which);
+
 /* Each leaves its result alone if the option is absent. */
 outcome type_option(const options *given, option_id which, lk_type *type);
+outcome float_option(const options *given, option_id which, float *number);
 /* Whole numbers, with commas, 'x' or spaces between them. */
 outcome list_option(const options *given, option_id which, shape *list);
 

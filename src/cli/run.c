@@ -47,7 +47,10 @@ static outcome run(job *call)
     STEP(open_device(given, &call->device));
     for (int i = 0; i < op->input_count; i++)
         STEP(load_input(given, given->words[2 + i], &call->inputs[i]));
-    STEP(op->plan(call));
+    for (int i = 0; i < MAX_OPTIONAL_INPUTS; i++)
+        if (optional_input(call, i))
+            STEP(read_npy(optional_input(call, i), &call->inputs[op->input_count + i]));
+    STEP(plan_job(call));
     STEP(place_on_device(call, 0, 0));
     STEP(launch_job(call));
     STEP(fetch_output(call));

@@ -98,3 +98,11 @@ lk_status lk_gemm(lk_stream *stream, const lk_gemm_problem *problem)
     memcpy(&whole, problem, problem->struct_size);
     return launch(stream, &whole);
 }
+
+const char *lk_gemm_instance_at(const lk_gemm_problem *problem, int index)
+{
+    static const char *const names[] = {"gemm_f16_256x128x32", "gemm_f16_256x128x32_kn"};
+    if (problem)
+        return index == 0 ? names[!problem->transpose_b] : NULL;
+    return index == 0 || index == 1 ? names[index] : NULL;
+}

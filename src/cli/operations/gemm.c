@@ -45,11 +45,20 @@ static lk_status launch(const job *call, lk_stream *stream)
     return lk_gemm(stream, &problem);
 }
 
+static const char *instance_at(const job *call, int index)
+{
+    lk_gemm_problem problem = problem_of(call);
+    return lk_gemm_instance_at(&problem, index);
+}
+
 static void reference(const job *call, const double *const *inputs, expectation expected)
 {
     lk_gemm_problem p = problem_of(call);
     for (int64_t i = 0; i < p.m; i++)
         for (int64_t j = 0; j < p.n; j++) {
+            expected.slack[i * p.n + j] = NOT_WORKED_OUT;
+            if ((i * p.n + j) % sampling_step(call))
+                continue;
             double sum = 0, magnitude = 0;
             for (int64_t k = 0; k < p.k; k++) {
                 double product =
@@ -101,12 +110,13 @@ const operation gemm_operation = {
     .usage = "A.npy B.npy [--out-dtype f32|f16] [--transpose-b]\tM x K by K x N, in f16 with f32 "
              "sums; --shape is M,N,K",
     .input_count = 2,
-    .options = BIT(OPTION_OUT_DTYPE) | BIT(OPTION_TRANSPOSE_B),
+    .options = BIT(OPTION_INSTANCE) | BIT(OPTION_OUT_DTYPE) | BIT(OPTION_TRANSPOSE_B),
     .default_type = LK_F16,
     .plan = plan,
     .launch = launch,
     .reference = reference,
     .shape_inputs = shape_inputs,
     .roughen = roughen,
+    .instance_at = instance_at,
     .cases = cases,
 };
