@@ -55,6 +55,7 @@ list(JOIN built_targets " " built_targets_text)
 set_source_files_properties(src/cli/devices.c PROPERTIES COMPILE_DEFINITIONS "BUILT_TARGETS=\"${built_targets_text}\"")
 set_target_properties(lanekit_command PROPERTIES OUTPUT_NAME lanekit INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}")
 
+include(cmake/bench.cmake)
 include(cmake/install.cmake)
 
 if(LANEKIT_TESTS OR LANEKIT_GPU_CHECKS)

@@ -38,7 +38,8 @@ enum { LKI_QUARANTINE = 1024 };
 struct lk_device {
     const lki_listing *listing;
     const lki_backend *backend;
-    void *state; /* the back end's */
+    void *state;  /* the back end's */
+    void *tuning; /* one allocation, guarded by src/ops/tuning.c */
     lk_stream default_stream;
     pthread_mutex_t memory_lock; /* guards the rest */
     lki_allocations allocations;

@@ -176,6 +176,7 @@ void lk_device_close(lk_device *device)
     lki_release_all_memory(device);
     device->backend->close(device);
     pthread_mutex_destroy(&device->memory_lock);
+    free(device->tuning);
     free(device);
 }
 

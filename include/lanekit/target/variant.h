@@ -13,6 +13,7 @@ typedef struct lki_variant {
     uint32_t argument_bytes;
     uint32_t launch_shared_bytes;
     int cluster_blocks; /* or zero */
+    uint64_t note;      /* what a generic kernel tells its host code */
     const char *site;
     const char
         *headers; /* the path of target/emu/entry.h, to tell library frames from the user's */
