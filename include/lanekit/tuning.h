@@ -1,0 +1,21 @@
+/* Tuning files, which name the best GEMM instance for each shape on one kind of device.
+ * scripts/tune writes them, and docs/sweeps.md gives their format.
+ *
+ * A device follows the file that $LANEKIT_TUNING names, unless lk_tuning_load has been called for
+ * it. That file is read by the device's first GEMM, and each GEMM fails for as long as it cannot
+ * be. A shape that has no entry, or whose entry's instance cannot run it, keeps the library's
+ * choice. */
+#ifndef LANEKIT_TUNING_H
+#define LANEKIT_TUNING_H
+
+#include <lanekit/runtime.h>
+
+LKI_BEGIN_C
+
+/* Replaces the device's tuning with the file's, or with none for a NULL path. A file that is
+ * damaged, is for another device, or names an unknown instance fails, and changes nothing. */
+LK_API lk_status lk_tuning_load(lk_device *device, const char *path);
+
+LKI_END_C
+
+#endif
