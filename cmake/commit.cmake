@@ -1,6 +1,8 @@
 # Run at each build: writes the commit of SOURCE into HEADER. Edits that are not committed add a hash
 # of their own, so that results from before and after an edit are never taken for the same build's.
 
+cmake_minimum_required(VERSION 3.21)
+
 set(commit "v${VERSION}")
 find_program(git git)
 if(git AND EXISTS ${SOURCE}/.git)

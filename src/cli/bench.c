@@ -1,91 +1,165 @@
-/* lanekit bench: the median time of one operation, between device events. */
+/* lanekit bench: validates and then times an operation's instances, and its peers. */
+#include "cli/bench/measure.h"
+#include "cli/bench/results.h"
 #include "cli/commands.h"
 #include "cli/job.h"
+#include "cli/output.h"
 
-#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <strings.h>
 
-enum { LEAST_SAMPLES = 3, MOST_SAMPLES = 101 };
-static const double budget_seconds = 0.5;
-/* A sample repeats the launch for about this long, so that the events' own cost is lost in it. */
-static const double sample_seconds = 1e-3;
+#define BENCH_OPTIONS                                                                   \
+    (DEVICE_OPTIONS | BIT(OPTION_SHAPE) | BIT(OPTION_DTYPE) | BIT(OPTION_FROM) |        \
+     BIT(OPTION_INSTANCE) | BIT(OPTION_PEERS) | BIT(OPTION_LIST) | BIT(OPTION_FORMAT) | \
+     BIT(OPTION_OUTPUT) | BIT(OPTION_SECONDS) | BIT(OPTION_CACHE))
 
-typedef struct stopwatch {
-    lk_event *start, *stop;
-} stopwatch;
+enum { MOST_SECONDS = 3600, MOST_CACHE_MIB = 65536 };
 
-static outcome time_launches(const job *call, stopwatch watch, int launches, double *seconds)
+typedef struct settings {
+    result_format format; /* of the file if there is one, else of standard output */
+    const char *path;
+    float seconds, cache_mib;
+} settings;
+
+static outcome read_format(const options *given, settings *chosen)
 {
-    lk_stream *stream = lk_default_stream(call->device);
-    CALL(lk_event_record(watch.start, stream));
-    for (int i = 0; i < launches; i++)
-        STEP(launch_job(call));
-    CALL(lk_event_record(watch.stop, stream));
-    CALL(lk_event_seconds(watch.start, watch.stop, seconds));
-    *seconds /= launches;
-    return DONE;
+    static const char *const names[] = {
+        [AS_TABLE] = "table", [AS_CSV] = "csv", [AS_JSON_LINES] = "jsonl"};
+    const char *named = given->values[OPTION_FORMAT];
+    const char *suffix = chosen->path ? strrchr(chosen->path, '.') : NULL;
+    const char *name = named ? named : suffix ? suffix + 1 : "table";
+    for (result_format each = AS_TABLE; each <= AS_JSON_LINES; each++)
+        if (strcasecmp(name, names[each]) == 0) {
+            chosen->format = each;
+            return DONE;
+        }
+    return named ? REFUSE("--format: '%s' is not table, csv or jsonl", named) : DONE;
 }
 
-static int by_value(const void *a, const void *b)
+static outcome read_settings(const options *given, settings *chosen)
 {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+    *chosen = (settings){.path = given->values[OPTION_OUTPUT], .seconds = 0.5F};
+    STEP(read_format(given, chosen));
+    STEP(float_option(given, OPTION_SECONDS, &chosen->seconds));
+    STEP(float_option(given, OPTION_CACHE, &chosen->cache_mib));
+    if (chosen->seconds < 0 || chosen->seconds > MOST_SECONDS)
+        return REFUSE("--seconds: %g is not from 0 to %d", chosen->seconds, MOST_SECONDS);
+    if (chosen->cache_mib < 0 || chosen->cache_mib > MOST_CACHE_MIB)
+        return REFUSE("--cache: %g is not from 0 to %d MiB", chosen->cache_mib, MOST_CACHE_MIB);
+    return chosen->path ? check_output(chosen->path) : DONE;
 }
 
-static outcome median_time(const job *call, stopwatch watch, double *median)
+static void add_up_profile(lk_device *device, lk_profile_line *total)
 {
-    double samples[MOST_SAMPLES], once, spent = 0;
-    STEP(launch_job(call)); /* loads the kernel */
-    STEP(time_launches(call, watch, 1, &once));
-    int launches = once > sample_seconds / 100 ? (int)(sample_seconds / once) + 1 : 100, count = 0;
-    for (; count < MOST_SAMPLES && (count < LEAST_SAMPLES || spent < budget_seconds); count++) {
-        STEP(time_launches(call, watch, launches, &samples[count]));
-        spent += samples[count] * launches;
+    const lk_profile_line *line;
+    for (int i = 0; (line = lk_profile_at(device, i)); i++) {
+        total->shared_instructions += line->shared_instructions;
+        total->bank_conflicts += line->bank_conflicts;
+        total->global_instructions += line->global_instructions;
+        total->useful_bytes += line->useful_bytes;
+        total->touched_bytes += line->touched_bytes;
+        total->barriers += line->barriers;
+        total->matrix_instructions += line->matrix_instructions;
     }
-    qsort(samples, (size_t)count, sizeof *samples, by_value);
-    *median = samples[count / 2];
+}
+
+/* Each contender's only sample is the launch that validates it, until it is timed in earnest. */
+static outcome validate_all(contest *all, expectation wanted, bool print_profiles)
+{
+    lk_device *device = all->call.device;
+    bool profiled = all->call.options->values[OPTION_PROFILE];
+    for (contender *who = all->contenders; who < all->contenders + all->count; who++) {
+        double seconds = 0;
+        if (profiled)
+            CALL(lk_emulator_profile(device, true));
+        STEP(validate_contender(all, who, wanted, &seconds));
+        who->times.launches = 1;
+        add_sample(&who->times, seconds);
+        if (profiled)
+            add_up_profile(device, &who->counts);
+        if (profiled && print_profiles)
+            print_profile(device);
+    }
+    if (profiled && print_profiles)
+        putchar('\n');
     return DONE;
 }
 
-static outcome bench(job *call, stopwatch *watch)
+static outcome run_contest(contest *all, const settings *chosen)
 {
+    job *call = &all->call;
+    expectation wanted;
+    STEP(fill_inputs(call));
+    STEP(prepare_contest(all));
+    STEP(work_out_expectation(call, &wanted));
+    outcome result = validate_all(all, wanted, chosen->path || chosen->format == AS_TABLE);
+    free_expectation(wanted);
+    STEP(result);
+
+    /* Under the checker, one launch shows all that there is to find or count. */
+    const char *checking = getenv("LANEKIT_CHECK");
+    if (checking && strtol(checking, NULL, 10))
+        return rotate_contest(all, 0);
+    for (int i = 0; i < all->count; i++)
+        all->contenders[i].times = (samples){0};
+    STEP(rotate_contest(all, call->options->values[OPTION_CACHE]
+                                 ? (size_t)(chosen->cache_mib * 0x1p20)
+                                 : cache_bytes_of(lk_device_describe(call->device))));
+    return time_contenders(all, chosen->seconds);
+}
+
+static void write_as(FILE *to, const contest *all, result_format format)
+{
+    if (format == AS_TABLE)
+        write_table(to, all);
+    else
+        write_rows(to, all, format);
+}
+
+static outcome write_results(const contest *all, const settings *chosen)
+{
+    write_as(stdout, all, chosen->path ? AS_TABLE : chosen->format);
+    if (!chosen->path)
+        return DONE;
+    output out;
+    STEP(open_output(chosen->path, &out));
+    write_as(out.file, all, chosen->format);
+    return close_output(&out);
+}
+
+static outcome bench(contest *all)
+{
+    job *call = &all->call;
     const options *given = call->options;
+    settings chosen;
     STEP(find_operation(given->words[1], &call->operation));
-    const operation *op = call->operation;
-    STEP(allow_only(given,
-                    DEVICE_OPTIONS | BIT(OPTION_SHAPE) | BIT(OPTION_DTYPE) | BIT(OPTION_FROM) |
-                        op->options,
-                    op->name));
+    STEP(allow_only(given, BENCH_OPTIONS | call->operation->options, call->operation->name));
     if (given->word_count > 2)
         return REFUSE(
             "bench takes one operation, and sizes as in --shape 2,3; '%s' is one word too many",
             given->words[2]);
+    STEP(read_settings(given, &chosen));
     STEP(open_device(given, &call->device));
-    STEP(generate_inputs(call));
-    STEP(place_on_device(call, 0, 0));
-    CALL(lk_event_create(call->device, &watch->start));
-    CALL(lk_event_create(call->device, &watch->stop));
-    double seconds, bytes = (double)bytes_of(&call->output);
-    /* A profile should count one launch. */
-    STEP(given->values[OPTION_PROFILE] ? time_launches(call, *watch, 1, &seconds)
-                                       : median_time(call, *watch, &seconds));
-    for (int i = 0; i < op->input_count; i++)
-        bytes += (double)bytes_of(&call->inputs[i]);
-    const lk_device_info *info = lk_device_describe(call->device);
-    printf("%s %s %s on %s: %.4g ms, %.4g GB/s, %.4g TFLOP/s%s\n", op->name,
-           lk_type_name(call->inputs[0].type), given->values[OPTION_SHAPE], info->name,
-           seconds * 1e3, bytes / seconds * 1e-9, call->flops / seconds * 1e-12,
-           info->emulated ? " (emulator time on this CPU, not GPU time)" : "");
+    const char *only_for = call->operation->only_for;
+    if (only_for && strcmp(only_for, lk_device_describe(call->device)->arch) != 0)
+        return REFUSE("operation %s needs %s", call->operation->name, only_for);
+    STEP(plan_shape(call));
+    STEP(enter_contenders(all));
+    if (!given->values[OPTION_LIST])
+        STEP(run_contest(all, &chosen));
+    STEP(write_results(all, &chosen));
+    for (int i = 0; i < all->count; i++)
+        if (all->contenders[i].standing == INVALID || all->contenders[i].standing == FAILED)
+            return WRONG;
     return DONE;
 }
 
 outcome bench_command(const options *given)
 {
-    job call = {.options = given};
-    stopwatch watch = {0};
-    outcome result = bench(&call, &watch);
-    lk_event_destroy(watch.start);
-    lk_event_destroy(watch.stop);
-    free_job(&call);
-    close_device(given, call.device);
+    contest all = {.call.options = given};
+    outcome result = bench(&all);
+    free_contest(&all);
+    lk_device_close(all.call.device);
     return result;
 }

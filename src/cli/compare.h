@@ -11,6 +11,12 @@ typedef struct comparison {
     double got, expected;
 } comparison;
 
+/* Worked out once, an expectation serves for any number of outputs. */
+outcome work_out_expectation(const job *call, expectation *expected);
+comparison compare_with(const tensor *output, expectation expected);
+void free_expectation(expectation expected);
+
+/* All three, for one output. */
 outcome compare_output(const job *call, comparison *found);
 
 #endif

@@ -4,6 +4,7 @@
 #include <lanekit/emulator.h>
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +17,7 @@ outcome open_device(const options *given, lk_device **device)
     return given->values[OPTION_PROFILE] ? outcome_of(lk_emulator_profile(*device, true)) : DONE;
 }
 
-static void print_profile(lk_device *device)
+void print_profile(lk_device *device)
 {
     const char *kernel = "";
     const lk_profile_line *line;
@@ -74,22 +75,42 @@ static outcome shape_inputs(job *call)
     return call->operation->shape_inputs ? call->operation->shape_inputs(call, &given) : DONE;
 }
 
-outcome generate_inputs(job *call)
+outcome plan_shape(job *call)
 {
     STEP(shape_inputs(call));
-    for (int i = 0; i < MAX_INPUTS; i++)
-        if (call->inputs[i].name)
-            STEP(allocate_tensor(&call->inputs[i]));
-    STEP(plan_job(call));
+    for (const tensor *input = call->inputs; input < call->inputs + MAX_INPUTS; input++)
+        if (input->name && count_of(&input->shape) < 0)
+            return REFUSE("--shape: %s is over the limit of 2^48 elements",
+                          text_of(&input->shape).text);
+    STEP(call->operation->plan(call));
+    if (count_of(&call->output.shape) < 0)
+        return REFUSE("--shape: an output of %s is over the limit of 2^48 elements",
+                      text_of(&call->output.shape).text);
+    return DONE;
+}
+
+outcome fill_inputs(job *call)
+{
     for (int i = 0; i < MAX_INPUTS; i++) {
         tensor *input = &call->inputs[i];
         if (!input->name)
             continue;
+        STEP(allocate_tensor(input));
         double scale = LKI_IS_INTEGER(input->type) ? 127 : 1;
-        for (int64_t at = 0, count = count_of(&input->shape); at < count; at++)
-            set_element(input, at, scale * (lk_random((uint64_t)i, (uint64_t)at) * 0x1p-31 - 1));
+        for (int64_t at = 0, count = count_of(&input->shape); at < count; at++) {
+            double value = scale * (lk_random((uint64_t)i, (uint64_t)at) * 0x1p-31 - 1);
+            /* gfx90a's matrix cores take f16 subnormals for zero. */
+            set_element(input, at, input->type == LK_F16 && fabs(value) < 0x1p-14 ? 0 : value);
+        }
     }
     return DONE;
+}
+
+outcome generate_inputs(job *call)
+{
+    call->instance = call->options->values[OPTION_INSTANCE];
+    STEP(plan_shape(call));
+    return fill_inputs(call);
 }
 
 static outcome place(job *call, int index, const tensor *host, int skew, size_t guard,

@@ -8,6 +8,7 @@
 
 /* Opens the device of --device, with --check and --profile as given. */
 outcome open_device(const options *given, lk_device **device);
+void print_profile(lk_device *device);
 /* Prints the profile, if one was asked for, and closes the device. */
 void close_device(const options *given, lk_device *device);
 
@@ -15,7 +16,11 @@ void close_device(const options *given, lk_device *device);
 const char *optional_input(const job *call, int index);
 /* Once the inputs have their types and shapes. */
 outcome plan_job(job *call);
-/* Seeded inputs for --shape and --dtype, and the plan for them. */
+/* The plan for --shape and --dtype, with no data yet. It leaves the job's instance alone. */
+outcome plan_shape(job *call);
+/* Seeded data for the planned inputs. */
+outcome fill_inputs(job *call);
+/* Both of those, with the instance of --instance. */
 outcome generate_inputs(job *call);
 /* Puts the inputs on the device, and makes room for the output, each `skew` elements past an
  * aligned address. The output has `guard` bytes before and after it. */

@@ -19,7 +19,7 @@ static void print_help(FILE *to)
     fputs("usage: lanekit devices                       list GPUs and emulated devices\n"
           "       lanekit validate [OP...]              check kernels against references\n"
           "       lanekit run OP IN.npy... -o OUT.npy   run an operation on your tensors\n"
-          "       lanekit bench OP --shape 2,3          time an operation\n"
+          "       lanekit bench OP --shape 2,3          validate and time an operation\n"
           "       lanekit tensor-map 'TEXT'             verify a tensor map and print it\n"
           "\noperations:\n",
           to);
@@ -35,6 +35,13 @@ static void print_help(FILE *to)
           "  --from TYPE   the inputs are unsigned integers that hold the bits of bf16 or fp8\n"
           "  --check       on the emulator, look for races and bad accesses\n"
           "  --profile     on the emulator, count conflicts and traffic per source line\n"
+          "\noptions of bench:\n"
+          "  --instance I  default, all, an instance's name, or peer:NAME\n"
+          "  --peers       also a device-to-device copy, and vendors' libraries where built\n"
+          "  --list        name what would be timed, and run nothing\n"
+          "  --format F    table, csv or jsonl; with -o FILE, that of the file\n"
+          "  --seconds S   the most to spend on samples of each; by default 0.5\n"
+          "  --cache MIB   rotate the tensors past a cache of this size; 0 leaves them hot\n"
           "\nexit status: 0 success, 1 a wrong result or a finding, 2 bad usage or input\n",
           to);
 }

@@ -43,6 +43,11 @@ static const struct {
     [OPTION_STRIDE] = {"--stride", NULL, true},
     [OPTION_PADDING] = {"--padding", NULL, true},
     [OPTION_DILATION] = {"--dilation", NULL, true},
+    [OPTION_PEERS] = {"--peers", NULL, false},
+    [OPTION_LIST] = {"--list", NULL, false},
+    [OPTION_FORMAT] = {"--format", NULL, true},
+    [OPTION_SECONDS] = {"--seconds", NULL, true},
+    [OPTION_CACHE] = {"--cache", NULL, true},
 };
 
 static int find_option(const char *argument, size_t length)

@@ -36,6 +36,11 @@ typedef enum option_id {
     OPTION_STRIDE,
     OPTION_PADDING,
     OPTION_DILATION,
+    OPTION_PEERS,
+    OPTION_LIST,
+    OPTION_FORMAT,
+    OPTION_SECONDS,
+    OPTION_CACHE,
     OPTION_COUNT,
 } option_id;
 

@@ -1,0 +1,28 @@
+/* Times of one contender, and when there are enough of them. */
+#ifndef CLI_BENCH_SAMPLES_H
+#define CLI_BENCH_SAMPLES_H
+
+#include <stdbool.h>
+
+enum { MOST_SAMPLES = 1001 };
+
+typedef struct samples {
+    double seconds[MOST_SAMPLES]; /* of one launch, in ascending order */
+    int count;
+    int launches; /* in each sample */
+    double spent;
+} samples;
+
+typedef struct summary {
+    double median;
+    double low, high; /* its 95% confidence interval; from under six samples, their range */
+    double spread;    /* the interquartile range, as a share of the median */
+    bool stable;      /* that interval lies within 1% of the median, and the spread within 10% */
+} summary;
+
+void add_sample(samples *taken, double seconds);
+/* Needs a sample. */
+summary summarise(const samples *taken);
+bool has_enough(const samples *taken, double budget_seconds);
+
+#endif

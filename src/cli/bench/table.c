@@ -1,0 +1,60 @@
+#include "cli/bench/results.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static void write_heading(FILE *to, const contest *all)
+{
+    const job *call = &all->call;
+    const contender *first = all->contenders;
+    provenance from = provenance_of(call->device);
+    fprintf(to, "%s %s %s on %s", call->operation->name, lk_type_name(call->inputs[0].type),
+            call->options->values[OPTION_SHAPE], from.device->name);
+    if (first->standing == VALID) {
+        double seconds = summarise(&first->times).median;
+        fprintf(to, ": %.4g ms, %.4g GB/s, %.4g TFLOP/s", seconds * 1e3,
+                rate_of((double)bytes_moved(call), seconds) * 1e-9,
+                flop_rate_of(all, first, seconds) * 1e-12);
+    }
+    bool timed = first->standing != PLANNED;
+    fprintf(to, "%s\n%s; %s; commit %s",
+            from.device->emulated && timed ? " (emulator time on this CPU, not GPU time)" : "",
+            from.device->description, from.compiler, from.commit);
+    if (all->tensors.copies > 1)
+        fprintf(to, "; %" PRId64 " copies of the tensors in turn", all->tensors.copies);
+    fputc('\n', to);
+}
+
+static void write_line(FILE *to, const contest *all, const contender *who, int width)
+{
+    fprintf(to, "%-*s", width, who->name);
+    summary time = {0};
+    if (who->standing == VALID) {
+        const contender *first = all->contenders;
+        double baseline = first->standing == VALID ? summarise(&first->times).median : 0;
+        time = summarise(&who->times);
+        fprintf(to, " %10.4g %6.1f%% %7d %9.4g %9.4g %6.2f", time.median * 1e3, 100 * time.spread,
+                who->times.count, rate_of((double)bytes_moved(&all->call), time.median) * 1e-9,
+                flop_rate_of(all, who, time.median) * 1e-12, rate_of(baseline, time.median));
+    } else {
+        fprintf(to, "%54s", "");
+    }
+    fprintf(to, "  %s", standing_name(who->standing));
+    if (who->standing == VALID && !time.stable)
+        fputs(who->times.count == 1 ? ", one launch under the checker" : ", not stable", to);
+    if (who->kernel && who->kernel != who->instance)
+        fprintf(to, " (%s)", who->kernel);
+    fputc('\n', to);
+}
+
+void write_table(FILE *to, const contest *all)
+{
+    size_t width = strlen("instance");
+    for (int i = 0; i < all->count; i++)
+        width = strlen(all->contenders[i].name) > width ? strlen(all->contenders[i].name) : width;
+    write_heading(to, all);
+    fprintf(to, "%-*s %10s %7s %7s %9s %9s %6s  %s\n", (int)width, "instance", "median ms",
+            "spread", "samples", "GB/s", "TFLOP/s", "speed", "result");
+    for (int i = 0; i < all->count; i++)
+        write_line(to, all, &all->contenders[i], (int)width);
+}
