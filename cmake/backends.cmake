@@ -6,7 +6,7 @@ function(lanekit_add_backend name header_directory)
   lanekit_compile_as_source(lanekit_${name})
   target_include_directories(lanekit_${name} SYSTEM PRIVATE ${header_directory})
   target_compile_definitions(lanekit_${name} PRIVATE ${ARGN})
-  target_sources(lanekit PRIVATE $<TARGET_OBJECTS:lanekit_${name}>)
+  target_sources(${lanekit_static} PRIVATE $<TARGET_OBJECTS:lanekit_${name}>)
   set_property(SOURCE src/runtime/device.c APPEND PROPERTY COMPILE_DEFINITIONS LKI_WITH_${upper})
 endfunction()
 

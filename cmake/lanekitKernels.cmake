@@ -3,60 +3,18 @@
 # Builds each kernel file for every architecture in LANEKIT_TARGETS, and links the results into the
 # target: a code object at kernels/ARCH/NAME.hsaco (for sm_90, NAME.cubin and NAME.ptx), and two
 # builds for the emulator, fast and checked. The files see the target's include directories and
-# definitions, but not its other flags. OPTIONS go to every C compiler, but not to nvcc.
+# definitions, but not its other flags. OPTIONS go to every C compiler, but not to nvcc or hipcc.
 
-set_property(GLOBAL PROPERTY _lanekit_known gfx90a gfx942 gfx950 gfx1100 gfx1201 sm_90)
-
-function(_lanekit_check_names where)
-  get_property(known GLOBAL PROPERTY _lanekit_known)
-  foreach(arch IN LISTS ARGN)
-    if(NOT arch IN_LIST known)
-      list(JOIN known ", " known)
-      message(FATAL_ERROR "${where}: unknown architecture '${arch}': lanekit has ${known}")
-    endif()
-  endforeach()
-endfunction()
-
-function(_lanekit_set_up include_directory)
-  get_property(known GLOBAL PROPERTY _lanekit_known)
-  set(default all)
-  if(NOT "$ENV{LANEKIT_TARGETS}" STREQUAL "")
-    set(default "$ENV{LANEKIT_TARGETS}")
-  endif()
-  set(LANEKIT_TARGETS "${default}" CACHE STRING "The architectures to build kernels for, or all")
-  set(LANEKIT_CODE_OBJECT_VERSION "" CACHE STRING "Of AMD code objects; by default 4 for gfx90a, else 5")
-
-  string(TOLOWER "${LANEKIT_TARGETS}" targets)
-  string(REGEX MATCHALL "[^ \t,;]+" targets "${targets}")
-  if(NOT targets OR "all" IN_LIST targets)
-    set(targets ${known})
-  endif()
-  list(REMOVE_DUPLICATES targets)
-  _lanekit_check_names(LANEKIT_TARGETS ${targets})
-
-  find_program(LANEKIT_CLANG NAMES clang-22 clang-23 DOC "clang 22 or later, for AMD code objects, or OFF")
-  find_program(LANEKIT_NVCC nvcc HINTS ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES bin DOC "nvcc, or OFF")
-  if(LANEKIT_CLANG)
-    execute_process(COMMAND ${LANEKIT_CLANG} -print-prog-name=ld.lld
-                    OUTPUT_VARIABLE linker OUTPUT_STRIP_TRAILING_WHITESPACE)
-  endif()
-  if(LANEKIT_CLANG AND EXISTS "${linker}")
-    set_property(GLOBAL PROPERTY _lanekit_clang ${LANEKIT_CLANG})
-  else()
-    message(STATUS "lanekit: no clang 22 with lld, so AMD kernels run on the emulator only")
-  endif()
-  if(NOT LANEKIT_NVCC)
-    message(STATUS "lanekit: no nvcc, so sm_90 kernels run on the emulator only")
-  endif()
-  set_property(GLOBAL PROPERTY _lanekit_targets ${targets})
-  set_property(GLOBAL PROPERTY _lanekit_include ${include_directory})
-endfunction()
+cmake_policy(PUSH)
+cmake_policy(VERSION 3.21)
+include(${CMAKE_CURRENT_LIST_DIR}/lanekitToolchains.cmake)
 
 # The functions below read source, name, flags, c_flags, work and published from their caller.
 
 # Sets `code` to the code object, or to nothing if its compiler is missing.
 function(_lanekit_gpu_build arch)
   get_property(clang GLOBAL PROPERTY _lanekit_clang)
+  get_property(hipcc_targets GLOBAL PROPERTY _lanekit_hipcc_targets)
   set(stem ${published}/${arch}/${name})
   set(depfile ${work}/${name}.${arch}.d)
   set(code "")
@@ -84,16 +42,30 @@ function(_lanekit_gpu_build arch)
               -nogpulib -ffreestanding -O3 ${c_flags} -MD -MF ${depfile} ${source} -o ${code}
       DEPENDS ${source} DEPFILE ${depfile} COMMENT "Building kernel ${name} for ${arch}"
       COMMAND_EXPAND_LISTS VERBATIM)
+  elseif(arch IN_LIST hipcc_targets)
+    set(code ${stem}.hsaco)
+    set(version "") # by default, what its own runtime loads
+    if(LANEKIT_CODE_OBJECT_VERSION)
+      set(version -mcode-object-version=${LANEKIT_CODE_OBJECT_VERSION})
+    endif()
+    add_custom_command(OUTPUT ${code}
+      COMMAND ${CMAKE_COMMAND} -E make_directory ${published}/${arch}
+      COMMAND ${LANEKIT_HIPCC} -x hip -std=c++17 --cuda-device-only --no-gpu-bundle-output --offload-arch=${arch}
+              ${version} -O3 -Qunused-arguments ${flags} -MD -MF ${depfile} -MT ${code} -c ${source} -o ${code}
+      DEPENDS ${source} DEPFILE ${depfile} COMMENT "Building kernel ${name} for ${arch}, with hipcc"
+      COMMAND_EXPAND_LISTS VERBATIM)
   endif()
   set(code ${code} PARENT_SCOPE)
 endfunction()
 
 # Sets `host_compiler`, `fast_flags` and `checked_flags`.
 function(_lanekit_emulator_flags)
-  set(compiler ${CMAKE_C_COMPILER})
+  get_property(compiler GLOBAL PROPERTY _lanekit_compiler)
+  get_property(id GLOBAL PROPERTY _lanekit_compiler_id)
   if(arg__CLANG)
     set(compiler ${arg__CLANG})
-  elseif(CMAKE_C_COMPILER_TARGET AND CMAKE_C_COMPILER_ID MATCHES "Clang")
+    set(id Clang)
+  elseif(CMAKE_C_COMPILER_TARGET AND id MATCHES "Clang")
     list(APPEND compiler --target=${CMAKE_C_COMPILER_TARGET})
   endif()
   set(compiler ${CMAKE_C_COMPILER_LAUNCHER} ${compiler} -fPIC -fvisibility=hidden -fno-math-errno
@@ -102,9 +74,12 @@ function(_lanekit_emulator_flags)
     list(APPEND compiler --sysroot=${CMAKE_SYSROOT})
   endif()
   set(fast "$<IF:$<CONFIG:Debug>,-O0,-O2>" -DLK_STRICT_INDICES)
+  if(arg__LINES_ONLY)
+    list(APPEND fast "$<IF:$<CONFIG:Debug>,-g,-g1>")
+  endif()
   # The checker supplies ThreadSanitizer's hooks. No two accesses may share one call of a hook.
   set(checked -O1 -fsanitize=thread,alignment -DLKI_CHECKED)
-  if(arg__CLANG OR CMAKE_C_COMPILER_ID MATCHES "Clang")
+  if(id MATCHES "Clang")
     list(APPEND checked -gline-tables-only -fno-vectorize -fno-slp-vectorize -fno-sanitize-thread-func-entry-exit
          -mllvm -tsan-instrument-read-before-write -mllvm -enable-tail-merge=false
          -mllvm -simplifycfg-sink-common=false -mllvm -simplifycfg-hoist-common=false)
@@ -128,7 +103,7 @@ function(_lanekit_emulator_build arch kind)
   add_custom_command(OUTPUT ${object}
     COMMAND ${host_compiler} ${${kind}_flags} ${c_flags} -DLKI_EMULATE=${arch} -MD -MF ${object}.d
             -c ${source} -o ${object}
-    COMMAND ${CMAKE_OBJCOPY} ${renames} --wildcard --keep-global-symbol=${arg__PREFIX}* ${object}
+    COMMAND ${objcopy} ${renames} --wildcard --keep-global-symbol=${arg__PREFIX}* ${object}
     DEPENDS ${source} DEPFILE ${object}.d COMMENT "Building kernel ${name} for emu:${arch}, ${kind}"
     COMMAND_EXPAND_LISTS VERBATIM)
   target_sources(${target} PRIVATE ${object})
@@ -168,25 +143,33 @@ function(_lanekit_add_kernel_file)
   add_custom_command(OUTPUT ${handle}.o
     COMMAND ${host_compiler} -g0 -O1 ${c_flags} -DLKI_EMULATE=${first} -DLKI_HANDLE -include ${handle}.h
             -MD -MF ${handle}.d -c ${source} -o ${handle}.o
-    COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=${arg__PREFIX}* ${handle}.o
+    COMMAND ${objcopy} --wildcard --keep-global-symbol=${arg__PREFIX}* ${handle}.o
     DEPENDS ${source} ${codes} DEPFILE ${handle}.d COMMENT "Embedding kernel ${name}"
     COMMAND_EXPAND_LISTS VERBATIM)
   target_sources(${target} PRIVATE ${handle}.o)
 endfunction()
 
 function(lanekit_add_kernels target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "_APART" "_PREFIX" "OPTIONS;_CLANG")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "_APART;_LINES_ONLY" "_PREFIX" "OPTIONS;_CLANG")
   if(NOT TARGET ${target})
     message(FATAL_ERROR "lanekit_add_kernels: '${target}' is not a target")
+  endif()
+  get_target_property(type ${target} TYPE)
+  if(type MATCHES "OBJECT|INTERFACE|UTILITY")
+    message(FATAL_ERROR "lanekit_add_kernels: '${target}' is not a program or a static or shared library")
   endif()
   if(NOT arg__PREFIX)
     set(arg__PREFIX lk_kernel_)
     set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES lanekit::lanekit)
+    if(type STREQUAL "STATIC_LIBRARY")
+      set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES $<LINK_ONLY:lanekit::lanekit>)
+    endif()
   endif()
+  get_property(objcopy GLOBAL PROPERTY _lanekit_objcopy)
   get_property(lanekit_include GLOBAL PROPERTY _lanekit_include)
   set(includes "$<REMOVE_DUPLICATES:$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>>")
   set(definitions "$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>")
-  set(flags -I${lanekit_include} "$<$<BOOL:${includes}>:-I$<JOIN:${includes},$<SEMICOLON>-I>>"
+  set(flags -DLKI_MODULE -I${lanekit_include} "$<$<BOOL:${includes}>:-I$<JOIN:${includes},$<SEMICOLON>-I>>"
             "$<$<BOOL:${definitions}>:-D$<JOIN:${definitions},$<SEMICOLON>-D>>")
   set(c_flags -x c -std=c11 -Werror=incompatible-pointer-types -Werror=implicit-function-declaration
               -DLKI_SYMBOL_PREFIX=${arg__PREFIX} ${flags} ${arg_OPTIONS})
@@ -210,3 +193,5 @@ function(lanekit_add_kernels target)
     _lanekit_add_kernel_file()
   endforeach()
 endfunction()
+
+cmake_policy(POP)

@@ -82,3 +82,15 @@ configure() {
     fi
     sed -n 's/^-- \(lanekit:\)/\1/p' <<<"$log" >&2
 }
+
+# sanitized_build address|thread TARGET...: builds host code with that sanitizer, beside a finished
+# build whose kernels it takes, and makes that the build.
+sanitized_build() {
+    local flags=-fsanitize=thread targets kernels=$build
+    [[ $1 == address ]] && flags="-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all"
+    targets=$(cached LANEKIT_TARGETS)
+    build=$build/sanitize-$1
+    configure "$targets" -DLANEKIT_TESTS=ON "-DLANEKIT_KERNELS_FROM=$kernels" -DCMAKE_BUILD_TYPE=None \
+        -DCMAKE_C_COMPILER=clang-22 "-DCMAKE_C_FLAGS=-O1 -g1 $flags" "-DLANEKIT_PYTHON=$venv/bin/python" &&
+        cmake --build "$build" --parallel "$(nproc)" --target "${@:2}" >&2
+}

@@ -42,7 +42,7 @@ def test_every_form_gives_what_numpy_would_write(tmp_path, version, dtype, order
     )
 
 
-@pytest.mark.parametrize("shape", [(), (0,), (3, 0, 2), (1,) * 32])
+@pytest.mark.parametrize("shape", [(), (0,), (3, 0, 2), (1,) * 64])
 def test_odd_shapes(tmp_path, shape):
     copy(tmp_path, saved(np.ones(shape, np.float32)))
     np.testing.assert_array_equal(
@@ -53,6 +53,19 @@ def test_odd_shapes(tmp_path, shape):
 def test_a_header_from_another_writer(tmp_path):
     copy(tmp_path, with_header('{"shape":(2L,3L,4L,),\n"descr" : "=f4","fortran_order":False}'))
     np.testing.assert_array_equal(np.load(tmp_path / "out.npy"), SAMPLE)
+
+
+@pytest.mark.parametrize("descr", [*"BHIQbhiqefd", ">f", "<e", "float16", "int32", "uint8"])
+def test_each_spelling_of_a_type_reads_as_in_numpy(tmp_path, descr):
+    count = SAMPLE.nbytes // np.dtype(descr).itemsize
+    content = with_header(f"{{u'descr': u'{descr}', 'fortran_order': False, 'shape': ({count},)}}")
+    copy(tmp_path, content)
+    expected = np.load(tmp_path / "in.npy")
+    np.testing.assert_array_equal(
+        np.load(tmp_path / "out.npy"),
+        expected.astype(expected.dtype.newbyteorder("=")),
+        strict=True,
+    )
 
 
 @pytest.mark.parametrize(
@@ -69,7 +82,9 @@ def test_a_header_from_another_writer(tmp_path):
         (with_shape("(4294967296, 4294967296)"), "2^48"),
         (with_shape("(0, 99999999999999999999999)"), "2^48"),
         (with_shape("(-2, -12)"), "size of 0 or more"),
-        (with_shape("(" + "1," * 33 + ")"), "over 32 dimensions"),
+        (with_shape("(" + "1," * 65 + ")"), "over 64 dimensions"),
+        (saved(SAMPLE).replace(b"v\x00{", b"z\x00{") + bytes(4), "only spaces after"),
+        (with_shape("(24,)} {"), "only spaces after"),
         (with_header("{'descr': '<f4', 'shape': (24,)}"), "lacks 'fortran_order'"),
         (saved(SAMPLE.astype(np.complex64)), "'<c8' is not supported"),
         (saved(np.zeros(2, [("x", "f4")])), "structured"),

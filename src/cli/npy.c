@@ -43,7 +43,7 @@ static outcome read_header(const char *path, FILE *file, npy_header *header)
     char text[MAX_HEADER_BYTES + 1];
     STEP(read_exactly(path, file, text, bytes, "header"));
     text[bytes] = '\0';
-    return parse_npy_header(path, text, header);
+    return parse_npy_header(path, text, bytes, header);
 }
 
 static void swap_bytes(const tensor *swapped)

@@ -4,12 +4,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* NumPy writes the code, but the format allows whatever numpy.dtype takes. */
 static const struct {
-    const char *code;
+    const char *code, *letter, *name;
     lk_type type;
-} codes[] = {{"u1", LK_U8},  {"u2", LK_U16}, {"u4", LK_U32}, {"u8", LK_U64},
-             {"i1", LK_I8},  {"i2", LK_I16}, {"i4", LK_I32}, {"i8", LK_I64},
-             {"f2", LK_F16}, {"f4", LK_F32}, {"f8", LK_F64}};
+} codes[] = {
+    {"u1", "B", "uint8", LK_U8},    {"u2", "H", "uint16", LK_U16}, {"u4", "I", "uint32", LK_U32},
+    {"u8", "Q", "uint64", LK_U64},  {"i1", "b", "int8", LK_I8},    {"i2", "h", "int16", LK_I16},
+    {"i4", "i", "int32", LK_I32},   {"i8", "q", "int64", LK_I64},  {"f2", "e", "float16", LK_F16},
+    {"f4", "f", "float32", LK_F32}, {"f8", "d", "float64", LK_F64}};
 enum { CODES = sizeof codes / sizeof *codes };
 
 const char *npy_code_of(lk_type type)
@@ -43,6 +46,7 @@ static outcome malformed(const cursor *in, const char *expected)
 
 static outcome take_string(cursor *in, char text[32])
 {
+    take(in, "u"); /* from Python 2 */
     if (!take(in, "'") && !take(in, "\""))
         return malformed(in, "a quoted name");
     size_t length = 0;
@@ -58,14 +62,15 @@ static outcome take_string(cursor *in, char text[32])
 
 static outcome take_type(cursor *in, npy_header *header)
 {
-    if (take(in, "["))
+    if (take(in, "[") || take(in, "("))
         return REFUSE("%s: holds a structured type; save one of its fields", in->file);
     char text[32] = "";
     STEP(take_string(in, text));
     header->big_endian = text[0] == '>';
     const char *code = text + (text[0] && strchr("<>|=", text[0]));
     for (int i = 0; i < CODES; i++)
-        if (strcmp(code, codes[i].code) == 0) {
+        if (strcmp(code, codes[i].code) == 0 || strcmp(code, codes[i].letter) == 0 ||
+            strcmp(text, codes[i].name) == 0) {
             header->type = codes[i].type;
             return DONE;
         }
@@ -106,7 +111,7 @@ static outcome take_order(cursor *in, npy_header *header)
     return header->fortran_order || take(in, "False") ? DONE : malformed(in, "True or False");
 }
 
-outcome parse_npy_header(const char *file, const char *text, npy_header *header)
+outcome parse_npy_header(const char *file, const char *text, size_t length, npy_header *header)
 {
     static const char *const keys[] = {"descr", "fortran_order", "shape"};
     cursor in = {file, text};
@@ -130,6 +135,10 @@ outcome parse_npy_header(const char *file, const char *text, npy_header *header)
         if (!take(&in, ",") && *in.at != '}')
             return malformed(&in, "',' or '}'");
     }
+    /* More than padding means a wrong length, which would shift the data. */
+    take(&in, "");
+    if (in.at != text + length)
+        return malformed(&in, "only spaces after '}'");
     for (int i = 0; i < 3; i++)
         if (!seen[i])
             return REFUSE("%s: the header lacks '%s'", file, keys[i]);

@@ -10,8 +10,8 @@ typedef struct npy_header {
     shape shape;
 } npy_header;
 
-/* `text` ends with a NUL. Complaints name `file`. */
-outcome parse_npy_header(const char *file, const char *text, npy_header *header);
+/* A NUL follows the `length` bytes of `text`. Complaints name `file`. */
+outcome parse_npy_header(const char *file, const char *text, size_t length, npy_header *header);
 /* As "f4". A type that NumPy lacks is an unsigned integer of its size. */
 const char *npy_code_of(lk_type type);
 

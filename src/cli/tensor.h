@@ -6,7 +6,7 @@
 
 #include <lanekit/types.h>
 
-enum { MAX_RANK = 32 };
+enum { MAX_RANK = 64 }; /* as in NumPy 2 */
 
 typedef struct shape {
     int rank;

@@ -1,0 +1,18 @@
+# One libFuzzer harness per parser. scripts/fuzz runs them; other builds only compile them.
+file(GLOB harnesses CONFIGURE_DEPENDS *_fuzz.c)
+add_custom_target(fuzzers)
+foreach(source IN LISTS harnesses)
+  get_filename_component(name ${source} NAME_WE)
+  if(CMAKE_C_FLAGS MATCHES "fuzzer-no-link")
+    add_executable(${name} ${source})
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+    target_link_libraries(${name} PRIVATE command_parts)
+    string(REPLACE _fuzz "" parser ${name})
+    lanekit_test(${name} ${name} -seed=1 -runs=20000 -close_fd_mask=3 -dict=${CMAKE_CURRENT_SOURCE_DIR}/${parser}.dict
+                 -seed_inputs=${CMAKE_CURRENT_SOURCE_DIR}/${parser}.seed)
+  else()
+    add_library(${name} OBJECT ${source})
+  endif()
+  lanekit_compile_as_source(${name})
+  add_dependencies(fuzzers ${name})
+endforeach()
