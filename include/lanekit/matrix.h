@@ -48,12 +48,13 @@ LK_DEVICE lk_tile lk_mma_sums_tile(int rows)
 }
 
 /* Loads the operand whose first row and first k these are, from a tile aligned to 16 bytes. */
-#define lk_mma_load(operand, buffer, tile, row, k)                                              \
+#define lk_mma_load(operand, buffer, tile, row, k) \
+    LKI_MMA_LOAD(operand, buffer, tile, k, (row) + lk_mma_operand_row(lki_run))
+#define LKI_MMA_LOAD(operand, buffer, tile, k, row_of_run)                                      \
     LK_STATIC_FOR (lki_run, LK_MMA_RUNS) {                                                      \
         LK_STATIC_BUFFER(LK_ELEMENT(*(operand)), 16 / sizeof(LK_ELEMENT(*(operand)))) lki_part; \
         int lki_k = (k) + lk_mma_operand_k(LK_ELEMENT(lki_part), lki_run);                      \
-        lk_load_fast(&lki_part, buffer,                                                         \
-                     lk_tile_offset(tile, (row) + lk_mma_operand_row(lki_run), lki_k), 0);      \
+        lk_load_fast(&lki_part, buffer, lk_tile_offset(tile, row_of_run, lki_k), 0);            \
         LK_SET_RUN(*(operand), lki_run, lki_part);                                              \
     }
 
@@ -67,17 +68,34 @@ LK_DEVICE lk_tile lk_mma_sums_tile(int rows)
                  &lki_part);                                                          \
     }
 
-/* *sums += *a times *b. Every lane of the wave takes part. */
+/* Whether the target multiplies A and B of these types, as a constant. Two fp8 types may differ. */
+#define LK_MMA_SUPPORTS(A, B) LKI_HAS_MATRIX_INSTRUCTION(LK_TYPE_OF(A), LK_TYPE_OF(B))
+
+/* The type of the sums of products of T: int32_t for int8_t, else float. */
+#define LK_MMA_SUM_TYPE(T) __typeof__(LKI_SUM_OF((__typeof__(T) *)0))
+#ifdef __cplusplus
+LKI_BOTH_SIDES int32_t lki_sum_of(const int8_t *);
+LKI_BOTH_SIDES float lki_sum_of(const void *);
+#define LKI_SUM_OF lki_sum_of
+#else
+#define LKI_SUM_OF(pointer) _Generic(*(pointer), int8_t: (int32_t)0, default: 0.0F)
+#endif
+
+/* *sums += *a times *b. Every lane of the wave takes part. Sums of int32_t wrap. */
 #define lk_mma(sums, a, b)                                                                     \
     do {                                                                                       \
-        LK_STATIC_ASSERT(LK_ELEMENT_TYPE(*(a)) == LK_F16 && LK_ELEMENT_TYPE(*(b)) == LK_F16 && \
-                             LK_ELEMENT_TYPE(*(sums)) == LK_F32,                               \
-                         "the target has no matrix instruction for these types");              \
+        LKI_CHECK_MMA(LK_ELEMENT_TYPE(*(sums)), LK_ELEMENT_TYPE(*(a)), LK_ELEMENT_TYPE(*(b))); \
         LK_STATIC_ASSERT(sizeof(a)->lki_data == LK_MMA_RUNS * 16 &&                            \
                              sizeof(b)->lki_data == LK_MMA_RUNS * 16 &&                        \
                              LK_SIZE(*(sums)) == LK_MMA_SLOTS,                                 \
                          "lk_mma takes an LK_MMA_SUMS and two LK_MMA_OPERANDs");               \
-        lki_mma_f16((sums)->lki_data, (a)->lki_data, (b)->lki_data, LKI_SITE);                 \
+        lki_mma(LK_ELEMENT_TYPE(*(a)), LK_ELEMENT_TYPE(*(b)), (sums)->lki_data, (a)->lki_data, \
+                (b)->lki_data, LKI_SITE);                                                      \
     } while (0)
+
+#define LKI_CHECK_MMA(sum, a, b)                                    \
+    LK_STATIC_ASSERT(LKI_HAS_MATRIX_INSTRUCTION(a, b) &&            \
+                         (sum) == ((a) == LK_I8 ? LK_I32 : LK_F32), \
+                     "the target has no matrix instruction for these types")
 
 #endif

@@ -48,16 +48,18 @@
 /* Load, op and store, a vector of `width` elements at a time, between any two spaces and types. */
 #define lk_tile_copy(to, to_tile, from, from_tile, spread, width, op)                        \
     do {                                                                                     \
-        typedef LK_STATIC_BUFFER(LK_ELEMENT(from), width) lki_in_vector;                     \
-        typedef LK_STATIC_BUFFER(LK_ELEMENT(to), width) lki_out_vector;                      \
+        LKI_AUTO lki_read_from = (from);                                                     \
+        LKI_AUTO lki_written_to = (to);                                                      \
+        typedef LK_STATIC_BUFFER(LK_ELEMENT(lki_read_from), width) lki_in_vector;            \
+        typedef LK_STATIC_BUFFER(LK_ELEMENT(lki_written_to), width) lki_out_vector;          \
         LK_STATIC_BUFFER(lki_in_vector, 1) lki_in;                                           \
         LK_STATIC_BUFFER(lki_out_vector, 1) lki_out;                                         \
         LK_NO_UNROLL                                                                         \
         for (int lki_turn = 0; lki_turn < lki_vectors_each(spread, width); lki_turn++) {     \
-            LKI_VECTORS_FROM(lki_turn, &lki_in, from, from_tile, spread,                     \
+            LKI_VECTORS_FROM(lki_turn, &lki_in, lki_read_from, from_tile, spread,            \
                              lk_load_first(lki_vector, lki_memory, lki_offset, lki_count));  \
             lk_tile_map(&lki_out, &lki_in, op);                                              \
-            LKI_VECTORS_FROM(lki_turn, &lki_out, to, to_tile, spread,                        \
+            LKI_VECTORS_FROM(lki_turn, &lki_out, lki_written_to, to_tile, spread,            \
                              lk_store_first(lki_memory, lki_offset, lki_vector, lki_count)); \
         }                                                                                    \
     } while (0)

@@ -1,6 +1,7 @@
 #include "arguments.h"
 
 #include <lanekit/device.h>
+#include <lanekit/strip.h>
 
 /* A = I, and B[k][n] = 16 k + n. Writes each lane's sums, and where the interface says they lie. */
 LK_KERNEL(identity_times_ramp, test_args, args, LK_WAVE_SIZE)
@@ -23,22 +24,97 @@ LK_KERNEL(identity_times_ramp, test_args, args, LK_WAVE_SIZE)
     }
 }
 
-/* One bare instruction on the registers in `in`: per lane, 16 halves of A and 16 of B. */
+/* One bare instruction on the registers in `in`: per lane, 32 bytes of A and 32 of B. Their type is
+ * args.n, if the target has it. */
 LK_KERNEL(one_instruction, test_args, args, LK_WAVE_SIZE)
 {
-    uint32_t a[8], b[8];
-    float d[16] = {0};
+    uint32_t a[8], b[8], d[16] = {0};
     LK_STATIC_FOR (i, 8) {
         a[i] = ((const uint32_t *)args.in)[lk_lane_id() * 16 + i];
         b[i] = ((const uint32_t *)args.in)[lk_lane_id() * 16 + 8 + i];
     }
-#if LKI_CDNA
-    lki_mfma_f32_32x32x8_f16(1, d, a, b, LKI_SITE);
-#elif LKI_RDNA
-    lki_wmma_f32_16x16x16_f16(1, d, a, b, LKI_SITE);
-#else
-    lki_mma_m16n8k16_f16(1, d, a, b, LKI_SITE);
-#endif
+#define IF_ASKED(a_type, b_type, bytes, ...)      \
+    if (args.n == (a_type) && args.n == (b_type)) \
+        lki_matrix_instructions(a_type, b_type, bytes, d, a, b, LKI_SITE);
+    LKI_MATRIX_INSTRUCTIONS(IF_ASKED)
     LK_STATIC_FOR (i, 16)
-        ((float *)args.out)[lk_lane_id() * 16 + i] = d[i];
+        ((uint32_t *)args.out)[lk_lane_id() * 16 + i] = d[i];
+}
+
+/* Rows of A and of B are in `in`, as 2 x 32 x 64 small integers. Writes 32 x 32 sums. */
+#define PRODUCT(A, B)                                                                          \
+    do {                                                                                       \
+        LK_MMA_OPERAND(A) a;                                                                   \
+        LK_MMA_OPERAND(B) b;                                                                   \
+        LK_MMA_SUMS(LK_MMA_SUM_TYPE(A)) sums;                                                  \
+        LK_STATIC_FOR (i, LK_SIZE(a)) {                                                        \
+            int run = i / LK_MMA_RUN_LENGTH(A);                                                \
+            const int *at = (const int *)args.in + lk_mma_operand_row(run) * 64 +              \
+                            lk_mma_operand_k(A, run) + i % LK_MMA_RUN_LENGTH(A);               \
+            LK_AT(a, i) = LK_CONVERT(A, (float)at[0]);                                         \
+            LK_AT(b, i) = LK_CONVERT(B, (float)at[32 * 64]);                                   \
+        }                                                                                      \
+        LK_FILL(sums, 1000);                                                                   \
+        lk_mma(&sums, &a, &b);                                                                 \
+        LK_STATIC_FOR (slot, LK_MMA_SLOTS)                                                     \
+            out[lk_mma_sum_row(slot) * 32 + lk_mma_sum_column(slot)] = (int)LK_AT(sums, slot); \
+        if (lk_lane_id() == 0)                                                                 \
+            out[32 * 32] = LK_MMA_K(A);                                                        \
+    } while (0)
+
+/* Product number args.n, if the target has it. */
+LK_KERNEL(product, test_args, args, LK_WAVE_SIZE)
+{
+    int *out = (int *)args.out;
+    if (args.n == 0)
+        PRODUCT(lk_bf16, lk_bf16);
+    if (args.n == 1)
+        PRODUCT(int8_t, int8_t);
+#if LK_MMA_HAS_F32
+    if (args.n == 2)
+        PRODUCT(float, float);
+#endif
+#if LK_MMA_HAS_FP8
+    if (args.n == 3)
+        PRODUCT(lk_e4m3, lk_e5m2);
+#elif LK_MMA_HAS_FP8_FNUZ
+    if (args.n == 3)
+        PRODUCT(lk_e4m3fnuz, lk_e5m2fnuz);
+#endif
+}
+
+/* `in` holds A, B and C, each 32 x 32, with k along the rows. Writes the first LK_MMA_SIZE rows of
+ * (A B) C, then the largest of each row. */
+LK_KERNEL(chained_strips, test_args, args, LK_WAVE_SIZE)
+{
+    enum { STEPS = 32 / LK_MMA_K(lk_f16) };
+    LK_SHARED_BUFFER(lk_f16, lds, 96 * 32);
+    lk_tile tile = lk_mma_operand_tile(lk_f16, 96, 32);
+    lk_tile_copy(lds, tile, lk_bind_global((const int *)args.in, 96 * 32),
+                 lk_tile_strided(96, 32, 32), lk_distribute(LK_WAVE_SIZE, 96, 32), 8, lk_identity);
+    lk_wave_barrier();
+    lk_strip first, second;
+    LK_CLEAR(first);
+    LK_CLEAR(second);
+    LK_MMA_OPERAND(lk_f16) a;
+    LK_STATIC_FOR (step, STEPS) {
+        lk_mma_load(&a, lds, tile, 0, step * LK_MMA_K(lk_f16));
+        lk_strip_mma(&first, &a, lds, tile, 32, step * LK_MMA_K(lk_f16));
+    }
+    LK_STATIC_FOR (step, STEPS) {
+        lk_strip_to_operand(&a, &first, step);
+        lk_strip_mma(&second, &a, lds, tile, 64, step * LK_MMA_K(lk_f16));
+    }
+    LK_STATIC_BUFFER(float, LK_STRIP_LINES) largest;
+    LK_FILL(largest, -LK_INFINITY);
+    LK_STATIC_FOR (i, LK_STRIP_ELEMENTS) {
+        float sum = LK_AT(second, i);
+        ((int *)args.out)[lk_strip_row(LK_STRIP_LINE(i)) * 32 + lk_strip_column(i)] = (int)sum;
+        LK_AT(largest, LK_STRIP_LINE(i)) = lk_max(LK_AT(largest, LK_STRIP_LINE(i)), sum);
+    }
+    LK_STATIC_FOR (line, LK_STRIP_LINES) {
+        float most = lk_strip_reduce(lk_max, LK_AT(largest, line));
+        if (lk_strip_column(0) == 8)
+            ((int *)args.out)[32 * 32 + lk_strip_row(line)] = (int)most;
+    }
 }

@@ -2,6 +2,8 @@
 
 LK_DECLARE_KERNEL(identity_times_ramp);
 LK_DECLARE_KERNEL(one_instruction);
+LK_DECLARE_KERNEL(product);
+LK_DECLARE_KERNEL(chained_strips);
 
 TEST(fragments_know_where_their_sums_lie)
 {
@@ -18,45 +20,111 @@ TEST(fragments_know_where_their_sums_lie)
 }
 
 /* A[i][k] and B[k][j] are in these lanes and elements, and D[i][j] in that lane and register. The
- * AMD rows are from AMD's Matrix Instruction Calculator, and NVIDIA's from the PTX manual's
- * figures. */
+ * AMD rows are from AMD's Matrix Instruction Calculator, but for gfx950's deeper instructions,
+ * which follow Composable Kernel's attributes. NVIDIA's are from the PTX manual's figures. */
 typedef struct {
-    const char *arch;
+    const char *archs;
+    lk_type type;
     int a_lane, a_element, b_lane, b_element, d_lane, d_register;
 } spot;
 
 static const spot spots[] = {
     /* i, k, j = 9, 6, 21 and 30, 1, 2 */
-    {"cdna", 41, 2, 53, 2, 21, 5},
-    {"cdna", 30, 1, 2, 1, 34, 14},
+    {"gfx90a gfx942", LK_F16, 41, 2, 53, 2, 21, 5},
+    {"gfx90a gfx942", LK_BF16, 30, 1, 2, 1, 34, 14},
+    {"gfx90a", LK_I8, 41, 2, 53, 2, 21, 5},
+    {"gfx90a gfx942 gfx950", LK_F32, 62, 0, 34, 0, 34, 14},
+    /* i, k, j = 9, 14, 21 */
+    {"gfx942", LK_I8, 41, 6, 53, 6, 21, 5},
+    {"gfx942", LK_E4M3FNUZ, 41, 6, 53, 6, 21, 5},
+    {"gfx950", LK_E4M3, 41, 6, 53, 6, 21, 5},
+    {"gfx950", LK_F16, 41, 6, 53, 6, 21, 5},
+    {"gfx950", LK_I8, 9, 14, 21, 14, 21, 5},
     /* i, k, j = 5, 13, 1 and 10, 6, 14 */
-    {"gfx1100", 5, 13, 1, 13, 17, 2},
-    {"gfx1100", 10, 6, 14, 6, 14, 5},
-    {"gfx1201", 21, 5, 17, 5, 1, 5},
-    {"gfx1201", 26, 2, 30, 2, 30, 2},
-    /* i, k, j = 5, 13, 1 and 10, 6, 6 */
-    {"sm_90", 22, 5, 6, 3, 20, 1},
-    {"sm_90", 11, 2, 27, 0, 11, 2},
+    {"gfx1100", LK_F16, 5, 13, 1, 13, 17, 2},
+    {"gfx1100", LK_BF16, 10, 6, 14, 6, 14, 5},
+    {"gfx1100", LK_I8, 5, 13, 1, 13, 17, 2},
+    {"gfx1201", LK_F16, 21, 5, 17, 5, 1, 5},
+    {"gfx1201", LK_BF16, 26, 2, 30, 2, 30, 2},
+    {"gfx1201", LK_I8, 10, 6, 14, 6, 30, 2},
+    {"gfx1201", LK_E4M3, 21, 5, 17, 5, 1, 5},
+    /* i, k, j = 5, 13, 1 and 10, 6, 6 and 10, 22, 6 */
+    {"sm_90", LK_F16, 22, 5, 6, 3, 20, 1},
+    {"sm_90", LK_BF16, 11, 2, 27, 0, 11, 2},
+    {"sm_90", LK_I8, 9, 14, 25, 6, 11, 2},
+    {"sm_90", LK_E4M3, 23, 1, 7, 1, 20, 1},
 };
 
 TEST(the_models_follow_the_published_layouts)
 {
+    static const uint32_t two_and_three[][2] = {
+        [LK_F32] = {0x40000000, 0x40400000}, [LK_F16] = {0x4000, 0x4200},
+        [LK_BF16] = {0x4000, 0x4040},        [LK_E4M3] = {0x40, 0x44},
+        [LK_E4M3FNUZ] = {0x48, 0x4C},        [LK_I8] = {2, 3}};
     int tried = 0;
     for (const spot *s = spots; s < spots + COUNT(spots); s++) {
-        if (wave_size == 64 ? strcmp(s->arch, "cdna") != 0 : !arch_is(s->arch))
+        if (!strstr(s->archs, lk_device_describe(device)->arch))
             continue;
-        uint16_t in[64][2][16] = {0};
-        float out[64][16] = {0};
+        uint8_t in[64][2][32] = {0};
+        uint32_t out[64][16] = {0}, six = s->type == LK_I8 ? 6 : 0x40C00000;
+        size_t bytes = lk_type_bytes(s->type);
         for (int twin = 0; twin <= (arch_is("gfx1100") ? 16 : 0); twin += 16) {
-            in[s->a_lane + twin][0][s->a_element] = 0x4000; /* 2 */
-            in[s->b_lane + twin][1][s->b_element] = 0x4200; /* 3 */
+            memcpy(in[s->a_lane + twin][0] + s->a_element * bytes, &two_and_three[s->type][0],
+                   bytes);
+            memcpy(in[s->b_lane + twin][1] + s->b_element * bytes, &two_and_three[s->type][1],
+                   bytes);
         }
-        run(&one_instruction, 1, out, sizeof out, (test_args){.in = on_device(in, sizeof in)});
+        run(&one_instruction, 1, out, sizeof out,
+            (test_args){.in = on_device(in, sizeof in), .n = s->type});
         for (int i = 0; i < wave_size * 16; i++)
-            assert_int_equal((int)out[i / 16][i % 16], i == s->d_lane * 16 + s->d_register ? 6 : 0);
+            assert_int_equal(out[i / 16][i % 16], i == s->d_lane * 16 + s->d_register ? six : 0);
         tried++;
     }
-    assert_int_equal(tried, 2);
+    assert_true(tried >= 3);
+}
+
+static int dot(const int *a, const int *b, int length)
+{
+    int sum = 0;
+    for (int k = 0; k < length; k++)
+        sum += a[k] * b[k];
+    return sum;
+}
+
+TEST(every_type_that_the_target_has_multiplies)
+{
+    bool has[] = {true, true, wave_size == 64, !arch_is("gfx90a") && !arch_is("gfx1100")};
+    int side = wave_size == 64 ? 32 : 16;
+    for (int which = 0; which < COUNT(has); which++) {
+        int in[2][32][64], out[32 * 32 + 1] = {0};
+        for (int i = 0; i < 2 * 32 * 64; i++)
+            in[i / 2048][i / 64 % 32][i % 64] = (int)(which == 1 ? pick(-128, 127) : pick(-8, 8));
+        run(&product, 1, out, sizeof out, (test_args){.in = on_device(in, sizeof in), .n = which});
+        int depth = out[32 * 32];
+        assert_int_equal(depth > 0, has[which]);
+        for (int i = 0; depth > 0 && i < side * side; i++)
+            assert_int_equal(out[i / side * 32 + i % side],
+                             1000 + dot(in[0][i / side], in[1][i % side], depth));
+    }
+}
+
+TEST(a_strip_feeds_the_next_product)
+{
+    int in[3][32][32], out[33][32] = {0};
+    for (int i = 0; i < 3 * 32 * 32; i++)
+        in[i / 1024][i / 32 % 32][i % 32] = (int)pick(-4, 4);
+    run(&chained_strips, 1, out, sizeof out, (test_args){.in = on_device(in, sizeof in)});
+    for (int row = 0; row < (wave_size == 64 ? 32 : 16); row++) {
+        int first[32], largest = INT32_MIN;
+        for (int column = 0; column < 32; column++)
+            first[column] = dot(in[0][row], in[1][column], 32);
+        for (int column = 0; column < 32; column++) {
+            int second = dot(first, in[2][column], 32);
+            assert_int_equal(out[row][column], second);
+            largest = second > largest ? second : largest;
+        }
+        assert_int_equal(out[32][row], largest);
+    }
 }
 
 TEST(gemm_of_ones_gives_k)
@@ -80,4 +148,5 @@ TEST(gemm_of_ones_gives_k)
 }
 
 DEVICE_TESTS(T(fragments_know_where_their_sums_lie), T(the_models_follow_the_published_layouts),
+             T(every_type_that_the_target_has_multiplies), T(a_strip_feeds_the_next_product),
              T(gemm_of_ones_gives_k))

@@ -1,4 +1,4 @@
-/* AMD hardware: ids, barriers, lane exchange and matrix instructions. */
+/* AMD hardware: ids, barriers and lane exchange. */
 #ifndef LANEKIT_TARGET_AMD_BUILTINS_H
 #define LANEKIT_TARGET_AMD_BUILTINS_H
 
@@ -103,39 +103,6 @@ LK_DEVICE uint32_t lki_permlanex16(uint32_t value, int lane, uint64_t members, c
     uint32_t selects = 0x11111111U * (uint32_t)lane;
     return __builtin_amdgcn_permlanex16(value, value, selects, selects, false, true);
 }
-#endif
-
-#define LKI_MATRIX_BUILTIN(name, builtin, D, Operand, ...)                                  \
-    LK_DEVICE void name(int count, void *d, const void *a, const void *b, const char *site) \
-    {                                                                                       \
-        (void)site;                                                                         \
-        D sum;                                                                              \
-        LKI_COPY(&sum, d, sizeof sum);                                                      \
-        LKI_UNROLL                                                                          \
-        for (int i = 0; i < count; i++) {                                                   \
-            Operand x, y;                                                                   \
-            LKI_COPY(&x, (const char *)a + i * sizeof x, sizeof x);                         \
-            LKI_COPY(&y, (const char *)b + i * sizeof y, sizeof y);                         \
-            sum = builtin(__VA_ARGS__);                                                     \
-        }                                                                                   \
-        LKI_COPY(d, &sum, sizeof sum);                                                      \
-    }
-
-typedef LKI_VECTOR(_Float16, 4) lki_f16v4;
-typedef LKI_VECTOR(_Float16, 8) lki_f16v8;
-typedef LKI_VECTOR(_Float16, 16) lki_f16v16;
-typedef LKI_VECTOR(float, 8) lki_f32v8;
-typedef LKI_VECTOR(float, 16) lki_f32v16;
-
-#if LKI_CDNA
-LKI_MATRIX_BUILTIN(lki_mfma_f32_32x32x8_f16, __builtin_amdgcn_mfma_f32_32x32x8f16, lki_f32v16,
-                   lki_f16v4, x, y, sum, 0, 0, 0)
-#elif LKI_ISA == LKI_RDNA3
-LKI_MATRIX_BUILTIN(lki_wmma_f32_16x16x16_f16, __builtin_amdgcn_wmma_f32_16x16x16_f16_w32, lki_f32v8,
-                   lki_f16v16, x, y, sum)
-#else
-LKI_MATRIX_BUILTIN(lki_wmma_f32_16x16x16_f16, __builtin_amdgcn_wmma_f32_16x16x16_f16_w32_gfx12,
-                   lki_f32v8, lki_f16v8, x, y, sum)
 #endif
 
 #endif

@@ -133,9 +133,11 @@ LK_DEVICE void lki_buffer_store(const void *from, int bytes, lki_range range, ui
  * alignment than it can prove. Constant memory is read with scalar loads where it can be. */
 LK_DEVICE void lki_read(void *to, lk_space space, const void *from, int bytes, int alignment)
 {
-#define LKI_ACCESS(bits)                                                                          \
-    LKI_BY_ALIGNMENT(bits, value = space == LK_SPACE_SHARED ? *LKI_IN_SPACE(3, const cell, from)  \
-                                                            : *LKI_IN_SPACE(4, const cell, from); \
+#define LKI_ACCESS(bits)                                                                         \
+    LKI_BY_ALIGNMENT(bits, value = space == LK_SPACE_SHARED ? *LKI_IN_SPACE(3, const cell, from) \
+                                   : space == LK_SPACE_GLOBAL                                    \
+                                       ? *LKI_IN_SPACE(1, const cell, from)                      \
+                                       : *LKI_IN_SPACE(4, const cell, from);                     \
                      LKI_COPY(to, &value, sizeof value))
     LKI_BY_WIDTH(bytes, LKI_ACCESS)
 #undef LKI_ACCESS
@@ -143,9 +145,10 @@ LK_DEVICE void lki_read(void *to, lk_space space, const void *from, int bytes, i
 
 LK_DEVICE void lki_write(lk_space space, void *to, const void *from, int bytes, int alignment)
 {
-    (void)space;
-#define LKI_ACCESS(bits) \
-    LKI_BY_ALIGNMENT(bits, LKI_COPY(&value, from, sizeof value); *LKI_IN_SPACE(3, cell, to) = value)
+#define LKI_ACCESS(bits)                                                                \
+    LKI_BY_ALIGNMENT(bits, LKI_COPY(&value, from, sizeof value);                        \
+                     if (space == LK_SPACE_GLOBAL) * LKI_IN_SPACE(1, cell, to) = value; \
+                     else * LKI_IN_SPACE(3, cell, to) = value)
     LKI_BY_WIDTH(bytes, LKI_ACCESS)
 #undef LKI_ACCESS
 }

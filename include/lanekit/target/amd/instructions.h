@@ -4,9 +4,11 @@
 
 #ifdef LKI_EMULATE
 #include <lanekit/target/amd/models.h>
+#include <lanekit/target/emu/matrix.h>
 #else
 #include <lanekit/target/amd/builtins.h>
 #include <lanekit/target/amd/builtins_atomic.h>
+#include <lanekit/target/amd/builtins_matrix.h>
 #include <lanekit/target/amd/builtins_memory.h>
 #endif
 

@@ -48,7 +48,7 @@ LK_DEVICE uint32_t lki_operand_swizzle(int row_bytes)
 {
     if (LK_SHARED_BANKS == 64)
         return row_bytes == 64 ? 0x6100 : row_bytes == 128 ? 0x4210 : 0x8421;
-    return row_bytes == 64 ? 0x4210 : 0x4421;
+    return row_bytes == 64 ? 0x4121 : 0x4421;
 }
 
 LK_DEVICE uint32_t lki_sums_swizzle(void)
@@ -59,13 +59,50 @@ LK_DEVICE uint32_t lki_sums_swizzle(void)
                                   : 0x1;
 }
 
-LK_DEVICE void lki_mma_f16(void *sums, const void *a, const void *b, const char *site)
+LK_DEVICE void lki_mma(lk_type a_type, lk_type b_type, void *sums, const void *a, const void *b,
+                       const char *site)
 {
-#if LKI_CDNA
-    lki_mfma_f32_32x32x8_f16(2, sums, a, b, site);
-#else
-    lki_wmma_f32_16x16x16_f16(1, sums, a, b, site);
-#endif
+    lki_matrix_instructions(a_type, b_type, 16 * LK_MMA_RUNS, sums, a, b, site);
+}
+
+/* Strips (see strip.h). A lane's sums share a column, so a strip is the transposed product. */
+enum { LKI_STRIP_IS_TRANSPOSED = 1, LK_STRIP_LINES = 1 };
+
+/* The column of a strip that this row of the operands, counted across the squares, must hold. */
+LK_DEVICE int lki_strip_source(int row)
+{
+    if (LKI_CDNA)
+        return (row & 0x13) | (row & 4) << 1 | (row & 8) >> 1;
+    return LKI_ISA == LKI_RDNA3 ? (row & 16) | (row & 1) << 3 | (row & 14) >> 1 : row;
+}
+
+LK_DEVICE int lki_strip_element(int square, int slot)
+{
+    return 8 * square + slot;
+}
+
+LK_DEVICE int lki_strip_column(int lane, int element)
+{
+    return element / 8 * 16 + lane / LK_MMA_SIZE * 8 + element % 8;
+}
+
+/* The lane that holds the rest of this one's row, in a step of a reduction. */
+enum { LKI_STRIP_PARTNERS = 1, LKI_STRIP_FIRST_PARTNER = LK_MMA_SIZE };
+
+/* From a strip of 16-bit elements, in eight words. */
+LK_DEVICE void lki_strip_operand(uint32_t *operand, const uint32_t *strip, int step,
+                                 const char *site)
+{
+    int lane = lki_lane_id();
+    LKI_UNROLL
+    for (int i = 0; i < 4; i++) {
+        uint32_t own = operand[i] = strip[4 * step + i];
+        if (LKI_ISA == LKI_RDNA3) {
+            uint32_t other = lki_shuffle(own, lane ^ 16, UINT64_MAX, site);
+            operand[i] = lane < 16 ? own : other;
+            operand[4 + i] = lane < 16 ? other : own;
+        }
+    }
 }
 
 #endif

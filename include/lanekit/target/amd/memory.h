@@ -52,4 +52,15 @@ LK_DEVICE void lki_copy_async(char *wave_start, int lane, lki_range range, uint3
 #endif
 }
 
+/* Through a lane's own address, which has lki_global_alignment. */
+LK_DEVICE void lki_pointer_load(void *to, const void *from, int bytes)
+{
+    lki_read(to, LK_SPACE_GLOBAL, from, bytes, lki_global_alignment(bytes));
+}
+
+LK_DEVICE void lki_pointer_store(void *to, const void *from, int bytes)
+{
+    lki_write(LK_SPACE_GLOBAL, to, from, bytes, lki_global_alignment(bytes));
+}
+
 #endif

@@ -88,19 +88,4 @@ LK_DEVICE uint32_t lki_permlanex16(uint32_t value, int lane, uint64_t members, c
 }
 #endif
 
-#define LKI_MATRIX_MODEL(name, instruction, d_bytes, operand_bytes)                          \
-    LK_DEVICE void name(int count, void *d, const void *a, const void *b, const char *site)  \
-    {                                                                                        \
-        lki_matrix_model(instruction, count, d, d_bytes, a, operand_bytes, b, operand_bytes, \
-                         site);                                                              \
-    }
-
-#if LKI_CDNA
-LKI_MATRIX_MODEL(lki_mfma_f32_32x32x8_f16, LKI_MFMA_F32_32X32X8_F16, 64, 8)
-#elif LKI_ISA == LKI_RDNA3
-LKI_MATRIX_MODEL(lki_wmma_f32_16x16x16_f16, LKI_WMMA_F32_16X16X16_F16_RDNA3, 32, 32)
-#else
-LKI_MATRIX_MODEL(lki_wmma_f32_16x16x16_f16, LKI_WMMA_F32_16X16X16_F16_RDNA4, 32, 16)
-#endif
-
 #endif

@@ -25,19 +25,6 @@ typedef enum lki_wait {
 /* An operation is an lki_wait with its instruction's immediate operand above it. */
 #define LKI_OPERATION(wait, immediate) ((uint32_t)(wait) | (uint32_t)(immediate) << 8)
 
-typedef enum lki_matrix_instruction {
-    LKI_MFMA_F32_32X32X8_F16,
-    LKI_WMMA_F32_16X16X16_F16_RDNA3,
-    LKI_WMMA_F32_16X16X16_F16_RDNA4,
-    LKI_MMA_M16N8K16_F16,
-} lki_matrix_instruction;
-
-/* One lane's registers for `count` matrix instructions in a row, which share an accumulator. */
-typedef struct lki_matrix_operands {
-    uint32_t a[8], b[8];
-    uint32_t d[16];
-} lki_matrix_operands;
-
 /* One cache line, since a wave's lanes are walked at every wait. */
 typedef struct __attribute__((aligned(64))) lki_lane {
     void *stack, *frame, *resume;

@@ -67,21 +67,6 @@ LK_DEVICE uint64_t lki_ballot_instruction(bool vote, uint64_t members, const cha
     return lki_wave_instruction(LKI_WAIT_BALLOT, vote, members, site);
 }
 
-/* `count` instructions in a row on one accumulator. Each takes the next `operand_bytes` of a and b.
- * They share one wait, which is most of an instruction's cost. */
-LK_DEVICE void lki_matrix_model(lki_matrix_instruction instruction, int count, void *d, int d_bytes,
-                                const void *a, int a_bytes, const void *b, int b_bytes,
-                                const char *site)
-{
-    lki_matrix_operands operands;
-    LKI_COPY(operands.a, a, count * a_bytes);
-    LKI_COPY(operands.b, b, count * b_bytes);
-    LKI_COPY(operands.d, d, d_bytes);
-    lki_wave_instruction(LKI_OPERATION(LKI_WAIT_MATRIX, instruction | count << 8),
-                         (uintptr_t)&operands, UINT64_MAX, site);
-    LKI_COPY(d, operands.d, d_bytes);
-}
-
 LK_DEVICE void lki_fence(lk_scope scope)
 {
     lk_emu_fence(scope);

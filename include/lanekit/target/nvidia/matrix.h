@@ -32,7 +32,7 @@ enum { LKI_SUM_RUN = 2 };
 
 LK_DEVICE uint32_t lki_operand_swizzle(int row_bytes)
 {
-    return row_bytes == 64 ? 0x4000 : 0x4004;
+    return row_bytes == 64 ? 0x4000 : 0x124;
 }
 
 LK_DEVICE uint32_t lki_sums_swizzle(void)
@@ -40,15 +40,44 @@ LK_DEVICE uint32_t lki_sums_swizzle(void)
     return 0x25;
 }
 
-LK_DEVICE void lki_mma_f16(void *sums, const void *a, const void *b, const char *site)
+LK_DEVICE void lki_mma(lk_type a_type, lk_type b_type, void *sums, const void *a, const void *b,
+                       const char *site)
 {
     uint32_t rows[8], columns[8];
     LKI_COPY(rows, a, sizeof rows);
     LKI_COPY(columns, b, sizeof columns);
     /* A's registers alternate between the upper and the lower eight rows. */
     uint32_t woven[8] = {rows[0], rows[4], rows[1], rows[5], rows[2], rows[6], rows[3], rows[7]};
-    lki_mma_m16n8k16_f16(2, sums, woven, columns, site);
-    lki_mma_m16n8k16_f16(2, (char *)sums + 16, woven, columns + 4, site);
+    lki_matrix_instructions(a_type, b_type, sizeof woven, sums, woven, columns, site);
+    lki_matrix_instructions(a_type, b_type, sizeof woven, (char *)sums + 16, woven, columns + 4,
+                            site);
+}
+
+/* Strips: see amd/matrix.h. Four neighbouring lanes share two rows. */
+enum { LKI_STRIP_IS_TRANSPOSED = 0, LK_STRIP_LINES = 2 };
+
+LK_DEVICE int lki_strip_source(int row)
+{
+    return row % 8 / 2 * 8 + row / 8 * 2 + row % 2;
+}
+
+LK_DEVICE int lki_strip_element(int square, int slot)
+{
+    return slot / 2 % 2 * 8 + square * 4 + slot / 4 * 2 + slot % 2;
+}
+
+LK_DEVICE int lki_strip_column(int lane, int element)
+{
+    return lane % 4 * 8 + element % 8;
+}
+
+enum { LKI_STRIP_PARTNERS = 2, LKI_STRIP_FIRST_PARTNER = 1 };
+
+LK_DEVICE void lki_strip_operand(uint32_t *operand, const uint32_t *strip, int step,
+                                 const char *site)
+{
+    (void)step, (void)site;
+    LKI_COPY(operand, strip, 32);
 }
 
 #endif

@@ -45,4 +45,14 @@ LK_DEVICE void lki_copy_async(char *wave_start, int lane, lki_range range, uint3
     lki_cp_async(wave_start + 16 * lane, range.base + (inside ? offset : 0), inside ? 16 : 0);
 }
 
+LK_DEVICE void lki_pointer_load(void *to, const void *from, int bytes)
+{
+    lki_ld_global(to, from, bytes, LK_CACHE_DEFAULT);
+}
+
+LK_DEVICE void lki_pointer_store(void *to, const void *from, int bytes)
+{
+    lki_st_global(to, from, bytes, LK_CACHE_DEFAULT);
+}
+
 #endif

@@ -31,10 +31,4 @@ LK_DEVICE uint32_t lki_shfl_idx(uint32_t value, int lane, uint64_t members, cons
     return lki_exchange(LKI_WAIT_SHFL, value, (uint32_t)lane, members, site);
 }
 
-LK_DEVICE void lki_mma_m16n8k16_f16(int count, void *d, const uint32_t *a, const uint32_t *b,
-                                    const char *site)
-{
-    lki_matrix_model(LKI_MMA_M16N8K16_F16, count, d, 16, a, 16, b, 8, site);
-}
-
 #endif

@@ -1,4 +1,4 @@
-/* NVIDIA hardware: ids, barriers, lane exchange and matrix instructions. */
+/* NVIDIA hardware: ids, barriers and lane exchange. */
 #ifndef LANEKIT_TARGET_NVIDIA_PTX_H
 #define LANEKIT_TARGET_NVIDIA_PTX_H
 
@@ -46,21 +46,6 @@ LK_DEVICE uint32_t lki_shfl_idx(uint32_t value, int lane, uint64_t members, cons
 {
     (void)site;
     return __shfl_sync((unsigned)members, value, lane);
-}
-
-LK_DEVICE void lki_mma_m16n8k16_f16(int count, void *d, const uint32_t *a, const uint32_t *b,
-                                    const char *site)
-{
-    (void)site;
-    float sum[4];
-    memcpy(sum, d, sizeof sum);
-    LKI_UNROLL
-    for (int i = 0; i < count; i++, a += 4, b += 2)
-        asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
-                     "{%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
-                     : "+f"(sum[0]), "+f"(sum[1]), "+f"(sum[2]), "+f"(sum[3])
-                     : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]));
-    memcpy(d, sum, sizeof sum);
 }
 
 #endif

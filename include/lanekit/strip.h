@@ -1,0 +1,88 @@
+/* Strips: sums of the matrix cores, for code that works on their rows, as attention does.
+ *
+ * A strip is LK_MMA_SIZE rows of LK_STRIP_COLUMNS floats. A lane holds two runs of eight
+ * neighbouring columns, on LK_STRIP_LINES rows: its lines. So a row is reduced with few exchanges,
+ * and a strip becomes the next product's A without passing through LDS. */
+#ifndef LANEKIT_STRIP_H
+#define LANEKIT_STRIP_H
+
+#include <lanekit/matrix.h>
+#include <lanekit/wave.h>
+
+enum { LK_STRIP_COLUMNS = 32, LK_STRIP_ELEMENTS = 16 };
+typedef LK_STATIC_BUFFER(float, LK_STRIP_ELEMENTS) lk_strip;
+
+/* The line that a lane's element is on, as a compile-time index. */
+#define LK_STRIP_LINE(element) ((element) * LK_STRIP_LINES / LK_STRIP_ELEMENTS)
+
+LK_DEVICE int lk_strip_row(int line)
+{
+    return lk_mma_operand_row(line);
+}
+
+LK_DEVICE int lk_strip_column(int element)
+{
+    return lki_strip_column(lk_lane_id(), element);
+}
+
+/* *strip += *a times the 32 columns of B from `column`, which are rows of an lk_mma_operand_tile
+ * in LDS. `k` is where *a starts. */
+#define lk_strip_mma(strip, a, buffer, tile, column, k)                                           \
+    LK_STATIC_FOR (lki_square, LK_STRIP_COLUMNS / LK_MMA_SIZE) {                                  \
+        LKI_CHECK_MMA(LK_F32, LK_ELEMENT_TYPE(*(a)), LK_ELEMENT_TYPE(buffer));                    \
+        LK_MMA_OPERAND(LK_ELEMENT(buffer)) lki_b;                                                 \
+        LKI_MMA_LOAD(                                                                             \
+            &lki_b, buffer, tile, k,                                                              \
+            (column) + lki_strip_source(lki_square * LK_MMA_SIZE + lk_mma_operand_row(lki_run))); \
+        lki_strip_mma(strip, lki_square, LK_ELEMENT_TYPE(*(a)), (a)->lki_data,                    \
+                      LK_ELEMENT_TYPE(lki_b), lki_b.lki_data, LKI_SITE);                          \
+    }
+
+/* Combines a value of each lane that shares a line. All of them get the result. */
+#define lk_strip_reduce(op, value)                                                       \
+    LKI_VALUE(({                                                                         \
+        LKI_AUTO lki_along = (value);                                                    \
+        LK_STATIC_FOR (lki_step, LKI_STRIP_PARTNERS) {                                   \
+            LKI_AUTO lki_rest =                                                          \
+                lk_shuffle_xor(LK_WAVE, lki_along, LKI_STRIP_FIRST_PARTNER << lki_step); \
+            lki_along = op(lki_along, lki_rest);                                         \
+        }                                                                                \
+        lki_along;                                                                       \
+    }))
+
+/* Rounds the strip's columns from step * LK_MMA_K(T) on into an operand of f16 or bf16. */
+#define lk_strip_to_operand(operand, strip, step)                                    \
+    do {                                                                             \
+        LK_STATIC_ASSERT(sizeof(LK_ELEMENT(*(operand))) == 2 &&                      \
+                             sizeof(operand)->lki_data == LK_MMA_RUNS * 16,          \
+                         "a strip becomes an LK_MMA_OPERAND of f16 or bf16");        \
+        LK_STATIC_BUFFER(LK_ELEMENT(*(operand)), LK_STRIP_ELEMENTS) lki_rounded;     \
+        LK_CONVERT_EACH(lki_rounded, *(strip));                                      \
+        lki_strip_to_operand((operand)->lki_data, lki_rounded.lki_data,              \
+                             LKI_STATIC_INDEX(step, 64 / LK_MMA_K_BYTES), LKI_SITE); \
+    } while (0)
+
+LK_DEVICE void lki_strip_mma(lk_strip *strip, int square, lk_type a_type, const void *a,
+                             lk_type b_type, const void *b, const char *site)
+{
+    float sums[LK_MMA_SLOTS];
+    LK_STATIC_FOR (slot, LK_MMA_SLOTS)
+        sums[slot] = strip->lki_data[lki_strip_element(square, slot)];
+    if (LKI_STRIP_IS_TRANSPOSED)
+        lki_mma(b_type, a_type, sums, b, a,
+                site); /* NOLINT(readability-suspicious-call-argument) */
+    else
+        lki_mma(a_type, b_type, sums, a, b, site);
+    LK_STATIC_FOR (slot, LK_MMA_SLOTS)
+        strip->lki_data[lki_strip_element(square, slot)] = sums[slot];
+}
+
+LK_DEVICE void lki_strip_to_operand(void *operand, const void *rounded, int step, const char *site)
+{
+    uint32_t from[8], to[8];
+    LKI_COPY(from, rounded, sizeof from);
+    lki_strip_operand(to, from, step, site);
+    LKI_COPY(operand, to, LK_MMA_RUNS * 16);
+}
+
+#endif

@@ -1,0 +1,57 @@
+/* AMD hardware: MFMA and WMMA. */
+#ifndef LANEKIT_TARGET_AMD_BUILTINS_MATRIX_H
+#define LANEKIT_TARGET_AMD_BUILTINS_MATRIX_H
+
+#include <lanekit/target/amd/builtins.h>
+#include <lanekit/target/matrix_instructions.h>
+
+typedef LKI_VECTOR(_Float16, 4) lki_f16v4;
+typedef LKI_VECTOR(_Float16, 8) lki_f16v8;
+typedef LKI_VECTOR(_Float16, 16) lki_f16v16;
+typedef LKI_VECTOR(int16_t, 4) lki_i16v4;
+typedef LKI_VECTOR(int16_t, 8) lki_i16v8;
+typedef LKI_VECTOR(int16_t, 16) lki_i16v16;
+typedef LKI_VECTOR(int32_t, 2) lki_i32v2;
+typedef LKI_VECTOR(int32_t, 4) lki_i32v4;
+#if LKI_ISA == LKI_CDNA4
+typedef LKI_VECTOR(__bf16, 8) lki_bf16v8;
+#endif
+
+typedef LKI_VECTOR(float, 16) lki_sums_MFMA_F32;
+typedef LKI_VECTOR(int32_t, 16) lki_sums_MFMA_I32;
+typedef LKI_VECTOR(float, 8) lki_sums_WMMA_F32;
+typedef LKI_VECTOR(int32_t, 8) lki_sums_WMMA_I32;
+#define LKI_OPERANDS_MFMA_F32 x, y, sum, 0, 0, 0
+#define LKI_OPERANDS_MFMA_I32 x, y, sum, 0, 0, 0
+#define LKI_OPERANDS_WMMA_F32 x, y, sum
+#define LKI_OPERANDS_WMMA_I32 true, x, true, y, sum, false /* signed, signed, no clamp */
+
+#define LKI_ISSUE(a_is, b_is, bytes, name, Operand, form)                \
+    if (a_type == (a_is) && b_type == (b_is)) {                          \
+        LK_STATIC_ASSERT(sizeof(Operand) == (bytes), "as in the table"); \
+        Operand x, y;                                                    \
+        lki_sums_##form sum;                                             \
+        LKI_COPY(&x, a, bytes);                                          \
+        LKI_COPY(&y, b, bytes);                                          \
+        LKI_COPY(&sum, d, sizeof sum);                                   \
+        sum = __builtin_amdgcn_##name(LKI_OPERANDS_##form);              \
+        LKI_COPY(d, &sum, sizeof sum);                                   \
+    }
+
+LK_DEVICE void lki_matrix_instruction(lk_type a_type, lk_type b_type, void *d, const char *a,
+                                      const char *b)
+{
+    LKI_MATRIX_INSTRUCTIONS(LKI_ISSUE);
+}
+
+/* As many in a row, on one accumulator, as use up `bytes` of A. */
+LK_DEVICE void lki_matrix_instructions(lk_type a_type, lk_type b_type, int bytes, void *d,
+                                       const void *a, const void *b, const char *site)
+{
+    (void)site;
+    LKI_UNROLL
+    for (int at = 0; at < bytes; at += lki_matrix_operand_bytes(a_type, b_type))
+        lki_matrix_instruction(a_type, b_type, d, (const char *)a + at, (const char *)b + at);
+}
+
+#endif
