@@ -1,0 +1,32 @@
+import os
+from pathlib import Path
+
+from lanekit_perf.problems import Refusal
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def read_text(path: Path) -> str:
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise Refusal(f"{path}: byte {error.start} is not UTF-8; save the file as UTF-8") from None
+    if "\0" in text:
+        raise Refusal(f"{path}: has a zero byte; save the file as UTF-8")
+    return text
+
+
+def write_whole(path: Path, text: str) -> None:
+    """The file appears whole or not at all."""
+    if path.exists() and not path.is_file():  # a pipe or a terminal
+        path.write_text(text, encoding="utf-8")
+        return
+    target = path.resolve()
+    draft = target.with_name(f".{target.name}.{os.getpid()}.draft")
+    try:
+        draft.write_text(text, encoding="utf-8")
+        draft.replace(target)
+    except OSError as error:
+        raise Refusal(f"{path}: {error.strerror}") from None
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,126 @@
+"""Writes the fastest GEMM instance for each shape of a sweep into a tuning file, which the library
+follows through LANEKIT_TUNING or lk_tuning_load. A sweep of several devices gives a file for each."""
+
+import argparse
+import re
+from collections import defaultdict
+from pathlib import Path
+from statistics import geometric_mean
+from typing import NamedTuple
+
+from lanekit_perf.files import write_whole
+from lanekit_perf.problems import Refusal, say
+from lanekit_perf.results import Row, noise_between, read_results
+from lanekit_perf.tables import text_table
+
+FORMAT_VERSION = 1
+
+
+class Key(NamedTuple):
+    """What the library looks an entry up by."""
+
+    type: str
+    layout: str
+    batch: int
+    m: int
+    n: int
+    k: int
+
+
+def key_of(row: Row) -> Key:
+    if not re.fullmatch(r"\d+(x\d+){2,3}", row.shape) or not re.fullmatch(r"\w+", row.type):
+        raise Refusal(f"case '{row.case}': its type or shape is not a GEMM's")
+    layout = "".join("nt"[f"transpose-{side}" in row.options.split()] for side in "ab")
+    return Key(row.type, layout, *[1, *map(int, row.shape.split("x"))][-4:])
+
+
+def best_of(rows: list[Row]) -> tuple[str, str] | None:
+    """The instance, and a remark on it. Rows of one key may differ in options that the key lacks,
+    such as an activation, so instances are compared on the options that they all ran."""
+    failed = {row.instance for row in rows if row.status not in ("ok", "refused")}
+    timed: dict[str, dict[str, Row]] = defaultdict(dict)
+    for row in rows:
+        if row.time and row.instance not in failed:
+            timed[row.instance][row.options] = row
+    default = timed.pop("default", {})
+    if not timed:
+        return None
+    shared = set.intersection(*map(set, timed.values()))
+    if not shared:
+        shared = set(timed[max(timed, key=lambda name: len(timed[name]))])
+    best = min(
+        (name for name in timed if shared <= set(timed[name])),
+        key=lambda name: geometric_mean(timed[name][options].time for options in shared),
+    )
+    options = min(shared)
+    ours, theirs = timed[best][options], default.get(options)
+    if not theirs:
+        return best, f"{ours.time:.4g} ms"
+    if theirs.kernel == best:
+        return best, f"{ours.time:.4g} ms, the default"
+    gain = theirs.time / ours.time
+    doubt = ", within noise" if max(gain, 1 / gain) - 1 <= noise_between(ours, theirs) else ""
+    return best, f"{ours.time:.4g} ms, {gain:.2f} times the default's speed{doubt}"
+
+
+def tuning_text(platform: str, rows: list[Row]) -> tuple[str, int]:
+    """Also gives the number of entries."""
+    by_key: dict[Key, list[Row]] = defaultdict(list)
+    for row in rows:
+        by_key[key_of(row)].append(row)
+    entries = [
+        ("gemm", *key, best[0], f"# {best[1]}")
+        for key in sorted(by_key)
+        if (best := best_of(by_key[key]))
+    ]
+    header = ("#", "type", "layout", "batch", "m", "n", "k", "instance", "")
+    commits = ", ".join(sorted({row.commit for row in rows}))[:200]
+    clock = "emulator times, which say nothing of a GPU" if rows[0].emulated else "GPU times"
+    lines = [
+        f"lanekit-tuning {FORMAT_VERSION}",
+        f"device {platform}",
+        f"# From {clock}, at commit {commits}.",
+        text_table(header, entries, "<<<>>>><<"),
+        f"end {len(entries)}\n",
+    ]
+    return "\n".join(lines), len(entries)
+
+
+def main(words: list[str]) -> int:
+    parser = argparse.ArgumentParser("scripts/tune", description=__doc__, allow_abbrev=False)
+    parser.add_argument("folder", type=Path, metavar="DIR", help="what scripts/sweep wrote")
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="FILE", help="by default DIR/DEVICE.tuning"
+    )
+    parser.add_argument(
+        "--device", metavar="D", help="only this one: hip:0, emu:gfx942, gfx942 or MI300X"
+    )
+    arguments = parser.parse_args(words)
+    rows = [r for r in read_results(arguments.folder) if r.operation == "gemm" and not r.is_peer]
+    platforms = sorted({row.platform for row in rows})
+    if arguments.device and rows:
+        word, known = arguments.device.strip().lower(), "; ".join(platforms)
+        platforms = sorted(
+            {r.platform for r in rows if word in (r.device, *r.platform.lower().split())}
+        )
+        if not platforms:
+            raise Refusal(f"--device: {arguments.folder} has no '{word}', but has {known}")
+
+    texts = {
+        name: tuning_text(name, [row for row in rows if row.platform == name]) for name in platforms
+    }
+    texts = {name: (text, count) for name, (text, count) in texts.items() if count}
+    if not texts:
+        raise Refusal(
+            f'{arguments.folder}: no GEMM instance was timed by name; sweep with instances = "all"'
+        )
+    if arguments.output and len(texts) > 1:
+        raise Refusal(f"a file is for one device: pick with --device among {'; '.join(texts)}")
+    for platform, (text, count) in texts.items():
+        name = re.sub(r"\W+", "-", platform).strip("-")
+        path = arguments.output or arguments.folder / f"{name}.tuning"
+        write_whole(path, text)
+        print(f"{path}: {count} shape{'s' * (count > 1)} for {platform}")
+        if platform.startswith("emu:"):
+            say(f"{path} comes from emulator times, so no GPU will take it")
+    return 0
