@@ -32,3 +32,7 @@ add_custom_target(lanekit_stamp BYPRODUCTS ${stamp}/commit.h VERBATIM
 add_dependencies(lanekit_command lanekit_stamp)
 target_include_directories(lanekit_command PRIVATE ${stamp})
 target_link_libraries(lanekit_command PRIVATE ${CMAKE_DL_LIBS})
+
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(perf/peers peers EXCLUDE_FROM_ALL)
+endif()
