@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 Command = Sequence[str | Path]
+ROOT = Path(__file__).resolve().parent.parent
 
 
 def output_of(command: Command, environment: Mapping[str, str] | None = None) -> str:
@@ -29,3 +30,9 @@ def cpu_seconds(command: Command, runs: int = 5) -> float:
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
         times.append(after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
     return min(times)
+
+
+def clang_for(arch: str) -> Command:
+    """The start of a command that compiles a kernel file into a code object, as the build does."""
+    flags = f"-std=c11 --target=amdgcn-amd-amdhsa -mcpu={arch} -nogpulib -ffreestanding -O3"
+    return ["clang-22", *flags.split(), f"-I{ROOT}/include", f"-I{ROOT}/device"]

@@ -2,6 +2,7 @@
 # `lanekit bench --peers` finds in peers/ beside the command.
 
 add_custom_target(peers)
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/list.txt "") # for scripts/gpu-check
 
 function(lanekit_add_peer source)
   get_filename_component(name ${source} NAME_WE)
@@ -12,13 +13,14 @@ function(lanekit_add_peer source)
     DEPENDS ${source} module.h ${PROJECT_SOURCE_DIR}/src/cli/bench/peer.h COMMENT "Building peer ${name}" VERBATIM)
   add_custom_target(peer-${name} DEPENDS ${module})
   add_dependencies(peers peer-${name})
+  file(APPEND ${CMAKE_CURRENT_BINARY_DIR}/list.txt "${name}\n")
 endfunction()
 
 get_property(archs GLOBAL PROPERTY _lanekit_targets)
 if(LANEKIT_NVCC AND "sm_90" IN_LIST archs)
   file(REAL_PATH ${LANEKIT_NVCC} nvcc)
   get_filename_component(toolkit ${nvcc}/../.. ABSOLUTE)
-  set(nvcc ${LANEKIT_NVCC} -arch=sm_90 -Xcompiler -fPIC)
+  set(nvcc ${LANEKIT_NVCC} -arch=sm_90 -Xcompiler -fPIC -Xlinker --no-undefined)
   lanekit_add_peer(cuda-cub.cu WITH ${nvcc})
   find_library(LANEKIT_CUBLAS cublas HINTS ${toolkit} PATH_SUFFIXES lib64 lib DOC "cuBLAS, as a peer, or OFF")
   if(LANEKIT_CUBLAS)
@@ -31,7 +33,7 @@ endif()
 set(rocm HINTS ENV ROCM_PATH /opt/rocm)
 find_program(LANEKIT_PEER_HIPCC hipcc ${rocm} PATH_SUFFIXES bin DOC "hipcc, for peers, or OFF")
 if(LANEKIT_PEER_HIPCC AND archs MATCHES gfx)
-  set(hipcc ${LANEKIT_PEER_HIPCC} -fPIC)
+  set(hipcc ${LANEKIT_PEER_HIPCC} -fPIC -Wl,--no-undefined)
   find_path(LANEKIT_ROCPRIM_INCLUDE rocprim/rocprim.hpp ${rocm} PATH_SUFFIXES include DOC "rocPRIM, as a peer, or OFF")
   if(LANEKIT_ROCPRIM_INCLUDE)
     lanekit_add_peer(hip-rocprim.hip WITH ${hipcc} -idirafter ${LANEKIT_ROCPRIM_INCLUDE})

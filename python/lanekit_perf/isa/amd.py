@@ -1,5 +1,6 @@
 """Reads AMD code objects through LLVM's tools."""
 
+import functools
 import mmap
 import re
 import struct
@@ -48,6 +49,7 @@ def embedded_objects(path: Path) -> list[bytes]:
     return objects
 
 
+@functools.cache
 def instruction_of(name: str) -> Instruction:
     found = KIND.match(name)
     kind = found.lastgroup[:-1] if found and found.lastgroup else "scalar"
@@ -114,7 +116,9 @@ def read_object(path: Path) -> Iterator[Kernel]:
     notes = run_tool(llvm("llvm-readelf"), "--file-header", "--notes", "-p", ".comment", path)
     documents = re.findall(r"^ *---\n(.*?)^\.\.\.$", notes, re.M | re.S)
     listed = [
-        kernel for text in documents for kernel in yaml.safe_load(text).get("amdhsa.kernels", [])
+        kernel
+        for text in documents
+        for kernel in yaml.load(text, yaml.CSafeLoader).get("amdhsa.kernels", [])
     ]
     arch = re.search(r"Flags:.*?(gfx[\w-]+)", notes)
     if not listed or not arch:

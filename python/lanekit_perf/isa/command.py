@@ -15,6 +15,7 @@ from lanekit_perf.isa.baseline import compare, read_report, report_text
 from lanekit_perf.isa.bounds import bound_of
 from lanekit_perf.isa.kernel import KINDS, Kernel
 from lanekit_perf.isa.nvidia import read_ptx
+from lanekit_perf.isa.tools import llvm, run_tool
 from lanekit_perf.lanekit import add_command_option, find_command
 from lanekit_perf.measure import count_case
 from lanekit_perf.peaks import PEAKS
@@ -105,19 +106,21 @@ def print_kernels(arch: str, kernels: list[Kernel]) -> None:
         "Occupancy is in waves per SIMD, and VGPRs take in AGPRs. The mix is of the hottest loop, "
         f"or of all where there is none (-){', in PTX' if arch == 'sm_90' else ''}."
     )
-    width = min(40, max(len(kernel.name) for kernel in kernels))
-    header = "kernel threads VGPRs AGPRs SGPRs LDS scratch spills occupancy total loop"
+    names = [kernel.name for kernel in kernels]
+    if any(name.startswith("_Z") for name in names):
+        names = run_tool(llvm("llvm-cxxfilt"), text="\n".join(names)).splitlines()
+    header = "threads VGPRs AGPRs SGPRs LDS scratch spills occupancy total loop"
     rows = [
         (
-            k.name if len(k.name) <= width else f"{k.name[: width - 3]}...",
             *(k.threads, k.vgprs, k.agprs, k.sgprs, k.lds_bytes, k.scratch_bytes, k.spills),
             *(k.occupancy, k.instructions, k.loop_instructions if k.has_loop else "-"),
             *(k.mix[kind] for kind in KINDS),
-            k.matrix_instruction,
+            f"{name} ({k.matrix_instruction})" if k.matrix_instruction else name,
         )
-        for k in kernels
+        for k, name in zip(kernels, names, strict=True)
     ]
-    print(text_table([*header.split(), *KINDS, ""], rows, "<" + ">" * 18 + "<"), end="\n\n")
+    # The name is last, since a template's can take a page.
+    print(text_table([*header.split(), *KINDS, "kernel"], rows, ">" * 18 + "<"), end="\n\n")
 
 
 def print_bounds(command: Path, arch: str, problems: list[Problem], kernels: list[Kernel]) -> None:

@@ -1,6 +1,7 @@
 """Reads PTX. LLVM cannot disassemble NVIDIA's machine code, so resources come from ptxas, and
 instructions are counted in the PTX."""
 
+import functools
 import math
 import os
 import re
@@ -24,6 +25,7 @@ KIND_PATTERNS = {
 }
 
 
+@functools.cache
 def instruction_of(name: str) -> Instruction:
     kind = next((k for k, pattern in KIND_PATTERNS.items() if re.match(pattern, name)), "vector")
     width = re.search(r"(?:\.v(\d))?\.[bfsu](\d+)$", name)
