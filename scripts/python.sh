@@ -18,5 +18,5 @@ run_python() {
         }
     fi
     # -P keeps the user's own files from standing in for modules.
-    PYTHONPATH=$root/python exec "${LANEKIT_PYTHON:-$venv/bin/python}" -P "$@"
+    PYTHONPATH=$root/python exec "${LANEKIT_PYTHON:-$venv/bin/python}" -P -X utf8 "$@"
 }

@@ -18,8 +18,8 @@ if (($# < 2)) || [[ -z ${SLURM_ARRAY_TASK_ID:-} || ! -x scripts/sweep ]]; then
     echo "usage, from the root of the checkout: sbatch perf/sweeps/array.sbatch SPEC.toml DIR" >&2
     exit 2
 fi
-shards=$SLURM_ARRAY_TASK_COUNT
-if ((SLURM_ARRAY_TASK_MAX - SLURM_ARRAY_TASK_MIN + 1 != shards)); then
+shards=$SLURM_ARRAY_TASK_COUNT first=${SLURM_ARRAY_TASK_MIN:?}
+if ((SLURM_ARRAY_TASK_MAX - first + 1 != shards)); then
     echo "lanekit: the array has gaps; submit a whole range, and finished cases are skipped" >&2
     exit 2
 fi
@@ -29,4 +29,4 @@ fi
 device=hip:0
 [[ -e /dev/nvidiactl ]] && device=cuda:0
 exec scripts/sweep "$1" -o "$2" --device "${LANEKIT_DEVICE:-$device}" \
-    --shard "$((SLURM_ARRAY_TASK_ID - SLURM_ARRAY_TASK_MIN + 1))/$shards" "${@:3}"
+    --shard "$((SLURM_ARRAY_TASK_ID - first + 1))/$shards" "${@:3}"

@@ -24,7 +24,7 @@ def write_whole(path: Path, text: str) -> None:
     target = path.resolve()
     draft = target.with_name(f".{target.name}.{os.getpid()}.draft")
     try:
-        draft.write_text(text, encoding="utf-8")
+        draft.write_text(text, encoding="utf-8", errors="replace")
         draft.replace(target)
     except OSError as error:
         raise Refusal(f"{path}: {error.strerror}") from None

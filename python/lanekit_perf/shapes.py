@@ -51,6 +51,12 @@ def parse_size(text: str, decimal_mark: str = ".") -> int:
         text = re.sub(r"\D", "", text)
     elif grouped := re.fullmatch(r"([1-9]\d{0,2}([,.' ])\d{3}(?:\2\d{3})*)(?!\2)[.,]0+", text):
         text = re.sub(r"\D", "", grouped[1])
+    elif power := re.fullmatch(r"(\d)(?:[.,](\d+))?[eE]\+?(\d\d?)", text):
+        fraction, exponent = power[2] or "", int(power[3])
+        if 0 < len(fraction) < exponent:
+            raise ValueError(f"'{text}' may have been rounded; write all its digits")
+        digits = power[1] + fraction.ljust(exponent, "0")
+        text = f"{digits[: exponent + 1]}.{digits[exponent + 1 :]}0"
     whole = re.fullmatch(r"(\d{1,18})(?:[.,]0+)?", text)
     if not whole:
         raise ValueError(f"'{text}' is not a size: write a whole number, such as 4096")
@@ -82,8 +88,8 @@ def numbered_rows(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, 
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     try:
         for cells in reader:
-            if any(plain(cell) for cell in cells):
-                yield reader.line_num, [plain(cell) for cell in cells]
+            if any(plain(cell) for cell in cells) and not cells[0].startswith("```"):
+                yield reader.line_num, [" ".join(cell.split()) for cell in cells]
     except csv.Error as error:
         raise Refusal(f"{path}, line {reader.line_num}: {error}") from None
 
@@ -112,7 +118,7 @@ class Table:
             else tuple(parse_size(row[axis], decimal_mark) for axis in self.axes)
         )
         label = " ".join(row[name] for name in LABELS if row.get(name))
-        return Shape(sizes, origin, label, row.get("type", ""), row.get("options", ""))
+        return Shape(sizes, origin, label, plain(row.get("type", "")), row.get("options", ""))
 
     def unused_columns(self) -> list[str]:
         used = {*self.axes, *LABELS, "type", "options", ""}
@@ -149,7 +155,7 @@ def read_shapes(path: Path, operation: str) -> tuple[list[Shape], list[str]]:
     shapes = []
     for number, cells in table.rows:
         first = column_name(next(cell for cell in cells if cell))
-        if cells[0].startswith("#") or first in ("total", "totals", "sum", "grand_total"):
+        if cells[0].startswith("#") or first in ("total", "totals", "grand_total"):
             continue
         if [column_name(cell) for cell in cells] == table.header:  # files joined end to end
             continue

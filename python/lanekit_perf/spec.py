@@ -95,7 +95,7 @@ class Group:
             raise self.mistake("shapes", "it is missing, and so is 'shapes_from'")
         for item in self.items("shapes"):
             for label, value in item.items() if isinstance(item, dict) else [("", item)]:
-                yield "shapes", self.shape(value, plain(label))
+                yield "shapes", self.shape(value, " ".join(label.split()))
         for name in self.texts("shapes_from"):
             path = self.path.parent / Path(name.strip()).expanduser()
             try:
@@ -163,7 +163,7 @@ def checked_keys(where: str, table: dict[str, object], known: tuple[str, ...]) -
 
 
 def groups_of(path: Path) -> list[Group]:
-    text = read_text(path)
+    text = read_text(path).replace("\N{NO-BREAK SPACE}", " ")
     try:
         top = checked_keys(f"{path}: ", tomllib.loads(text), (*KEYS, "format", "sweep"))
     except tomllib.TOMLDecodeError as error:
@@ -171,7 +171,7 @@ def groups_of(path: Path) -> list[Group]:
         line = ": " + text.split("\n")[int(place) - 1].strip()[:200] if place else ""
         raise Refusal(f"{path}: not TOML: {error}{line}") from None
     version = top.pop("format", FORMAT_VERSION)
-    if version != FORMAT_VERSION:
+    if str(version) != str(FORMAT_VERSION):
         raise Refusal(f"{path}: key 'format': this lanekit reads {FORMAT_VERSION}, not {version!r}")
     if "sweep" not in top:
         return [Group(path, top, set(top), 0)]
