@@ -2,7 +2,8 @@
 
 function(lanekit_add_backend name header_directory)
   string(TOUPPER ${name} upper)
-  add_library(lanekit_${name} OBJECT src/gpu/backend.c)
+  file(GLOB sources CONFIGURE_DEPENDS src/gpu/*.c)
+  add_library(lanekit_${name} OBJECT ${sources})
   lanekit_compile_as_source(lanekit_${name})
   target_include_directories(lanekit_${name} SYSTEM PRIVATE ${header_directory})
   target_compile_definitions(lanekit_${name} PRIVATE ${ARGN})

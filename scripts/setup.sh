@@ -53,6 +53,18 @@ need_python() {
     fi
 }
 
+# ROCm 6.3's runtime library, for the tests to load beside Debian's 5.2.
+need_rocm_runtime() {
+    [[ -e $root/.rocm/lib/libamdhip64.so.6 ]] && return 0
+    if ! command -v micromamba >/dev/null; then
+        say "no micromamba to install ROCm 6.3's runtime with; going on without"
+        return 0
+    fi
+    say "installing ROCm 6.3's runtime into $root/.rocm"
+    micromamba create --yes --quiet --prefix "$root/.rocm" --channel conda-forge hip-runtime-amd=6.3.3 >/dev/null ||
+        say "cannot install it; going on without"
+}
+
 # The architectures of this machine's GPUs, one a line, from the kernel's and the driver's own lists.
 machine_targets() {
     local version

@@ -1,8 +1,14 @@
+add_custom_target(c_tests)
+add_dependencies(c_tests lanekit_command)
+
 # A test whose tool or device is missing exits 77, and is reported as skipped.
 function(lanekit_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 ENVIRONMENT_MODIFICATION
     "LANEKIT_CHECK=unset:;LANEKIT_SEED=unset:;LANEKIT_TARGETS=unset:;LANEKIT_THREADS=unset:")
+  if(TARGET ${ARGV1})
+    add_dependencies(c_tests ${ARGV1})
+  endif()
 endfunction()
 
 function(lanekit_skip name reason)
@@ -47,6 +53,7 @@ if(CMOCKA_LIBRARY)
     endforeach()
     lanekit_test(${name}.gpu ${name} gpu)
   endforeach()
+  add_subdirectory(faults)
 else()
   lanekit_skip(unit cmocka)
 endif()
@@ -64,6 +71,10 @@ if(EXISTS "${LANEKIT_PYTHON}")
     lanekit_test(${name} ${CMAKE_COMMAND} -E env LANEKIT_BUILD_DIR=${PROJECT_BINARY_DIR}
                  ${LANEKIT_PYTHON} -m pytest ${source})
     set_tests_properties(${name} PROPERTIES COST 10)
+    if(name MATCHES "^test_(install|other_hosts|hip_app|unit_test_example|machine_code|compile_errors|gpu_check)$")
+      # These test compilers, or builds of their own, so scripts/sanitize leaves them out.
+      set_tests_properties(${name} PROPERTIES LABELS toolchain COST 100)
+    endif()
   endforeach()
 else()
   lanekit_skip(python "LANEKIT_PYTHON")

@@ -52,6 +52,21 @@ def lanekit(*arguments, env=None, **options):
     return run(BUILD / "lanekit", *arguments, env=env, **options)
 
 
+def build_example(name, folder, prefix, *options, env=None):
+    """Builds a copy of an example as a project of its own, and returns what CMake said."""
+    shutil.copytree(ROOT / "examples" / name, folder / "source")
+    arguments = ["-S", "source", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}", *options]
+    log = run("cmake", *arguments, cwd=folder, env=env).stdout
+    run("cmake", "--build", folder / "build", env=env)
+    return log
+
+
+def install(folder):
+    """Installs the build, then moves it."""
+    run("cmake", "--install", BUILD, "--prefix", folder / "first")
+    return (folder / "first").rename(folder / "moved here")
+
+
 def compiler(name, arch="gfx942"):
     """The start of a command that compiles one kernel file to assembly."""
     include = [f"-I{ROOT}/include", f"-I{ROOT}/device"]

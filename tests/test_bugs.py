@@ -34,6 +34,7 @@ KINDS = {
     "endless_wait": ("wait that can never end", "counts 2 loads, and 1"),
     "cluster_race": ("LDS race", "no lk_cluster_barrier"),
     "cluster_exit": ("access to a block that has exited", "block 0 of the cluster"),
+    "failed_assertion": ("failed assertion", "next < N is false"),
     "deadlock": ("deadlock", "polls"),
 }
 

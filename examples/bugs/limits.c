@@ -52,3 +52,17 @@ LK_KERNEL(deadlock_fixed, bug_args, args, 1)
     while (lk_atomic_load(flags, 1 - lk_block_id(LK_X), LK_SCOPE_DEVICE) == 0)
         continue;
 }
+
+LK_KERNEL(failed_assertion, bug_args, args, THREADS)
+{
+    int next = lk_block_id(LK_X) * THREADS + lk_thread_id() + 1;
+    LK_ASSERT(next < N); /* here */
+    args.out[next] = 1;
+}
+
+LK_KERNEL(failed_assertion_fixed, bug_args, args, THREADS)
+{
+    int next = (lk_block_id(LK_X) * THREADS + lk_thread_id() + 1) % N;
+    LK_ASSERT(next < N);
+    args.out[next] = 1;
+}

@@ -15,7 +15,7 @@
     X(use_after_free) X(host_pointer) X(misaligned_vector) X(unwritten_lds)                 \
     X(unwritten_memory) X(uneven_descriptor) X(early_read)                                  \
     X(divergent_barrier) X(divergent_wave) X(inactive_source) X(partial_wave)               \
-    X(too_much_lds) X(stack_overflow) X(deadlock)                                           \
+    X(too_much_lds) X(stack_overflow) X(deadlock) X(failed_assertion)                       \
     X(early_tile_read) X(endless_wait) X(cluster_race) X(cluster_exit)
 #define DECLARE(name) LK_DECLARE_KERNEL(name); LK_DECLARE_KERNEL(name##_fixed);
 #define LIST(name) &name, &name##_fixed,

@@ -3,12 +3,14 @@
 #define LANEKIT_DEVICE_H
 
 #include <lanekit/access.h>
+#include <lanekit/activation.h>
 #include <lanekit/async.h>
 #include <lanekit/atomic.h>
 #include <lanekit/buffer.h>
 #include <lanekit/cluster.h>
 #include <lanekit/convert.h>
 #include <lanekit/cursor.h>
+#include <lanekit/debug.h>
 #include <lanekit/dispatch.h>
 #include <lanekit/index.h>
 #include <lanekit/kernel.h>
@@ -16,10 +18,12 @@
 #include <lanekit/limits.h>
 #include <lanekit/math.h>
 #include <lanekit/matrix.h>
+#include <lanekit/pointer.h>
 #include <lanekit/reduce.h>
 #include <lanekit/schedule.h>
 #include <lanekit/shared.h>
 #include <lanekit/static_buffer.h>
+#include <lanekit/strip.h>
 #include <lanekit/tensor_copy.h>
 #include <lanekit/tile_copy.h>
 #include <lanekit/wave.h>

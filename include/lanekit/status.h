@@ -13,7 +13,7 @@ typedef enum lk_status {
     LK_ERROR_OUT_OF_MEMORY = 3,
     LK_ERROR_UNSUPPORTED = 4,
     LK_ERROR_DRIVER = 5, /* HIP, CUDA or the operating system refused */
-    LK_ERROR_KERNEL = 6, /* the emulator found a bug in a kernel */
+    LK_ERROR_KERNEL = 6, /* the emulator found a bug in a kernel, or an assertion failed */
 } lk_status;
 
 /* The cause of the calling thread's latest failure. Valid until its next one. */

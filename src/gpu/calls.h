@@ -25,6 +25,9 @@
     X(module_unload, hipModuleUnload, cuModuleUnload)                \
     X(module_function, hipModuleGetFunction, cuModuleGetFunction)    \
     X(function_attribute, hipFuncGetAttribute, cuFuncGetAttribute)   \
+    X(is_capturing, hipStreamIsCapturing, cuStreamIsCapturing)       \
+    X(exchange_capture_mode, hipThreadExchangeStreamCaptureMode,     \
+      cuThreadExchangeStreamCaptureMode)                             \
     X(launch, hipModuleLaunchKernel, cuLaunchKernel)
 
 /* Each call keeps the type, and the versioned symbol, that the vendor's header gives it. */

@@ -11,7 +11,7 @@
 
 #include <stdio.h>
 
-#define BACKEND lki_cuda_backend
+#define OWN(name) lki_cuda_##name
 #define VENDOR_NAME(hip, cuda) cuda
 #define CALLS(X)                                    \
     COMMON_CALLS(X)                                 \
@@ -28,11 +28,14 @@
     X(encode_tiled, , cuTensorMapEncodeTiled)       \
     X(set_function_attribute, , cuFuncSetAttribute)
 
-static struct {
+typedef struct gpu_calls {
     CALLS(CALL_MEMBER)
-} driver;
+} gpu_calls;
 
-static const char *const libraries[] = {"libcuda.so.1"};
+extern gpu_calls driver __asm__("lki_cuda_driver");
+
+#define GPU_LIBRARY "libcuda.so.1"
+#define GPU_LIBRARIES GPU_LIBRARY
 
 typedef CUresult gpu_result;
 typedef CUdeviceptr gpu_pointer;
@@ -41,21 +44,24 @@ typedef CUevent gpu_event;
 typedef CUmodule gpu_module;
 typedef CUfunction gpu_function;
 typedef CUcontext gpu_context;
+typedef CUstreamCaptureMode gpu_capture_mode;
+typedef CUstreamCaptureStatus gpu_capture_status;
 
 #define GPU_SUCCESS CUDA_SUCCESS
 #define GPU_OUT_OF_MEMORY CUDA_ERROR_OUT_OF_MEMORY
 #define GPU_NON_BLOCKING CU_STREAM_NON_BLOCKING
 #define GPU_STATIC_SHARED CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES
-#define GPU_ARGUMENTS(buffer, size) \
-    {CU_LAUNCH_PARAM_BUFFER_POINTER, buffer, CU_LAUNCH_PARAM_BUFFER_SIZE, size, CU_LAUNCH_PARAM_END}
+#define GPU_ASSERTION CUDA_ERROR_ASSERT
+#define GPU_CAPTURE_RELAXED CU_STREAM_CAPTURE_MODE_RELAXED
+#define GPU_NOT_CAPTURING CU_STREAM_CAPTURE_STATUS_NONE
 
-static const char *result_name(gpu_result result)
+static inline const char *result_name(gpu_result result)
 {
     const char *name = NULL;
     return driver.error_name(result, &name) == CUDA_SUCCESS ? name : "an unknown CUDA error";
 }
 
-static gpu_result read_properties(lki_listing *listing)
+static inline gpu_result read_properties(lki_listing *listing)
 {
     CUdevice device;
     int major = 0, minor = 0;
@@ -79,40 +85,65 @@ static gpu_result read_properties(lki_listing *listing)
     return result;
 }
 
-static gpu_result open_context(int ordinal, gpu_context *context)
+static inline gpu_result open_context(int ordinal, gpu_context *context)
 {
     CUdevice device;
     gpu_result result = driver.device(&device, ordinal);
     return result ? result : driver.context_retain(context, device);
 }
 
-static void close_context(int ordinal)
+static inline void close_context(int ordinal)
 {
     CUdevice device;
     if (driver.device(&device, ordinal) == CUDA_SUCCESS)
         driver.context_release(device);
 }
 
-static gpu_result enter_context(gpu_context context, gpu_context *previous)
+static inline gpu_result enter_context(gpu_context context, gpu_context *previous)
 {
     *previous = NULL; /* the driver keeps a stack */
     return driver.context_push(context);
 }
 
-static gpu_result leave_context(gpu_context context, gpu_context previous)
+static inline gpu_result leave_context(gpu_context context, gpu_context previous)
 {
     (void)previous;
     return driver.context_pop(&context);
 }
 
 /* A kernel gets more than 48 KiB only by asking. */
-static gpu_result allow_shared(gpu_function function, int bytes)
+static inline gpu_result allow_shared(gpu_function function, int bytes)
 {
     return driver.set_function_attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                                          bytes);
 }
 
-static CUtensorMapDataType data_type_of(lk_type type)
+static inline gpu_result ask_about_capture(bool *cannot_capture)
+{
+    *cannot_capture = false;
+    return CUDA_SUCCESS;
+}
+
+/* The driver does the printing and asserting. */
+static inline gpu_result find_log(gpu_module module, const unsigned char *code, gpu_pointer *log)
+{
+    (void)module, (void)code;
+    *log = 0;
+    return CUDA_SUCCESS;
+}
+
+/* Not as a buffer: ptxas puts a struct that is aligned to over 16 bytes, such as one with a tensor
+ * map, at an offset in the parameters that only the driver knows. */
+static inline gpu_result launch_function(gpu_function function, const lki_launch *launch,
+                                         gpu_stream stream)
+{
+    void *parameters[] = {(void *)launch->arguments};
+    return driver.launch(function, (unsigned)launch->grid.x, (unsigned)launch->grid.y,
+                         (unsigned)launch->grid.z, (unsigned)launch->threads, 1, 1,
+                         launch->shared_bytes, stream, parameters, NULL);
+}
+
+static inline CUtensorMapDataType data_type_of(lk_type type)
 {
     switch (type) {
     case LK_F64: return CU_TENSOR_MAP_DATA_TYPE_FLOAT64;
@@ -130,7 +161,7 @@ static CUtensorMapDataType data_type_of(lk_type type)
 }
 
 /* Both enums count doublings: none, then from 32 or from 64 bytes. */
-static gpu_result encode_tiled(lk_tensor_map *map)
+static inline gpu_result encode_tiled(lk_tensor_map *map)
 {
     int swizzle = map->swizzle ? lki_highest_bit((uint64_t)map->swizzle) - 4 : 0;
     int promotion = map->l2_promotion ? lki_highest_bit((uint64_t)map->l2_promotion) - 5 : 0;
@@ -142,7 +173,7 @@ static gpu_result encode_tiled(lk_tensor_map *map)
                                              : CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
 }
 
-static void explain_load(const unsigned char *code, char *text, size_t capacity)
+static inline void explain_load(const unsigned char *code, char *text, size_t capacity)
 {
     (void)code;
     int version = 0;

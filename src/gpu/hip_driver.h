@@ -6,6 +6,8 @@
 #include "runtime/backend.h"
 #include "runtime/error.h"
 
+#include <lanekit/target/print_log.h>
+
 #include <hip/hip_runtime_api.h>
 #include <hip/hip_version.h>
 
@@ -13,23 +15,27 @@
 #include <stdio.h>
 #include <string.h>
 
-#define BACKEND lki_hip_backend
+#define OWN(name) lki_hip_##name
 #define VENDOR_NAME(hip, cuda) hip
 #define CALLS(X)                               \
     COMMON_CALLS(X)                            \
     X(error_name, hipGetErrorName, )           \
     X(runtime_version, hipRuntimeGetVersion, ) \
     X(properties, hipGetDeviceProperties, )    \
+    X(module_global, hipModuleGetGlobal, )     \
     X(get_device, hipGetDevice, )              \
     X(set_device, hipSetDevice, )
 
-static struct {
+typedef struct gpu_calls {
     CALLS(CALL_MEMBER)
-} driver;
+} gpu_calls;
 
-/* ROCm 6 changed hipDeviceProp_t, but its library keeps the old layout under the old symbol. */
-static const char *const libraries[] = {"libamdhip64.so." LKI_EXPANDED_TEXT(HIP_VERSION_MAJOR),
-                                        "libamdhip64.so.6"};
+extern gpu_calls driver __asm__("lki_hip_driver");
+
+/* The newest knows the most GPUs. ROCm 6 changed hipDeviceProp_t, but it and ROCm 7 keep the old
+ * layout under the old symbol. Python wheels bring a copy that has no number. */
+#define GPU_LIBRARY "libamdhip64"
+#define GPU_LIBRARIES "libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5", "libamdhip64.so"
 
 typedef hipError_t gpu_result;
 typedef hipDeviceptr_t gpu_pointer;
@@ -38,22 +44,23 @@ typedef hipEvent_t gpu_event;
 typedef hipModule_t gpu_module;
 typedef hipFunction_t gpu_function;
 typedef int gpu_context;
+typedef hipStreamCaptureMode gpu_capture_mode;
+typedef hipStreamCaptureStatus gpu_capture_status;
 
 #define GPU_SUCCESS hipSuccess
 #define GPU_OUT_OF_MEMORY hipErrorOutOfMemory
 #define GPU_NON_BLOCKING hipStreamNonBlocking
 #define GPU_STATIC_SHARED HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES
-/* ROCm 5.2 takes arguments in this form only. */
-#define GPU_ARGUMENTS(buffer, size)                                               \
-    {HIP_LAUNCH_PARAM_BUFFER_POINTER, buffer, HIP_LAUNCH_PARAM_BUFFER_SIZE, size, \
-     HIP_LAUNCH_PARAM_END}
+#define GPU_ASSERTION hipErrorAssert
+#define GPU_CAPTURE_RELAXED hipStreamCaptureModeRelaxed
+#define GPU_NOT_CAPTURING hipStreamCaptureStatusNone
 
-static const char *result_name(gpu_result result)
+static inline const char *result_name(gpu_result result)
 {
     return driver.error_name(result);
 }
 
-static gpu_result read_properties(lki_listing *listing)
+static inline gpu_result read_properties(lki_listing *listing)
 {
     hipDeviceProp_t properties;
     gpu_result result = driver.properties(&properties, listing->ordinal);
@@ -68,43 +75,73 @@ static gpu_result read_properties(lki_listing *listing)
     return hipSuccess;
 }
 
-static gpu_result open_context(int ordinal, gpu_context *context)
+static inline gpu_result open_context(int ordinal, gpu_context *context)
 {
     *context = ordinal;
     return hipSuccess;
 }
 
-static void close_context(int ordinal)
+static inline void close_context(int ordinal)
 {
     (void)ordinal;
 }
 
-static gpu_result enter_context(gpu_context context, gpu_context *previous)
+static inline gpu_result enter_context(gpu_context context, gpu_context *previous)
 {
     gpu_result result = driver.get_device(previous);
     return result != hipSuccess || *previous == context ? result : driver.set_device(context);
 }
 
-static gpu_result leave_context(gpu_context context, gpu_context previous)
+static inline gpu_result leave_context(gpu_context context, gpu_context previous)
 {
     return previous == context ? hipSuccess : driver.set_device(previous);
 }
 
-static gpu_result allow_shared(gpu_function function, int bytes)
+static inline gpu_result allow_shared(gpu_function function, int bytes)
 {
     (void)function, (void)bytes;
     return hipSuccess;
 }
 
+/* Before 5.3, hipModuleLaunchKernel runs its kernel at once, even on a stream under capture. */
+static inline gpu_result ask_about_capture(bool *cannot_capture)
+{
+    int version = 0;
+    gpu_result result = driver.runtime_version(&version);
+    *cannot_capture = version < 50300000;
+    return result;
+}
+
+/* Asking for a name that is not there would leave an error for the application to find. */
+static inline gpu_result find_log(gpu_module module, const unsigned char *code, gpu_pointer *log)
+{
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)code;
+    size_t bytes;
+    if (!memmem(code, header->e_shoff, LKI_LOG_SYMBOL, sizeof LKI_LOG_SYMBOL))
+        return hipSuccess;
+    return driver.module_global(log, &bytes, module, LKI_LOG_SYMBOL);
+}
+
+/* ROCm 5.2 takes arguments in this form only. */
+static inline gpu_result launch_function(gpu_function function, const lki_launch *launch,
+                                         gpu_stream stream)
+{
+    size_t size = launch->argument_bytes;
+    void *extra[] = {HIP_LAUNCH_PARAM_BUFFER_POINTER, (void *)launch->arguments,
+                     HIP_LAUNCH_PARAM_BUFFER_SIZE, &size, HIP_LAUNCH_PARAM_END};
+    return driver.launch(function, (unsigned)launch->grid.x, (unsigned)launch->grid.y,
+                         (unsigned)launch->grid.z, (unsigned)launch->threads, 1, 1,
+                         launch->shared_bytes, stream, NULL, extra);
+}
+
 /* The usual cause of a failed load is a code object newer than the runtime. */
-static void explain_load(const unsigned char *code, char *text, size_t capacity)
+static inline void explain_load(const unsigned char *code, char *text, size_t capacity)
 {
     int version = 0;
     (void)driver.runtime_version(&version);
     snprintf(text, capacity,
              "it is a version %d code object and the HIP runtime is %d.%d; version 4 loads on ROCm "
-             "4 and "
-             "later, 5 on 5.6 and 6 on 6.3 (set LANEKIT_CODE_OBJECT_VERSION in CMake)",
+             "4 and later, 5 on 5.6 and 6 on 6.3 (set LANEKIT_CODE_OBJECT_VERSION in CMake)",
              code[EI_ABIVERSION] + 2, version / 10000000, version / 100000 % 100);
 }
 

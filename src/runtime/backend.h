@@ -69,6 +69,7 @@ struct lki_backend {
 
     /* Sets span and span_bytes, with room for `bytes` at the alignment, and sets address. */
     lk_status (*allocate)(lk_device *device, lki_allocation *allocation, size_t alignment);
+    /* If it fails with the memory freed nonetheless, it sets span to NULL. */
     lk_status (*release)(lk_device *device, lki_allocation *allocation);
     /* Optional. True if it has freed the memory but holds on to its addresses. */
     bool (*quarantine)(lk_device *device, lki_allocation *allocation);

@@ -10,11 +10,10 @@
 
 enum { MAX_DEVICES = 64 };
 
-/* A back end is asked once, and only when needed, since loading a GPU's driver is slow. */
+/* A back end is asked only when needed, since loading a GPU's driver is slow. */
 typedef struct family {
-    bool listed;
-    int count;
-    char absence[LKI_MESSAGE_BYTES];
+    bool listed, whole;
+    _Atomic int count;
     lki_listing devices[MAX_DEVICES];
 } family;
 
@@ -65,15 +64,25 @@ static lk_status list(int which, family *found)
     return LK_OK;
 }
 
-static const family *listed(int which)
+/* A back end that has failed is asked again only for a device that is wanted by name. */
+static lk_status list_once(int which, bool again)
 {
     family *found = &families[which];
+    lk_status status = LK_OK;
     pthread_mutex_lock(&listing_lock);
-    if (!found->listed && list(which, found) != LK_OK)
-        snprintf(found->absence, sizeof found->absence, "%s", lk_last_error());
-    found->listed = true;
+    if (!found->listed || (again && !found->whole)) {
+        status = list(which, found);
+        found->listed = true;
+        found->whole = status == LK_OK;
+    }
     pthread_mutex_unlock(&listing_lock);
-    return found;
+    return status;
+}
+
+static const family *listed(int which)
+{
+    list_once(which, false);
+    return &families[which];
 }
 
 int lk_device_count(void)
@@ -95,7 +104,8 @@ static lk_status find(const char *name, const lki_listing **listing)
         size_t length = strlen(prefixes[which]);
         if (strncasecmp(name, prefixes[which], length) != 0 || name[length] != ':')
             continue;
-        const family *found = listed(which);
+        lk_status listing_status = list_once(which, true);
+        const family *found = &families[which];
         for (int i = 0; i < found->count; i++)
             if (strcasecmp(name, found->devices[i].name) == 0) {
                 *listing = &found->devices[i];
@@ -104,8 +114,8 @@ static lk_status find(const char *name, const lki_listing **listing)
         if (which == EMU)
             return FAIL(LK_ERROR_NO_DEVICE, "no device '%.64s': the emulator has" LKI_ARCH_LIST,
                         name);
-        if (*found->absence)
-            return FAIL(LK_ERROR_NO_DEVICE, "no device '%.64s': %s", name, found->absence);
+        if (listing_status != LK_OK)
+            return FAIL(LK_ERROR_NO_DEVICE, "no device '%.64s': %s", name, lk_last_error());
         return FAIL(LK_ERROR_NO_DEVICE, "no device '%.64s': this machine has %d, counted from %s:0",
                     name, found->count, prefixes[which]);
     }

@@ -14,6 +14,10 @@ lk_status lk_kernel_sizes(const lk_kernel *kernel, const lk_device *device, int 
 {
     REQUIRE(kernel);
     REQUIRE(device);
+    if (kernel->format != LKI_KERNEL_FORMAT)
+        return FAIL(LK_ERROR_UNSUPPORTED,
+                    "kernel %s was built by a lanekit with another format of kernels: rebuild it",
+                    kernel->name);
     const lki_arch *arch = device->listing->arch;
     const lki_variant *variant = kernel->builds[arch->id].fast;
     if (!variant)

@@ -5,6 +5,16 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+static bool put_in(lk_device *device, lki_allocation *allocation)
+{
+    pthread_mutex_lock(&device->memory_lock);
+    if (!allocation->number)
+        allocation->number = ++device->allocated;
+    bool added = lki_allocations_add(&device->allocations, allocation);
+    pthread_mutex_unlock(&device->memory_lock);
+    return added;
+}
+
 lk_status lk_malloc(lk_device *device, size_t bytes, lk_alignment alignment, void **pointer)
 {
     REQUIRE(pointer);
@@ -24,13 +34,10 @@ lk_status lk_malloc(lk_device *device, size_t bytes, lk_alignment alignment, voi
     allocation->bytes = bytes;
     lk_status status = device->backend->allocate(device, allocation, boundary);
     if (status == LK_OK) {
-        pthread_mutex_lock(&device->memory_lock);
-        allocation->number = ++device->allocated;
-        if (lki_allocations_add(&device->allocations, allocation))
+        if (put_in(device, allocation)) {
             *pointer = allocation->address;
-        pthread_mutex_unlock(&device->memory_lock);
-        if (*pointer)
             return LK_OK;
+        }
         device->backend->release(device, allocation);
         status = NO_HOST_MEMORY("an allocation's record");
     }
@@ -38,27 +45,22 @@ lk_status lk_malloc(lk_device *device, size_t bytes, lk_alignment alignment, voi
     return status;
 }
 
-static lk_status release(lk_device *device, lki_allocation *allocation)
+/* Takes an allocation out of the table, or puts it in quarantine and takes out the oldest there. */
+static lk_status take_out(lk_device *device, void *pointer, lki_allocation **taken)
 {
-    TRY(device->backend->release(device, allocation));
-    lki_allocations_remove(&device->allocations, allocation);
-    free(allocation);
-    return LK_OK;
-}
-
-static lk_status free_locked(lk_device *device, void *pointer)
-{
-    lki_allocation *allocation = lki_allocation_at(&device->allocations, pointer);
+    lki_allocation *allocation = *taken = lki_allocation_at(&device->allocations, pointer);
     if (!allocation || allocation->address != pointer || allocation->freed)
         return INVALID("lk_free: %p is not from lk_malloc on %s, or was freed already", pointer,
                        device->listing->name);
-    if (!device->backend->quarantine || !device->backend->quarantine(device, allocation))
-        return release(device, allocation);
-    allocation->freed = true;
-    lki_allocation **slot = &device->quarantine[device->quarantined++ % LKI_QUARANTINE];
-    lki_allocation *oldest = *slot;
-    *slot = allocation;
-    return oldest ? release(device, oldest) : LK_OK;
+    if (device->backend->quarantine && device->backend->quarantine(device, allocation)) {
+        allocation->freed = true;
+        lki_allocation **slot = &device->quarantine[device->quarantined++ % LKI_QUARANTINE];
+        *taken = *slot;
+        *slot = allocation;
+    }
+    if (*taken)
+        lki_allocations_remove(&device->allocations, *taken);
+    return LK_OK;
 }
 
 lk_status lk_free(lk_device *device, void *pointer)
@@ -66,9 +68,16 @@ lk_status lk_free(lk_device *device, void *pointer)
     REQUIRE(device);
     if (!pointer)
         return LK_OK;
+    lki_allocation *allocation;
     pthread_mutex_lock(&device->memory_lock);
-    lk_status status = free_locked(device, pointer);
+    lk_status status = take_out(device, pointer, &allocation);
     pthread_mutex_unlock(&device->memory_lock);
+    if (status != LK_OK || !allocation)
+        return status;
+    /* Outside the lock: a GPU waits for its kernels here, and other threads' calls must not. */
+    status = device->backend->release(device, allocation);
+    if (status == LK_OK || !allocation->span || !put_in(device, allocation))
+        free(allocation);
     return status;
 }
 

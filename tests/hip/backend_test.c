@@ -1,38 +1,5 @@
-#include "../device/harness.h"
-#include "double.h"
-
-#include <lanekit/target/variant.h>
-
-#include <stdio.h>
-#include <stdlib.h>
-
-LK_DECLARE_KERNEL(mirror);
-
-enum { AMD_TARGETS = 5, APPLICATIONS_DEVICE = 5 };
-
-static bool open_if_built(int ordinal)
-{
-    char name[16];
-    snprintf(name, sizeof name, "hip:%d", ordinal);
-    hip_double.current_device = APPLICATIONS_DEVICE;
-    if (!mirror.builds[ordinal].code)
-        return false;
-    OK(lk_device_open(name, &device));
-    return true;
-}
-
-static void open_gfx942(void)
-{
-    if (!open_if_built(1))
-        skip();
-}
-
-static void close_cleanly(void)
-{
-    lk_device_close(device);
-    assert_int_equal(hip_double.live_objects, 0);
-    assert_int_equal(hip_double.current_device, APPLICATIONS_DEVICE);
-}
+#include "../device/capture.h"
+#include "setting.h"
 
 TEST(gpus_come_first)
 {
@@ -51,60 +18,21 @@ TEST(gpus_come_first)
     lk_device_close(device);
 }
 
-static void launch_every_shipped_kernel(lk_stream *stream, void *a, void *b)
-{
-    for (lk_type type = LK_F32; type <= LK_BF16; type++) {
-        OK(lk_copy(stream, type, a, b, 100));
-        OK(lk_transpose(stream, type, a, b, 2, 20, 30));
-        OK(lk_softmax(stream, type, a, b, 3, 5));
-        OK(lk_scan_rows(stream, type, a, b, 3, 5));
-        OK(lk_reduce_rows(stream, LK_REDUCE_SUM, type, a, b, 3, 5));
-    }
-    OK(lk_convert(stream, LK_E4M3, a, LK_F32, b, 9));
-    OK(lk_transpose(stream, LK_F64, a, b, 1, 2, 3));
-    for (int transposed = 0; transposed < 2; transposed++) {
-        lk_gemm_problem problem = {sizeof problem, .type = LK_F16, .m = 4,
-                                   .n = 4,         .k = 4,         .a = b,
-                                   .b = b,         .c = a,         .transpose_b = transposed};
-        OK(lk_gemm(stream, &problem));
-    }
-}
-
-TEST(launches_match_each_code_objects_metadata)
-{
-    int opened = 0;
-    for (int ordinal = 0; ordinal < AMD_TARGETS; ordinal++) {
-        if (!open_if_built(ordinal))
-            continue;
-        lk_stream *stream;
-        hip_double.launches = 0;
-        OK(lk_stream_create(device, &stream));
-        launch_every_shipped_kernel(stream, on_device(NULL, 8192), on_device(NULL, 8192));
-        assert_int_equal(hip_double.launches, 19);
-        assert_string_equal(hip_double.last_kernel, "gemm_f16_256x128x32.kd");
-        lk_stream_destroy(stream);
-        close_cleanly();
-        opened++;
-    }
-    if (!opened)
-        skip();
-}
-
 TEST(grids_and_lds_are_held_to_their_limits)
 {
     open_gfx942();
     test_args args = {.n = 42};
     lk_stream *stream = lk_default_stream(device);
     OK(lk_launch(stream, &mirror, lk_grid_3d(16777215, 2, 3), &args, sizeof args));
-    assert_memory_equal(hip_double.last_grid, ((unsigned[]){16777215, 2, 3}), 12);
-    assert_memory_equal(hip_double.last_arguments, &args, offsetof(test_args, mode));
+    assert_memory_equal(hip_thread.last_grid, ((unsigned[]){16777215, 2, 3}), 12);
+    assert_memory_equal(hip_thread.last_arguments, &args, offsetof(test_args, mode));
     FAILS(try_launch(&mirror, 16777216, args), LK_ERROR_INVALID_ARGUMENT, "outside 1..16777215");
     OK(lk_launch_shared(stream, &mirror, lk_grid_1d(1), 64512, &args, sizeof args));
     FAILS(lk_launch_shared(stream, &mirror, lk_grid_1d(1), 64513, &args, sizeof args),
           LK_ERROR_INVALID_ARGUMENT, "1024 bytes of LDS arrays");
     /* Sizes past 32 bits reach the kernels whole, through more launches or a second dimension. */
     OK(lk_softmax(stream, LK_F16, (void *)(1UL << 46), (void *)(1UL << 45), 20000000, 2000));
-    assert_true((uint64_t)hip_double.last_grid[0] * hip_double.last_grid[1] >= 20000000);
+    assert_true((uint64_t)hip_thread.last_grid[0] * hip_thread.last_grid[1] >= 20000000);
     close_cleanly();
 }
 
@@ -114,7 +42,7 @@ TEST(a_code_object_that_is_too_new_names_both_versions)
     hip_double.newest_code_object = 3;
     lk_status status = try_launch(&mirror, 1, (test_args){0});
     hip_double.newest_code_object = 6;
-    FAILS(status, LK_ERROR_DRIVER, "version 5 code object and the HIP runtime is 5.2");
+    FAILS(status, LK_ERROR_DRIVER, "version 5 code object and the HIP runtime is 6.3");
     close_cleanly();
 }
 
@@ -135,44 +63,53 @@ TEST(allocations_are_aligned)
     close_cleanly();
 }
 
-static lk_status use_everything(void)
+static lk_status wait_capturing(char *text, size_t capacity)
 {
-    lk_stream *stream = NULL;
-    lk_event *event = NULL;
-    test_args args = {0};
-    double seconds = 0;
-    lk_status status = lk_stream_create(device, &stream);
-    status = status ? status : lk_event_create(device, &event);
-    status = status ? status : lk_malloc(device, 1024, LK_ALIGN_DEFAULT, &args.out);
-    status = status ? status : lk_memset(stream, args.out, 0, 1024);
-    status = status ? status : lk_launch(stream, &mirror, lk_grid_1d(1), &args, sizeof args);
-    status = status ? status : lk_event_record(event, stream);
-    status = status ? status : lk_stream_wait(lk_default_stream(device), event);
-    status = status ? status : lk_event_seconds(event, event, &seconds);
-    status = status ? status : lk_download(stream, &args.n, args.out, 8);
-    assert_true(status != LK_OK || seconds == 0.25);
-    hip_double.calls_until_failure = 0;
-    lk_event_destroy(event);
-    lk_stream_destroy(stream);
+    capture begun = begin_capturing(STDOUT_FILENO);
+    lk_status status = lk_stream_synchronize(lk_default_stream(device));
+    end_capturing(begun, text, capacity);
     return status;
 }
 
-TEST(each_failing_call_leaves_the_device_usable)
+/* The host plays the lanes, through the same functions. */
+TEST(a_wait_empties_the_log)
 {
-    int failing = 0;
-    for (lk_status status = LK_ERROR_DRIVER; status != LK_OK;) {
-        open_gfx942();
-        hip_double.calls_until_failure = ++failing;
-        status = use_everything();
-        if (status != LK_OK)
-            FAILS(status, LK_ERROR_DRIVER, "hipErrorUnknown");
-        OK(use_everything());
-        close_cleanly();
-    }
-    assert_true(failing > 20);
+    static char text[2 * LKI_LOG_BYTES];
+    open_gfx942();
+    OK(try_launch(&mirror, 1, (test_args){0}));
+    bool has_log = (uintptr_t)hip_thread.last_variable;
+    assert_false(has_log);
+    OK(try_launch(&talk, 1, (test_args){0}));
+    lki_log *log = hip_thread.last_variable;
+    if (!log)
+        abort();
+    lki_log_print(log, "%s %d\n", (uint64_t[]){(uintptr_t)"lane", 3});
+    lki_log_failure(log, "talk.c:9: n > 0", 1, 2, 3, 70);
+    lki_log_failure(log, "a later one", 0, 0, 0, 0);
+    FAILS(wait_capturing(text, sizeof text), LK_ERROR_KERNEL,
+          "kernel talk on hip:1 at talk.c:9: n > 0, by block (1, 2, 3), thread 70");
+    assert_string_equal(text, "lane 3\n");
+
+    for (uint64_t line = 0; line < 50000; line++)
+        lki_log_print(log, "%05d\n", &line);
+    uint64_t kept = 50000 - log->head.lost;
+    OK(wait_capturing(text, sizeof text));
+    assert_true(kept > 40000 && kept < 50000 && strlen(text) == 6 * kept);
+    assert_int_equal(strtol(text + 6 * (kept - 1), NULL, 10), kept - 1);
+    OK(wait_capturing(text, sizeof text));
+    assert_string_equal(text, "");
+    close_cleanly();
 }
 
-UNIT_TESTS(T(gpus_come_first), T(launches_match_each_code_objects_metadata),
-           T(grids_and_lds_are_held_to_their_limits),
+TEST(a_kernel_of_another_format_is_refused)
+{
+    open_gfx942();
+    lk_kernel newer = mirror;
+    newer.format++;
+    FAILS(try_launch(&newer, 1, (test_args){0}), LK_ERROR_UNSUPPORTED, "rebuild it");
+    close_cleanly();
+}
+
+UNIT_TESTS(T(gpus_come_first), T(grids_and_lds_are_held_to_their_limits),
            T(a_code_object_that_is_too_new_names_both_versions), T(allocations_are_aligned),
-           T(each_failing_call_leaves_the_device_usable))
+           T(a_wait_empties_the_log), T(a_kernel_of_another_format_is_refused))

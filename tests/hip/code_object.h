@@ -6,7 +6,8 @@
 
 typedef struct code_object {
     char arch[16], symbol[128];
-    unsigned version, argument_bytes, block_threads, shared_bytes;
+    char variable[64]; /* its one variable that is not a kernel's descriptor, if any */
+    unsigned variable_bytes, version, argument_bytes, block_threads, shared_bytes;
 } code_object;
 
 bool read_code_object(const void *image, code_object *read);

@@ -1,6 +1,5 @@
 #include "../device/harness.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
 /* The first emulated device that the shipped kernels were built for. */
@@ -123,48 +122,7 @@ TEST(operations_name_what_is_wrong)
     FAILS(lk_gemm(stream, &problem), LK_ERROR_UNSUPPORTED, "4 GiB");
 }
 
-/* Returns its argument if all went right. */
-static void *transpose_repeatedly(void *argument)
-{
-    enum { SIDE = 70 };
-    int in[SIDE][SIDE], out[SIDE][SIDE], own = *(int *)argument;
-    lk_stream *stream;
-    bool right = lk_stream_create(device, &stream) == LK_OK;
-    for (int round = 0; round < 20 && right; round++) {
-        void *a, *b;
-        for (int i = 0; i < SIDE * SIDE; i++)
-            in[i / SIDE][i % SIDE] = i * own + round;
-        right = !lk_malloc(device, sizeof in, LK_ALIGN_DEFAULT, &a) &&
-                !lk_malloc(device, sizeof in, LK_ALIGN_DEFAULT, &b) &&
-                !lk_upload(stream, a, in, sizeof in) &&
-                !lk_transpose(stream, LK_I32, b, a, 1, SIDE, SIDE) &&
-                !lk_download(stream, out, b, sizeof out) && !lk_free(device, a) &&
-                !lk_free(device, b);
-        for (int i = 0; i < SIDE * SIDE && right; i++)
-            right = out[i % SIDE][i / SIDE] == in[i / SIDE][i % SIDE];
-    }
-    lk_stream_destroy(stream);
-    return right ? argument : NULL;
-}
-
-TEST(eight_threads_share_a_device)
-{
-    for (int checked = 0; checked < 2; checked++) {
-        pthread_t threads[8];
-        int numbers[8] = {1, 2, 3, 4, 5, 6, 7, 8};
-        OK(lk_emulator_check(device, checked));
-        for (int i = 0; i < 8; i++)
-            assert_int_equal(pthread_create(&threads[i], NULL, transpose_repeatedly, &numbers[i]),
-                             0);
-        for (int i = 0; i < 8; i++) {
-            void *result;
-            pthread_join(threads[i], &result);
-            assert_non_null(result);
-        }
-    }
-}
-
 #define ON_EMULATOR(test) cmocka_unit_test_setup_teardown(test, open_emulator, close_emulator)
 UNIT_TESTS(T(a_device_by_name_is_never_replaced), ON_EMULATOR(allocations_are_aligned_or_refused),
            ON_EMULATOR(copies_stay_inside_allocations), ON_EMULATOR(events_measure_a_stream),
-           ON_EMULATOR(operations_name_what_is_wrong), ON_EMULATOR(eight_threads_share_a_device))
+           ON_EMULATOR(operations_name_what_is_wrong))

@@ -24,8 +24,12 @@ typedef struct lki_build {
     const unsigned char *code; /* the code object, if its compiler was there */
 } lki_build;
 
+/* Goes up with any change to these structs, to emu/abi.h or to the list of architectures. */
+#define LKI_KERNEL_FORMAT 1
+
 struct lk_kernel {
     const char *name;
+    uint64_t format;
     lki_build builds[LKI_ARCH_COUNT];
 };
 

@@ -193,6 +193,8 @@ bool lki_is_ordered_by_fences(emu_block *block, record earlier, int thread)
     checker *self = block->launch->checker;
     order *graph = self->order;
     knowledge *root = block->check->threads ? block->check->threads[thread].known : NULL;
+    if (block->abandoned) /* the graph lacks what there was no memory for */
+        return true;
     if (!root)
         return false;
     if (root != graph->root) {
@@ -211,9 +213,12 @@ bool lki_is_ordered_by_fences(emu_block *block, record earlier, int thread)
         knowledge *node = graph->unvisited[--graph->unvisited_count];
         plan_visit(block, graph, node->older);
         plan_visit(block, graph, node->newer);
-        void **found =
-            node->is_release ? lki_map_slot(&graph->releases_by_block, node->block + 1) : NULL;
-        if (found) {
+        if (node->is_release) {
+            void **found = lki_map_slot(&graph->releases_by_block, node->block + 1);
+            if (!found) {
+                lki_out_of_memory(block->launch, "the checker");
+                lki_abandon();
+            }
             node->same_block = *found;
             *found = node;
         }

@@ -7,10 +7,11 @@
 unsigned lki_site_number(checker *self, const void *key, bool is_text)
 {
     void **slot = lki_map_slot(&self->site_numbers, (uintptr_t)key);
-    if (!slot)
+    if (!slot || (!*slot && !MAKE_ROOM(self->sites, self->site_count, self->site_capacity))) {
+        lki_out_of_memory(self->launch, "the checker");
         return 0;
-    if (!*slot && self->site_count < MAX_SITES &&
-        MAKE_ROOM(self->sites, self->site_count, self->site_capacity)) {
+    }
+    if (!*slot && self->site_count < MAX_SITES) {
         self->sites[self->site_count] =
             is_text ? (site_state){.text = key} : (site_state){.code = key};
         *slot = (void *)(uintptr_t)self->site_count++;

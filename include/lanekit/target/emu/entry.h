@@ -30,7 +30,7 @@
 #define LKI_ENTRY(name, type, args, threads, a, b, c)                   \
     LKI_BUILDS(LKI_DECLARE_VARIANTS, name)                              \
     LKI_HANDLE_VISIBILITY const struct lk_kernel LKI_SYMBOL(name, ) = { \
-        #name, {LKI_BUILDS(LKI_BUILD, name)}};                          \
+        #name, LKI_KERNEL_FORMAT, {LKI_BUILDS(LKI_BUILD, name)}};       \
     LKI_BODY(name, type, args)
 
 #else

@@ -1,0 +1,12 @@
+/* Turns the records of LK_PRINTF into text. */
+#ifndef RUNTIME_PRINT_H
+#define RUNTIME_PRINT_H
+
+#include <lanekit/target/print_log.h>
+
+#include <stdio.h>
+
+/* Stops at a record that is damaged, as a kernel's wild write can leave one. */
+void lki_print_records(FILE *to, const uint64_t *words, size_t bytes);
+
+#endif

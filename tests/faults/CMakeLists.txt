@@ -1,0 +1,30 @@
+add_library(cases STATIC cases.c)
+lanekit_compile_as_source(cases)
+target_link_libraries(cases PUBLIC command_parts harness)
+
+# sm_90, if it is built, has the most operations.
+list(GET built_targets -1 arch)
+
+add_executable(threads_test threads_test.c)
+lanekit_compile_as_source(threads_test)
+target_link_libraries(threads_test PRIVATE cases)
+lanekit_test(threads_test threads_test emu:${arch})
+
+add_executable(large_test large_test.c)
+lanekit_compile_as_source(large_test)
+target_link_libraries(large_test PRIVATE harness)
+list(GET built_targets 0 first_arch)
+lanekit_test(large_test large_test emu:${first_arch})
+
+if(BUILD_SHARED_LIBS)
+  lanekit_skip(allocations "static library")
+  return()
+endif()
+add_executable(allocations_test allocations_test.c allocator.c)
+lanekit_compile_as_source(allocations_test)
+target_link_libraries(allocations_test PRIVATE cases)
+foreach(call malloc calloc aligned_alloc realloc reallocarray strdup free mmap mprotect munmap pthread_create)
+  target_link_options(allocations_test PRIVATE -Wl,--wrap=${call})
+endforeach()
+lanekit_add_own_kernels(allocations_test kernels.c _APART)
+lanekit_test(allocations_test allocations_test emu:${arch})
