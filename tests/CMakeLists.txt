@@ -64,6 +64,12 @@ else()
   lanekit_skip(hip_backend "HIP headers or cmocka")
 endif()
 
+if(TARGET lanekit_cuda AND CMOCKA_LIBRARY AND "sm_90" IN_LIST built_targets)
+  add_subdirectory(cuda)
+else()
+  lanekit_skip(cuda_backend "CUDA headers, sm_90 or cmocka")
+endif()
+
 if(EXISTS "${LANEKIT_PYTHON}")
   file(GLOB python_tests CONFIGURE_DEPENDS test_*.py)
   foreach(source IN LISTS python_tests)

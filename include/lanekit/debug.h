@@ -5,7 +5,7 @@
 #include <lanekit/target/debug.h>
 
 /* As printf, to standard output, with a literal format and up to 12 values. On a GPU, the text
- * appears when the host next waits. */
+ * appears when the host next waits for a stream. */
 #define LK_PRINTF(...) LKI_PRINTF(__VA_ARGS__)
 
 /* If the condition is false, fails the launch with LK_ERROR_KERNEL, naming the line and the lane.

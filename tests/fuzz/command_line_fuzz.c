@@ -21,6 +21,8 @@ static void use(const options *given)
     for (option_id which = 0; which < OPTION_COUNT; which++) {
         lk_type type = LK_F32;
         shape list = {0};
+        float number;
+        float_option(given, which, &number);
         HOLDS(type_option(given, which, &type) != DONE || lk_type_bytes(type) > 0);
         HOLDS(list_option(given, which, &list) != DONE || list.rank <= MAX_RANK);
     }

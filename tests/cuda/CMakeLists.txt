@@ -1,0 +1,10 @@
+add_library(cuda_double SHARED double.c)
+set_target_properties(cuda_double PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
+target_compile_definitions(cuda_double PUBLIC _GNU_SOURCE)
+target_include_directories(cuda_double SYSTEM PUBLIC ${LANEKIT_CUDA_INCLUDE})
+
+add_executable(cuda_backend_test backend_test.c)
+lanekit_compile_as_source(cuda_backend_test)
+target_link_libraries(cuda_backend_test PRIVATE cases cuda_double)
+lanekit_add_own_kernels(cuda_backend_test kernels.c _APART)
+lanekit_test(cuda_backend_test cuda_backend_test)
