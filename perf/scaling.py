@@ -61,7 +61,15 @@ def main() -> None:
             for mode in ([], ["--check"]):
                 options = ["--device", "emu:gfx942", "-o", "/dev/null", *mode]
                 (time, memory), (more_time, more_memory) = (
-                    cost([lanekit, "run", *arguments, *write_inputs(Path(name), label, factor), *options])
+                    cost(
+                        [
+                            lanekit,
+                            "run",
+                            *arguments,
+                            *write_inputs(Path(name), label, factor),
+                            *options,
+                        ]
+                    )
                     for factor in (1, 10)
                 )
                 print(

@@ -20,7 +20,8 @@ TEST(arguments_with_a_tensor_map_land_where_the_code_reads_them)
     args.map.base = on_device(NULL, 1024);
     OK(lk_tensor_map_encode(device, &args.map));
     OK(lk_launch(lk_default_stream(device), &read_rank, lk_grid_1d(1), &args, sizeof args));
-    assert_memory_equal(cuda_double.parameters + cuda_double.argument_offset, &args, offsetof(mapped_args, out) + sizeof args.out);
+    assert_memory_equal(cuda_double.parameters + cuda_double.argument_offset, &args,
+                        offsetof(mapped_args, out) + sizeof args.out);
     assert_int_equal(cuda_double.parameters[cuda_double.argument_offset], 0x5A);
     close_cleanly();
 }
@@ -35,7 +36,8 @@ TEST(every_operation_finds_its_kernels)
     OK(lk_event_create(device, &event));
     int cases = cuda_double.launches = 0;
     for (const operation *const *op = operations; *op; op++)
-        for (const char *const *text = (*op)->cases; *text && runs_on(*op, device); text++, cases++) {
+        for (const char *const *text = (*op)->cases; *text && runs_on(*op, device);
+             text++, cases++) {
             test_case prepared;
             assert_int_equal(prepare_case(&prepared, device, *op, *text), DONE);
             OK((*op)->launch(&prepared.call, stream));
@@ -50,4 +52,5 @@ TEST(every_operation_finds_its_kernels)
     close_cleanly();
 }
 
-UNIT_TESTS(T(arguments_with_a_tensor_map_land_where_the_code_reads_them), T(every_operation_finds_its_kernels))
+UNIT_TESTS(T(arguments_with_a_tensor_map_land_where_the_code_reads_them),
+           T(every_operation_finds_its_kernels))

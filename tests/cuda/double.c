@@ -9,8 +9,9 @@
 
 cuda_double_state cuda_double;
 
-#define IN_CONTEXT(effect) \
-    return cuda_double.context_depth == 1 ? ((void)(effect), CUDA_SUCCESS) : CUDA_ERROR_INVALID_CONTEXT
+#define IN_CONTEXT(effect)                                                 \
+    return cuda_double.context_depth == 1 ? ((void)(effect), CUDA_SUCCESS) \
+                                          : CUDA_ERROR_INVALID_CONTEXT
 
 typedef struct module {
     const Elf64_Ehdr *image;
@@ -67,9 +68,10 @@ CUresult cuFuncGetAttribute(int *value, CUfunction_attribute which, CUfunction f
 CUresult cuFuncSetAttribute(CUfunction f, CUfunction_attribute which, int value) { IN_CONTEXT(0); }
 /* clang-format on */
 
-CUresult cuTensorMapEncodeTiled(CUtensorMap *map, CUtensorMapDataType type, cuuint32_t rank, void *base,
-                                const cuuint64_t *dims, const cuuint64_t *strides, const cuuint32_t *box,
-                                const cuuint32_t *steps, CUtensorMapInterleave interleave, CUtensorMapSwizzle swizzle,
+CUresult cuTensorMapEncodeTiled(CUtensorMap *map, CUtensorMapDataType type, cuuint32_t rank,
+                                void *base, const cuuint64_t *dims, const cuuint64_t *strides,
+                                const cuuint32_t *box, const cuuint32_t *steps,
+                                CUtensorMapInterleave interleave, CUtensorMapSwizzle swizzle,
                                 CUtensorMapL2promotion promotion, CUtensorMapFloatOOBfill fill)
 {
     if ((uintptr_t)map % 64)
@@ -86,9 +88,11 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule loaded, const char *
     const Elf64_Shdr *sections = (const Elf64_Shdr *)(image + found->image->e_shoff);
     const char *names = image + sections[found->image->e_shstrndx].sh_offset;
     for (const Elf64_Shdr *info = sections; info < sections + found->image->e_shnum; info++) {
-        if (strncmp(names + info->sh_name, ".nv.info.", 9) != 0 || strcmp(names + info->sh_name + 9, name) != 0)
+        if (strncmp(names + info->sh_name, ".nv.info.", 9) != 0 ||
+            strcmp(names + info->sh_name + 9, name) != 0)
             continue;
-        const uint16_t *entry = memmem(image + info->sh_offset, info->sh_size, "\x04\x17\x0c\x00", 4);
+        const uint16_t *entry =
+            memmem(image + info->sh_offset, info->sh_size, "\x04\x17\x0c\x00", 4);
         if (!entry)
             break;
         found->argument_offset = entry[5];
@@ -98,14 +102,16 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule loaded, const char *
     return CUDA_ERROR_NOT_FOUND;
 }
 
-CUresult cuLaunchKernel(CUfunction function, unsigned x, unsigned y, unsigned z, unsigned threads, unsigned threads_y,
-                        unsigned threads_z, unsigned shared_bytes, CUstream stream, void **parameters, void **extra)
+CUresult cuLaunchKernel(CUfunction function, unsigned x, unsigned y, unsigned z, unsigned threads,
+                        unsigned threads_y, unsigned threads_z, unsigned shared_bytes,
+                        CUstream stream, void **parameters, void **extra)
 {
     const module *kernel = (const module *)function;
     if (!parameters == !extra || x > INT32_MAX || y > 65535 || z > 65535)
         return CUDA_ERROR_INVALID_VALUE;
     if (parameters)
-        memcpy(cuda_double.parameters + kernel->argument_offset, parameters[0], kernel->argument_bytes);
+        memcpy(cuda_double.parameters + kernel->argument_offset, parameters[0],
+               kernel->argument_bytes);
     else
         memcpy(cuda_double.parameters, extra[1], *(size_t *)extra[3]);
     cuda_double.argument_offset = kernel->argument_offset;
