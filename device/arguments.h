@@ -1,7 +1,9 @@
-/* What the host and the shipped kernels agree on. */
+/* What the host and the shipped kernels agree on. Flags are mostly ints, since a scalar load takes
+ * no byte. */
 #ifndef DEVICE_ARGUMENTS_H
 #define DEVICE_ARGUMENTS_H
 
+#include <lanekit/kernels/gemm_arguments.h>
 #include <lanekit/layout.h>
 #include <lanekit/types.h>
 
@@ -67,5 +69,73 @@ typedef struct reduce_arguments {
     row_arguments rows;
     bool sums, negates, gives_index;
 } reduce_arguments;
+
+typedef struct normalize_arguments {
+    row_arguments rows;
+    const void *gamma, *beta; /* or NULL */
+    float half_root_eps;
+    int centres;
+} normalize_arguments;
+
+typedef struct elementwise_input {
+    const void *data;
+    lk_strides strides; /* along the row axes */
+    int runs;           /* along a row */
+} elementwise_input;
+
+/* A launch takes `vectors_per_row` vectors from `first_column` of the rows from `first_row`. */
+typedef struct elementwise_arguments {
+    void *out;
+    elementwise_input a, b;
+    merged_axes row_axes;
+    int64_t columns, first_column;
+    int first_row;
+    uint32_t vectors;
+    lk_divisor vectors_per_row;
+    lk_activation activation;
+    int multiplies, rows_are_one_axis;
+} elementwise_arguments;
+
+enum { ATTENTION_QUERIES = 128 };
+
+typedef struct attention_tensor {
+    const void *data;
+    int64_t batch_stride, head_stride, row_stride;
+} attention_tensor;
+
+typedef struct attention_arguments {
+    attention_tensor q, k, v, out;
+    const int32_t *q_lengths, *kv_lengths;
+    float *lse;
+    int q_length, kv_length;
+    uint32_t blocks;
+    lk_divisor blocks_per_head, heads, group;
+    float scale;
+    int causal;
+} attention_arguments;
+
+enum { CONV2D_TILE = 128 };
+
+typedef struct conv2d_axis {
+    int inputs, stride, padding, dilation;
+    lk_divisor outputs, taps;
+} conv2d_axis;
+
+typedef struct conv2d_arguments {
+    lk_gemm_arguments gemm;
+    conv2d_axis y, x;
+    int images;
+    lk_divisor channels;
+} conv2d_arguments;
+
+/* A thread takes this many neighbours of a row, and the parts' rows are padded to it. */
+enum { GEMM_PARTS_RUN = 8 };
+
+typedef struct gemm_parts_arguments {
+    lk_gemm_arguments gemm;
+    const void *parts;
+    int part_count;
+    lk_divisor runs_per_row;
+} gemm_parts_arguments;
 
 #endif

@@ -19,9 +19,10 @@ LK_HOST_DEVICE float lk_relu(float x)
     return x < 0 ? 0.0F : x;
 }
 
+/* Rounding the exponent costs as many ulp as -x is large, where the result is near zero. */
 LK_HOST_DEVICE float lk_sigmoid(float x)
 {
-    return 1 / (1 + lk_exp(-x));
+    return 1 / (1 + lk_exp2_normal(x * -0x1.715476p0F));
 }
 
 /* A closed gate gives zero for -infinity too. */

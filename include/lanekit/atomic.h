@@ -168,7 +168,7 @@ LK_DEVICE uint64_t lki_atomic_element(lk_space space, int element, lki_view view
     if (space == LK_SPACE_LOCAL)
         return lki_atomic_local(view, at, atomic);
     LKI_WHEN_CHECKED(lk_emu_check_access(space, view.base, view.size, element, at, 1));
-    if (space == LK_SPACE_GLOBAL && !lki_starts_inside(element, view, at, true))
+    if (space == LK_SPACE_GLOBAL && !lki_starts_inside(view, at, true))
         return view.invalid;
     atomic.address = view.base + at * element;
     return lki_is_one_atomic(op, type, space) ? lki_atomic_instruction(atomic)

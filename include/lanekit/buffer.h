@@ -96,23 +96,34 @@ LKI_TYPES(LKI_DEFINE_BUFFERS)
         copy;                                                          \
     })
 
+/* The compiler may compute even a uniform value in a vector register, and would then wrap each
+ * access in a loop over the lanes. Saying so here, once, keeps that out of the caller's loops. */
+LK_DEVICE lki_view lki_described(lki_view view, lk_space space, int element)
+{
+    if (space != LK_SPACE_GLOBAL)
+        return view;
+    uint32_t most = LK_MAX_WINDOW_BYTES / (uint32_t)element;
+    view.reach = (uint32_t)lki_known_uniform((int)(view.size < most ? (uint32_t)view.size : most));
+    LKI_ASSUME(view.reach <= most);
+    view.scalar_base = lki_known_uniform_address(view.base);
+    return view;
+}
+
 LK_DEVICE lki_view lki_bind(lk_space space, const void *base, int64_t size, int element)
 {
-    (void)space, (void)element;
-    lki_view view = {(char *)base, size < 0 ? 0 : size, 0, LK_CACHE_DEFAULT};
+    lki_view view = {(char *)base, size < 0 ? 0 : size, 0, LK_CACHE_DEFAULT, 0, NULL};
     LKI_WHEN_CHECKED(lk_emu_check_binding(space, view.base, view.size, element));
-    return view;
+    return lki_described(view, space, element);
 }
 
 LK_DEVICE lki_view lki_window(lki_view view, lk_space space, int element, int64_t first,
                               int64_t size)
 {
-    (void)space;
     int64_t rest = (uint64_t)first < (uint64_t)view.size ? view.size - first : 0;
     view.base += (int64_t)((uint64_t)first * (uint64_t)element);
     view.size = size < 0 ? 0 : size < rest ? size : rest;
     LKI_WHEN_CHECKED(lk_emu_check_binding(space, view.base, view.size, element));
-    return view;
+    return lki_described(view, space, element);
 }
 
 LK_DEVICE lki_view lki_with_cache(lki_view view, lk_cache policy)

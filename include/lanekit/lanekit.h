@@ -18,6 +18,7 @@
 #include <lanekit/static_buffer.h>
 #include <lanekit/status.h>
 #include <lanekit/tensor_map.h>
+#include <lanekit/tuning.h>
 #include <lanekit/types.h>
 
 #endif

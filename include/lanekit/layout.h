@@ -55,7 +55,7 @@ LK_HOST_DEVICE const char *lk_layout_error(lk_layout layout)
     case LKI_BAD_AXIS: return "a transform names an axis that the layout lacks";
     case LKI_BAD_LENGTH:
         return "a transform's numbers do not fit its axis, or make a length of 2^31 or more";
-    default: return "a layout has at most 6 axes and 8 transforms";
+    default: return "a layout has at most 6 axes and 10 transforms";
     }
 }
 
@@ -106,6 +106,13 @@ LK_HOST_DEVICE int lk_layout_length(lk_layout layout, int axis)
     return lki_get(layout.lengths, axis);
 }
 
+LK_HOST_DEVICE void lki_swap_transforms(lki_transform *a, lki_transform *b)
+{
+    lki_transform held = *a;
+    *a = *b;
+    *b = held;
+}
+
 /* Puts a transform on top. It covers `removed` axes from its own on, and shows `added` instead. */
 LK_HOST_DEVICE lk_layout lki_push(lk_layout layout, lki_transform transform, int removed, int added,
                                   int64_t first_length, int64_t second_length, bool fits)
@@ -119,11 +126,9 @@ LK_HOST_DEVICE lk_layout lki_push(lk_layout layout, lki_transform transform, int
         layout.lki_transforms[LK_MAX_TRANSFORMS - 1].kind != LKI_NONE)
         error = LKI_TOO_MANY;
     layout.lki_error = layout.lki_error ? layout.lki_error : error;
-    LKI_EACH_TRANSFORM (i)
-        layout.lki_transforms[LK_MAX_TRANSFORMS - 1 - i] =
-            i < LK_MAX_TRANSFORMS - 1
-                ? layout.lki_transforms[(2 * LK_MAX_TRANSFORMS - 2 - i) % LK_MAX_TRANSFORMS]
-                : transform;
+#define LKI_PASS_DOWN(i) lki_swap_transforms(&layout.lki_transforms[i], &transform);
+    LKI_FOR_TRANSFORMS(LKI_PASS_DOWN)
+#undef LKI_PASS_DOWN
     layout.lengths =
         lki_splice(layout.lengths, axis, removed, added, (int)first_length, (int)second_length, 1);
     layout.rank += added - removed;
@@ -236,15 +241,20 @@ LK_HOST_DEVICE int64_t lki_dot(lk_strides strides, lk_index index)
     return (int64_t)sum;
 }
 
+/* Returns false in padding. */
+LK_HOST_DEVICE bool lki_lower_in_place(lki_transform t, lk_index *index)
+{
+    *index = lki_lower(t, *index, false);
+    return lki_is_not_padding(t, lki_get(*index, t.axis));
+}
+
 /* Invalid if the index is outside the lengths, or in padding; the offset then means nothing. */
 LK_HOST_DEVICE lk_place lk_layout_at(lk_layout layout, lk_index index)
 {
     bool valid = lki_is_within(layout, index);
-    LKI_EACH_TRANSFORM (i) {
-        index = lki_lower(layout.lki_transforms[i], index, false);
-        valid &= lki_is_not_padding(layout.lki_transforms[i],
-                                    lki_get(index, layout.lki_transforms[i].axis));
-    }
+#define LKI_GO_DOWN(i) valid &= lki_lower_in_place(layout.lki_transforms[i], &index);
+    LKI_FOR_TRANSFORMS(LKI_GO_DOWN)
+#undef LKI_GO_DOWN
     /* With constant lengths and strides, only one of the two sums is left. */
     uint32_t narrow = 0;
     LKI_EACH_AXIS (i)

@@ -50,6 +50,12 @@ LK_HOST_DEVICE float lk_exp2(float x)
     return lki_exp2(x);
 }
 
+/* One instruction, where lk_exp2 is five on AMD: what would be subnormal is zero. */
+LK_HOST_DEVICE float lk_exp2_normal(float x)
+{
+    return lki_exp2_normal(x);
+}
+
 LK_HOST_DEVICE float lk_exp(float x)
 {
     const float log2e = 0x1.715476p0F, log2e_rest = 0x1.4ae0cp-26F, ln2 = 0x1.62e43p-1F;
@@ -108,7 +114,7 @@ LK_HOST_DEVICE float lk_tanh(float x)
                                        0.133315146F, -0.333332837F) *
                             square,
                         size, size);
-    float far = 1 - 2 / (lk_exp2(size * 0x1.715476p1F) + 1);
+    float far = 1 - 2 / (lk_exp2_normal(size * 0x1.715476p1F) + 1);
     return lki_with_sign_of(size < 0.625F ? near : far, x);
 }
 
@@ -118,9 +124,9 @@ LK_HOST_DEVICE float lk_erf(float x)
     float near = lk_fma(LKI_POLYNOMIAL(square, 7.8891193e-05F, -0.000802084105F, 0.00518953521F,
                                        -0.0268544443F, 0.112836003F, -0.37612626F, 0.128379166F),
                         size, size);
-    float far = 1 - lk_exp2(LKI_POLYNOMIAL(size, -2.60390098e-05F, 0.000569114171F, -0.00570397172F,
-                                           0.0353225693F, -0.154654011F, -0.915276289F,
-                                           -1.62871313F, 6.50488291e-05F));
+    float far = 1 - lk_exp2_normal(LKI_POLYNOMIAL(size, -2.60390098e-05F, 0.000569114171F,
+                                                  -0.00570397172F, 0.0353225693F, -0.154654011F,
+                                                  -0.915276289F, -1.62871313F, 6.50488291e-05F));
     return lki_with_sign_of(size < 1 ? near : far, x);
 }
 

@@ -24,7 +24,8 @@ LK_DEVICE int lk_mma_operand_row(int run)
 }
 #define lk_mma_operand_k(T, run) (lki_operand_k_bytes(lk_lane_id(), run) / (int)sizeof(T))
 
-/* Where in the square this lane's sum number `slot` lies. */
+/* Where in the square this lane's sum number `slot` lies. A lane's sums are where its own rows
+ * cross its own LK_MMA_SUM_COLUMNS columns: LK_MMA_SLOT(i, j) is on its i-th and its j-th. */
 LK_DEVICE int lk_mma_sum_row(int slot)
 {
     return lki_sum_row(lk_lane_id(), slot);
@@ -49,11 +50,11 @@ LK_DEVICE lk_tile lk_mma_sums_tile(int rows)
 
 /* Loads the operand whose first row and first k these are, from a tile aligned to 16 bytes. */
 #define lk_mma_load(operand, buffer, tile, row, k) \
-    LKI_MMA_LOAD(operand, buffer, tile, k, (row) + lk_mma_operand_row(lki_run))
-#define LKI_MMA_LOAD(operand, buffer, tile, k, row_of_run)                                      \
-    LK_STATIC_FOR (lki_run, LK_MMA_RUNS) {                                                      \
+    LKI_MMA_LOAD(operand, LK_MMA_RUNS, buffer, tile, k, (row) + lk_mma_operand_row(lki_run))
+#define LKI_MMA_LOAD(operand, runs, buffer, tile, k, row_of_run)                                \
+    LK_STATIC_FOR (lki_run, runs) {                                                             \
         LK_STATIC_BUFFER(LK_ELEMENT(*(operand)), 16 / sizeof(LK_ELEMENT(*(operand)))) lki_part; \
-        int lki_k = (k) + lk_mma_operand_k(LK_ELEMENT(lki_part), lki_run);                      \
+        int lki_k = (k) + lk_mma_operand_k(LK_ELEMENT(lki_part), lki_run % LK_MMA_RUNS);        \
         lk_load_fast(&lki_part, buffer, lk_tile_offset(tile, row_of_run, lki_k), 0);            \
         LK_SET_RUN(*(operand), lki_run, lki_part);                                              \
     }

@@ -4,6 +4,7 @@
 #ifndef LANEKIT_OPS_H
 #define LANEKIT_OPS_H
 
+#include <lanekit/activation.h>
 #include <lanekit/runtime.h>
 #include <lanekit/types.h>
 
@@ -31,6 +32,30 @@ LK_API lk_status lk_transpose(lk_stream *stream, lk_type type, void *out, const 
 LK_API lk_status lk_softmax(lk_stream *stream, lk_type type, void *out, const void *in,
                             int64_t rows, int64_t columns);
 
+/* (x - mean) / sqrt(variance + eps) * gamma + beta along each row, and x / sqrt(mean of squares +
+ * eps)
+ * * gamma. All are of one type: f32, f16 or bf16. gamma and beta may be NULL, and `out` may be
+ * `in`. */
+LK_API lk_status lk_layernorm(lk_stream *stream, lk_type type, void *out, const void *in,
+                              const void *gamma, const void *beta, int64_t rows, int64_t columns,
+                              float eps);
+LK_API lk_status lk_rmsnorm(lk_stream *stream, lk_type type, void *out, const void *in,
+                            const void *gamma, int64_t rows, int64_t columns, float eps);
+
+/* In f32, f16 or bf16. `out` may be `in`. */
+LK_API lk_status lk_activate_each(lk_stream *stream, lk_activation activation, lk_type type,
+                                  void *out, const void *in, int64_t count);
+
+typedef enum lk_combination { LK_COMBINE_ADD, LK_COMBINE_MULTIPLY } lk_combination;
+
+#define LK_MAX_BROADCAST_RANK 32
+
+/* activation(a + b) or activation(a * b), in f32, f16 or bf16. As in NumPy, a size of 1 stretches
+ * to the other input's. `out` may be an input that is not stretched. */
+LK_API lk_status lk_combine(lk_stream *stream, lk_combination combination, lk_activation activation,
+                            lk_type type, void *out, const void *a, const void *b, int rank,
+                            const int64_t *a_sizes, const int64_t *b_sizes);
+
 typedef enum lk_reduction {
     LK_REDUCE_SUM,
     LK_REDUCE_MAX,
@@ -46,11 +71,6 @@ LK_API lk_status lk_reduce_rows(lk_stream *stream, lk_reduction reduction, lk_ty
 /* The running sum along each row of f32, f16 or bf16. `out` may be `in`. */
 LK_API lk_status lk_scan_rows(lk_stream *stream, lk_type type, void *out, const void *in,
                               int64_t rows, int64_t columns);
-
-typedef enum lk_activation {
-    LK_ACTIVATION_NONE,
-    LK_ACTIVATION_RELU,
-} lk_activation;
 
 /* C = activation(alpha * scales * A B + beta * C + bias), with sums in f32, or in i32 for i8.
  * Start from LK_GEMM_PROBLEM, which sets the defaults and lets the struct grow. */
@@ -88,8 +108,61 @@ typedef struct lk_gemm_problem {
 #define LK_GEMM_PROBLEM {.struct_size = sizeof(lk_gemm_problem), .batch = 1, .alpha = 1}
 
 LK_API lk_status lk_gemm(lk_stream *stream, const lk_gemm_problem *problem);
+/* Sets the problem's instance and split_k, where they are open, to the library's choice, and its
+ * workspace_bytes to what that needs. The pointers may still be NULL. */
+LK_API lk_status lk_gemm_choose(lk_device *device, lk_gemm_problem *problem);
 /* The shipped instances that can run the problem, or all of them for NULL. Past the last: NULL. */
 LK_API const char *lk_gemm_instance_at(const lk_gemm_problem *problem, int index);
+
+/* In elements. If all three are zero, the tensor is packed. */
+typedef struct lk_attention_strides {
+    int64_t batch, head, row;
+} lk_attention_strides;
+
+/* softmax(scale * Q K^T) V, fused. A query that sees no key gives zeros. Start from
+ * LK_ATTENTION_PROBLEM. */
+typedef struct lk_attention_problem {
+    size_t struct_size;
+    lk_type type; /* f16 or bf16 */
+    bool causal;  /* the last query sees every key, and each before it one fewer */
+    int64_t batch, heads;
+    int64_t kv_heads; /* divides `heads`, whose neighbours share one; if zero, as many */
+    int64_t q_length, kv_length;
+    int64_t dim;       /* 64 or 128 */
+    const void *q;     /* batch x heads x q_length x dim */
+    const void *k, *v; /* batch x kv_heads x kv_length x dim */
+    void *out;         /* as q */
+    lk_attention_strides q_strides, k_strides, v_strides, out_strides;
+    float scale;                           /* if zero, 1 / sqrt(dim) */
+    const int32_t *q_lengths, *kv_lengths; /* each sequence's own, or NULL; the rest is not read */
+    float *lse; /* or NULL: the log of each query's sum of exponentials, batch x heads x q_length */
+} lk_attention_problem;
+
+#define LK_ATTENTION_PROBLEM {.struct_size = sizeof(lk_attention_problem)}
+
+LK_API lk_status lk_attention(lk_stream *stream, const lk_attention_problem *problem);
+
+/* activation(convolution + bias), with filters that are not flipped, as in PyTorch. Start from
+ * LK_CONV2D_PROBLEM. */
+typedef struct lk_conv2d_problem {
+    size_t struct_size;
+    lk_type type, out_type; /* f32, f16 or bf16; if out_type is zero, as `type` */
+    int64_t batch, height, width, channels;
+    int64_t filters, filter_height, filter_width;
+    const void *in;      /* batch x height x width x channels */
+    const void *weights; /* filters x filter_height x filter_width x channels */
+    void *out;           /* batch x lk_conv2d_output_size x filters */
+    int64_t stride[2], padding[2], dilation[2]; /* down, then across; 1, 0 and 1 by default */
+    lk_activation activation;
+    const float *bias; /* one per filter, or NULL */
+} lk_conv2d_problem;
+
+#define LK_CONV2D_PROBLEM \
+    {.struct_size = sizeof(lk_conv2d_problem), .stride = {1, 1}, .dilation = {1, 1}}
+
+LK_API lk_status lk_conv2d(lk_stream *stream, const lk_conv2d_problem *problem);
+LK_API lk_status lk_conv2d_output_size(const lk_conv2d_problem *problem, int64_t *height,
+                                       int64_t *width);
 
 LKI_END_C
 

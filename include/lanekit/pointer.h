@@ -37,11 +37,17 @@ LK_DEVICE void lki_load_from(void *to, int width, int element, const void *addre
         return;
     }
     char copy[64];
-    LKI_SET_BYTES(copy, 0, width * element);
+    /* Elements are packed only once all have been asked for, so that the loads fly together. */
+    uint64_t bits[64];
+    LKI_UNROLL_ON_GPU
+    for (int i = 0; i < width; i++) {
+        bits[i] = 0;
+        if (i < count)
+            lki_pointer_load(&bits[i], from + i * element, element);
+    }
     LKI_UNROLL_ON_GPU
     for (int i = 0; i < width; i++)
-        if (i < count)
-            lki_pointer_load(copy + i * element, from + i * element, element);
+        lki_put_bits(copy + i * element, element, bits[i]);
     LKI_COPY(to, copy, width * element);
 }
 

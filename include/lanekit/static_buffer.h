@@ -16,6 +16,9 @@ typedef struct lki_view {
     int64_t size;
     uint64_t invalid; /* the bits of an invalid element */
     int cache;
+    /* For global memory: the descriptor's base, and the elements that it reaches. */
+    uint32_t reach;
+    char *scalar_base;
 } lki_view;
 
 /* Every buffer has these three members. Those that do not apply have no elements, so the tag

@@ -25,18 +25,27 @@ LK_DEVICE int lk_strip_column(int element)
     return lki_strip_column(lk_lane_id(), element);
 }
 
-/* *strip += *a times the 32 columns of B from `column`, which are rows of an lk_mma_operand_tile
- * in LDS. `k` is where *a starts. */
-#define lk_strip_mma(strip, a, buffer, tile, column, k)                                           \
-    LK_STATIC_FOR (lki_square, LK_STRIP_COLUMNS / LK_MMA_SIZE) {                                  \
-        LKI_CHECK_MMA(LK_F32, LK_ELEMENT_TYPE(*(a)), LK_ELEMENT_TYPE(buffer));                    \
-        LK_MMA_OPERAND(LK_ELEMENT(buffer)) lki_b;                                                 \
-        LKI_MMA_LOAD(                                                                             \
-            &lki_b, buffer, tile, k,                                                              \
-            (column) + lki_strip_source(lki_square * LK_MMA_SIZE + lk_mma_operand_row(lki_run))); \
-        lki_strip_mma(strip, lki_square, LK_ELEMENT_TYPE(*(a)), (a)->lki_data,                    \
-                      LK_ELEMENT_TYPE(lki_b), lki_b.lki_data, LKI_SITE);                          \
-    }
+/* B for a strip: 32 columns, over LK_MMA_K(T) values of k. */
+#define LK_STRIP_OPERAND(T) \
+    LK_STATIC_BUFFER(T, LKI_STRIP_SQUARES * LK_MMA_RUNS * LK_MMA_RUN_LENGTH(T))
+enum { LKI_STRIP_SQUARES = LK_STRIP_COLUMNS / LK_MMA_SIZE };
+
+/* Loads the one whose first column and first k these are, from an lk_mma_operand_tile. */
+#define lk_strip_load(operand, buffer, tile, column, k)                            \
+    LKI_MMA_LOAD(operand, LKI_STRIP_SQUARES *LK_MMA_RUNS, buffer, tile, k,         \
+                 (column) + lki_strip_source(lki_run / LK_MMA_RUNS * LK_MMA_SIZE + \
+                                             lk_mma_operand_row(lki_run % LK_MMA_RUNS)))
+
+/* *strip += *a times *b. Every lane of the wave takes part. */
+#define lk_strip_mma(strip, a, b)                                                         \
+    do {                                                                                  \
+        LKI_CHECK_MMA(LK_F32, LK_ELEMENT_TYPE(*(a)), LK_ELEMENT_TYPE(*(b)));              \
+        LK_STATIC_ASSERT(sizeof(a)->lki_data == LK_MMA_RUNS * 16 &&                       \
+                             sizeof(b)->lki_data == LKI_STRIP_SQUARES * LK_MMA_RUNS * 16, \
+                         "lk_strip_mma takes an LK_MMA_OPERAND and an LK_STRIP_OPERAND"); \
+        lki_strip_mma(strip, LK_ELEMENT_TYPE(*(a)), (a)->lki_data, LK_ELEMENT_TYPE(*(b)), \
+                      (b)->lki_data, LKI_SITE);                                           \
+    } while (0)
 
 /* Combines a value of each lane that shares a line. All of them get the result. */
 #define lk_strip_reduce(op, value)                                                       \
@@ -62,19 +71,20 @@ LK_DEVICE int lk_strip_column(int element)
                              LKI_STATIC_INDEX(step, 64 / LK_MMA_K_BYTES), LKI_SITE); \
     } while (0)
 
-LK_DEVICE void lki_strip_mma(lk_strip *strip, int square, lk_type a_type, const void *a,
-                             lk_type b_type, const void *b, const char *site)
+LK_DEVICE void lki_strip_mma(lk_strip *strip, lk_type a_type, const void *a, lk_type b_type,
+                             const void *b, const char *site)
 {
-    float sums[LK_MMA_SLOTS];
-    LK_STATIC_FOR (slot, LK_MMA_SLOTS)
-        sums[slot] = strip->lki_data[lki_strip_element(square, slot)];
-    if (LKI_STRIP_IS_TRANSPOSED)
-        lki_mma(b_type, a_type, sums, b, a,
-                site); /* NOLINT(readability-suspicious-call-argument) */
-    else
-        lki_mma(a_type, b_type, sums, a, b, site);
-    LK_STATIC_FOR (slot, LK_MMA_SLOTS)
-        strip->lki_data[lki_strip_element(square, slot)] = sums[slot];
+    const bool swaps = LKI_STRIP_IS_TRANSPOSED;
+    LK_STATIC_FOR (square, LKI_STRIP_SQUARES) {
+        const void *own = (const char *)b + square * LK_MMA_RUNS * 16;
+        float sums[LK_MMA_SLOTS];
+        LK_STATIC_FOR (slot, LK_MMA_SLOTS)
+            sums[slot] = strip->lki_data[lki_strip_element(square, slot)];
+        lki_mma(swaps ? b_type : a_type, swaps ? a_type : b_type, sums, swaps ? own : a,
+                swaps ? a : own, site);
+        LK_STATIC_FOR (slot, LK_MMA_SLOTS)
+            strip->lki_data[lki_strip_element(square, slot)] = sums[slot];
+    }
 }
 
 LK_DEVICE void lki_strip_to_operand(void *operand, const void *rounded, int step, const char *site)

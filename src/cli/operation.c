@@ -3,21 +3,19 @@
 #include <stdio.h>
 #include <string.h>
 
-extern const operation copy_operation, transpose_operation, permute_operation, convert_operation,
-    reduce_operation, scan_operation, softmax_operation, gemm_operation,
-    tensor_map_transpose_operation, cluster_histogram_operation;
+#define OPERATIONS(X)                                                                           \
+    X(copy)                                                                                     \
+    X(transpose)                                                                                \
+    X(permute)                                                                                  \
+    X(convert)                                                                                  \
+    X(add) X(multiply) X(activate) X(reduce) X(scan) X(softmax) X(layernorm) X(rmsnorm) X(gemm) \
+        X(attention) X(conv2d) X(tensor_map_transpose) X(cluster_histogram)
+#define DECLARE(name) extern const operation name##_operation;
+#define ADDRESS(name) &name##_operation,
 
-const operation *const operations[] = {&copy_operation,
-                                       &transpose_operation,
-                                       &permute_operation,
-                                       &convert_operation,
-                                       &reduce_operation,
-                                       &scan_operation,
-                                       &softmax_operation,
-                                       &gemm_operation,
-                                       &tensor_map_transpose_operation,
-                                       &cluster_histogram_operation,
-                                       NULL};
+OPERATIONS(DECLARE)
+
+const operation *const operations[] = {OPERATIONS(ADDRESS) NULL};
 
 static void append(char *list, size_t capacity, const char *name)
 {
@@ -27,7 +25,7 @@ static void append(char *list, size_t capacity, const char *name)
 
 outcome find_operation(const char *name, const operation **found)
 {
-    char known[256] = "";
+    char known[512] = "";
     for (const operation *const *each = operations; *each; each++) {
         *found = *each;
         if (name && strcmp(name, (*each)->name) == 0)
@@ -58,6 +56,24 @@ outcome require_type(const job *call, const tensor *input, const lk_type *types)
     }
     return REFUSE("%s: holds %s, and %s takes %s; --dtype %s converts it", input->name,
                   lk_type_name(input->type), call->operation->name, known, lk_type_name(types[0]));
+}
+
+outcome require_same_type(const tensor *first, const tensor *second)
+{
+    if (first->type == second->type)
+        return DONE;
+    return REFUSE("%s holds %s and %s holds %s; --dtype converts both to one type", first->name,
+                  lk_type_name(first->type), second->name, lk_type_name(second->type));
+}
+
+outcome require_shape(const tensor *input, const shape *wanted, const char *role)
+{
+    if (input->shape.rank == wanted->rank &&
+        memcmp(input->shape.sizes, wanted->sizes, (size_t)wanted->rank * sizeof *wanted->sizes) ==
+            0)
+        return DONE;
+    return REFUSE("%s: has shape %s, and %s needs %s", input->name, text_of(&input->shape).text,
+                  role, text_of(wanted).text);
 }
 
 outcome plan_rows(job *call)

@@ -54,6 +54,8 @@ typedef struct operation {
     void (*roughen)(job *call);
     /* Optional: the instances that can run a planned job, then NULL. */
     const char *(*instance_at)(const job *call, int index);
+    /* With instance_at: the one that the library picks on the job's device, or NULL on failure. */
+    const char *(*chosen_instance)(const job *call);
     /* Optional: enough workspace for the job, whichever instance runs it. */
     lk_status (*measure_workspace)(const job *call, size_t *bytes);
     const char *const *cases; /* options for validate, then NULL */
@@ -69,6 +71,8 @@ int64_t sampling_step(const job *call);
 /* For plans. `types` ends with LK_TYPE_OTHER. */
 outcome require_type(const job *call, const tensor *input, const lk_type *types);
 outcome require_rank(const job *call, const tensor *input, int least, int most);
+outcome require_same_type(const tensor *first, const tensor *second);
+outcome require_shape(const tensor *input, const shape *wanted, const char *role);
 /* The plan of an operation along the last axis, whose output is like its input. */
 outcome plan_rows(job *call);
 void transpose_reference(const job *call, const double *const *inputs, expectation expected);

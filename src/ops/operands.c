@@ -1,5 +1,7 @@
 #include "ops/operands.h"
 
+#include <string.h>
+
 lk_status lki_count_elements(const char *operation, int64_t a, int64_t b, int64_t c,
                              int64_t *elements)
 {
@@ -38,4 +40,37 @@ lk_status lki_check_operands(const char *operation, operand out, operand in, boo
     if ((holds(out, in) || holds(in, out)) && !(in_place && out.pointer == in.pointer))
         return INVALID("%s: %s overlaps %s", operation, out.name, in.name);
     return LK_OK;
+}
+
+lk_status lki_check_float_type(const char *operation, lk_type type)
+{
+    if (type != LK_F32 && type != LK_F16 && type != LK_BF16)
+        return UNSUPPORTED_TYPE(operation, type, "f32, f16 or bf16");
+    return LK_OK;
+}
+
+lk_status lki_check_activation(const char *operation, lk_activation activation)
+{
+    if ((unsigned)activation > LK_ACTIVATION_TANH)
+        return INVALID("%s: %d is not an lk_activation", operation, (int)activation);
+    return LK_OK;
+}
+
+lk_status lki_read_problem(const char *operation, const char *initialiser, void *whole,
+                           const void *given, size_t least_bytes)
+{
+    size_t bytes = *(const size_t *)given, known = *(size_t *)whole;
+    if (bytes < least_bytes || bytes > known)
+        return INVALID("%s: struct_size is %zu, and this lanekit's is %zu: start from %s",
+                       operation, bytes, known, initialiser);
+    memcpy(whole, given, bytes);
+    *(size_t *)whole = known;
+    return LK_OK;
+}
+
+lk_divisor lki_divisor_of(int64_t length)
+{
+    lk_divisor divisor = {0};
+    (void)!lk_make_divisor((uint32_t)length, &divisor);
+    return divisor;
 }

@@ -24,13 +24,6 @@ typedef struct permutation {
     axis axes[LK_MAX_RANK];
 } permutation;
 
-static lk_divisor divisor_of(int64_t length)
-{
-    lk_divisor divisor = {0};
-    (void)!lk_make_divisor((uint32_t)length, &divisor);
-    return divisor;
-}
-
 /* All axes but two, of which either may be -1. Returns the product of their lengths. */
 static int64_t merge_axes(const permutation *p, int skip, int skip_too, merged_axes *merged,
                           lk_strides *in, lk_strides *out)
@@ -38,7 +31,7 @@ static int64_t merge_axes(const permutation *p, int skip, int skip_too, merged_a
     int64_t count = 1;
     for (int i = 0; i < LK_MAX_RANK; i++) {
         axis own = i < p->rank && i != skip && i != skip_too ? p->axes[i] : (axis){1, 0, 0};
-        merged->lengths[i] = divisor_of(own.length);
+        merged->lengths[i] = lki_divisor_of(own.length);
         in->at[i] = own.in_stride;
         out->at[i] = own.out_stride;
         count *= own.length;
@@ -56,7 +49,7 @@ static lk_status transpose_tiles(lk_stream *stream, const permutation *p, int in
                                 .columns = (int)columns.length,
                                 .in_pitch = rows.in_stride,
                                 .out_pitch = columns.out_stride,
-                                .tiles_across = divisor_of(across)};
+                                .tiles_across = lki_divisor_of(across)};
     int64_t batch =
         merge_axes(p, inner, p->rank - 1, &args.batch, &args.in_strides, &args.out_strides);
     for (; args.first_matrix < batch; args.first_matrix += LK_MAX_GRID_YZ) {

@@ -2,21 +2,16 @@
 #include "arguments.h"
 #include "ops/operands.h"
 
-/* An operation's instances for f32, f16 and bf16. */
-#define INSTANCES(name)                                  \
-    SHIPPED_KERNEL(name##_f32);                          \
-    SHIPPED_KERNEL(name##_f16);                          \
-    SHIPPED_KERNEL(name##_bf16);                         \
-    static const lk_kernel *const name##_instances[] = { \
-        [LK_F32] = &name##_f32, [LK_F16] = &name##_f16, [LK_BF16] = &name##_bf16}
-INSTANCES(softmax);
-INSTANCES(reduce);
-INSTANCES(scan);
+#include <math.h>
+
+FLOAT_INSTANCES(softmax);
+FLOAT_INSTANCES(normalize);
+FLOAT_INSTANCES(reduce);
+FLOAT_INSTANCES(scan);
 
 static lk_status check_input(const char *operation, lk_type type, row_arguments args, operand *in)
 {
-    if (type != LK_F32 && type != LK_F16 && type != LK_BF16)
-        return UNSUPPORTED_TYPE(operation, type, "f32, f16 or bf16");
+    TRY(lki_check_float_type(operation, type));
     *in = (operand){"in", args.in, type, 0};
     return lki_count_elements(operation, args.rows, args.columns, 1, &in->elements);
 }
@@ -44,6 +39,42 @@ lk_status lk_softmax(lk_stream *stream, lk_type type, void *out, const void *in,
 {
     return map_rows("softmax", softmax_instances, stream, type,
                     (row_arguments){out, in, rows, columns});
+}
+
+static lk_status normalize(const char *operation, lk_stream *stream, lk_type type,
+                           normalize_arguments args, float eps)
+{
+    REQUIRE(stream);
+    operand in;
+    TRY(check_input(operation, type, args.rows, &in));
+    if (!(eps >= 0 && eps < INFINITY))
+        return INVALID("%s: eps is %g, and must be a number from 0 up", operation, (double)eps);
+    args.half_root_eps = sqrtf(eps) / 2;
+    int64_t columns = args.rows.columns;
+    operand out = {"out", args.rows.out, type, in.elements};
+    TRY(lki_check_operands(operation, out, in, true));
+    TRY(lki_check_operands(operation, out,
+                           (operand){"gamma", args.gamma, type, args.gamma ? columns : 0}, false));
+    TRY(lki_check_operands(operation, out,
+                           (operand){"beta", args.beta, type, args.beta ? columns : 0}, false));
+    return in.elements == 0 ? LK_OK
+                            : lk_launch(stream, normalize_instances[type],
+                                        grid_for(stream, args.rows), &args, sizeof args);
+}
+
+lk_status lk_layernorm(lk_stream *stream, lk_type type, void *out, const void *in,
+                       const void *gamma, const void *beta, int64_t rows, int64_t columns,
+                       float eps)
+{
+    normalize_arguments args = {{out, in, rows, columns}, gamma, beta, .centres = true};
+    return normalize("layernorm", stream, type, args, eps);
+}
+
+lk_status lk_rmsnorm(lk_stream *stream, lk_type type, void *out, const void *in, const void *gamma,
+                     int64_t rows, int64_t columns, float eps)
+{
+    normalize_arguments args = {{out, in, rows, columns}, gamma, .centres = false};
+    return normalize("rmsnorm", stream, type, args, eps);
 }
 
 lk_status lk_scan_rows(lk_stream *stream, lk_type type, void *out, const void *in, int64_t rows,

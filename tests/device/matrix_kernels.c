@@ -1,7 +1,6 @@
 #include "arguments.h"
 
 #include <lanekit/device.h>
-#include <lanekit/strip.h>
 
 /* A = I, and B[k][n] = 16 k + n. Writes each lane's sums, and where the interface says they lie. */
 LK_KERNEL(identity_times_ramp, test_args, args, LK_WAVE_SIZE)
@@ -97,13 +96,16 @@ LK_KERNEL(chained_strips, test_args, args, LK_WAVE_SIZE)
     LK_CLEAR(first);
     LK_CLEAR(second);
     LK_MMA_OPERAND(lk_f16) a;
+    LK_STRIP_OPERAND(lk_f16) b;
     LK_STATIC_FOR (step, STEPS) {
         lk_mma_load(&a, lds, tile, 0, step * LK_MMA_K(lk_f16));
-        lk_strip_mma(&first, &a, lds, tile, 32, step * LK_MMA_K(lk_f16));
+        lk_strip_load(&b, lds, tile, 32, step * LK_MMA_K(lk_f16));
+        lk_strip_mma(&first, &a, &b);
     }
     LK_STATIC_FOR (step, STEPS) {
         lk_strip_to_operand(&a, &first, step);
-        lk_strip_mma(&second, &a, lds, tile, 64, step * LK_MMA_K(lk_f16));
+        lk_strip_load(&b, lds, tile, 64, step * LK_MMA_K(lk_f16));
+        lk_strip_mma(&second, &a, &b);
     }
     LK_STATIC_BUFFER(float, LK_STRIP_LINES) largest;
     LK_FILL(largest, -LK_INFINITY);

@@ -6,12 +6,6 @@
 
 #include <lanekit/buffer.h>
 
-LK_DEVICE uint32_t lki_reach(lki_view view, int element)
-{
-    uint32_t most = LK_MAX_WINDOW_BYTES / (uint32_t)element;
-    return view.size < most ? (uint32_t)view.size : most;
-}
-
 /* The largest power of two, up to 16, that is at most `bytes`. */
 LK_DEVICE int lki_widest_piece(int bytes)
 {
@@ -44,20 +38,19 @@ LK_DEVICE void lki_fill_invalid(void *to, int width, int element, lki_view view)
 
 LK_DEVICE lki_range lki_range_of(lki_view view, int element)
 {
-    lki_range range = {view.base, lki_reach(view, element) * (uint32_t)element};
+    lki_range range = {view.scalar_base, view.reach * (uint32_t)element};
     return range;
 }
 
-LK_DEVICE bool lki_starts_inside(int element, lki_view view, int64_t at, bool valid)
+LK_DEVICE bool lki_starts_inside(lki_view view, int64_t at, bool valid)
 {
-    return valid && (uint64_t)at < lki_reach(view, element);
+    return valid && (uint64_t)at < view.reach;
 }
 
 /* The comparison is in elements and in 64 bits, so a byte offset never wraps into range. */
 LK_DEVICE uint32_t lki_byte_offset(int element, lki_view view, int64_t at, bool valid)
 {
-    return lki_starts_inside(element, view, at, valid) ? (uint32_t)at * (uint32_t)element
-                                                       : LKI_OUT_OF_RANGE;
+    return lki_starts_inside(view, at, valid) ? (uint32_t)at * (uint32_t)element : LKI_OUT_OF_RANGE;
 }
 
 /* Whether vector instructions would get some element of this global access wrong. */
@@ -65,7 +58,7 @@ LK_DEVICE bool lki_needs_elements(int width, int element, lki_view view, int64_t
 {
     if (width == 1 || count <= 0)
         return false;
-    if (!lki_starts_inside(element, view, at, true))
+    if (!lki_starts_inside(view, at, true))
         return at < 0 && at > -width;
     if (count < width)
         return true;
@@ -73,7 +66,7 @@ LK_DEVICE bool lki_needs_elements(int width, int element, lki_view view, int64_t
     int alignment = lki_global_alignment(lki_widest_piece(width * element));
     if (alignment > element && address % (uint32_t)alignment != 0)
         return true;
-    bool crosses_end = lki_reach(view, element) - (uint32_t)at < (uint32_t)width;
+    bool crosses_end = view.reach - (uint32_t)at < (uint32_t)width;
     return crosses_end && !(lki_range_check_is_exact(element) && view.invalid == 0);
 }
 
@@ -99,7 +92,7 @@ LK_DEVICE void lki_store_global_vector(const void *from, int width, int element,
  * the choice becomes the instruction's immediate, but must not be added to a negative offset. */
 LK_DEVICE uint32_t lki_element_offset(int i, int element, lki_view view, int64_t at, int count)
 {
-    int64_t left = lki_reach(view, element) - at;
+    int64_t left = view.reach - at;
     bool valid = i < (left < count ? (int)left : count) && (int)at >= (at < 0 ? -i : INT32_MIN);
     uint32_t own = (uint32_t)(i * element), after = at < 0 ? 0 : own;
     return (valid ? (uint32_t)at * (uint32_t)element + own - after : LKI_OUT_OF_RANGE) + after;

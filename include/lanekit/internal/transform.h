@@ -7,7 +7,7 @@
 #include <lanekit/index.h>
 
 #define LK_MAX_RANK 6
-#define LK_MAX_TRANSFORMS 8
+#define LK_MAX_TRANSFORMS 10
 
 #define LKI_EACH_AXIS(i) \
     LKI_UNROLL           \
@@ -15,6 +15,12 @@
 #define LKI_EACH_TRANSFORM(i) \
     LKI_UNROLL                \
     for (int i = 0; i < LK_MAX_TRANSFORMS; i++)
+
+/* Without a loop, a compiler knows each transform's kind before it has copied the code of all
+ * kinds.
+ */
+#define LKI_FOR_AXES(X) X(0) X(1) X(2) X(3) X(4) X(5)
+#define LKI_FOR_TRANSFORMS(X) X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9)
 
 typedef struct lk_index {
     int at[LK_MAX_RANK];
@@ -53,30 +59,31 @@ LK_HOST_DEVICE lk_divisor lki_divisor_or_one(int value)
 
 LK_HOST_DEVICE int lki_get(lk_index index, int axis)
 {
-    int value = 0;
-    LKI_EACH_AXIS (i)
-        value |= index.at[i] & -(i == axis);
-    return value;
+#define LKI_OR_IF_ASKED(i) | (index.at[i] & -((i) == axis))
+    return 0 LKI_FOR_AXES(LKI_OR_IF_ASKED);
+#undef LKI_OR_IF_ASKED
 }
 
 LK_HOST_DEVICE lk_index lki_put(lk_index index, int axis, int value)
 {
-    LKI_EACH_AXIS (i)
-        index.at[i] = i == axis ? value : index.at[i];
-    return index;
+#define LKI_PUT_IF_ASKED(i) (i) == axis ? value : index.at[i],
+    lk_index changed = {{LKI_FOR_AXES(LKI_PUT_IF_ASKED)}};
+#undef LKI_PUT_IF_ASKED
+    return changed;
 }
 
 /* Replaces `removed` entries from `axis` on by `added`, which differs from it by at most one. */
 LK_HOST_DEVICE lk_index lki_splice(lk_index index, int axis, int removed, int added, int first,
                                    int second, int filler)
 {
-    lk_index spliced;
-    LKI_EACH_AXIS (i) {
-        int own = index.at[i], earlier = index.at[(i + LK_MAX_RANK - 1) % LK_MAX_RANK];
-        int later = i + 1 < LK_MAX_RANK ? index.at[(i + 1) % LK_MAX_RANK] : filler;
-        int moved = added > removed ? earlier : added < removed ? later : own;
-        spliced.at[i] = i < axis ? own : i >= axis + added ? moved : i == axis ? first : second;
-    }
+    const int *at = index.at;
+    lk_index later = {{at[1], at[2], at[3], at[4], at[5], filler}};
+    lk_index earlier = {{0, at[0], at[1], at[2], at[3], at[4]}};
+    lk_index moved = added > removed ? earlier : added < removed ? later : index;
+#define LKI_SPLICED(i) \
+    (i) < axis ? at[i] : (i) >= axis + added ? moved.at[i] : (i) == axis ? first : second,
+    lk_index spliced = {{LKI_FOR_AXES(LKI_SPLICED)}};
+#undef LKI_SPLICED
     return spliced;
 }
 

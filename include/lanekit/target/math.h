@@ -18,6 +18,12 @@ LK_HOST_DEVICE float lki_rsqrt(float x)
     return x;
 }
 
+LK_HOST_DEVICE float lki_exp2_normal(float x)
+{
+    asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+}
+
 #define lki_fma __fmaf_rn
 #define lki_fminf fminf
 #define lki_fmaxf fmaxf
@@ -25,6 +31,11 @@ LK_HOST_DEVICE float lki_rsqrt(float x)
 #elif LKI_ON_GPU
 
 #define lki_exp2 __builtin_exp2f
+#if __has_builtin(__builtin_amdgcn_exp2f)
+#define lki_exp2_normal __builtin_amdgcn_exp2f
+#else
+#define lki_exp2_normal __builtin_exp2f /* which was the bare instruction then */
+#endif
 #define lki_rsqrt __builtin_amdgcn_rsqf
 #define lki_fma __builtin_fmaf
 #define lki_fminf __builtin_fminf
@@ -34,6 +45,11 @@ LK_HOST_DEVICE float lki_rsqrt(float x)
 
 #define lki_exp2 __builtin_exp2f
 #define lki_fma __builtin_fmaf
+
+LK_HOST_DEVICE float lki_exp2_normal(float x)
+{
+    return x < -126 ? 0.0F : __builtin_exp2f(x);
+}
 
 /* AMD's instruction takes a subnormal for zero. */
 LK_HOST_DEVICE float lki_rsqrt(float x)

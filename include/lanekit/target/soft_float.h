@@ -61,6 +61,10 @@ LK_HOST_DEVICE float lki_soft_decode(lk_type type, uint32_t bits)
 /* Rounds to nearest even or, if stochastic, up with the probability of the discarded fraction. */
 LK_HOST_DEVICE uint32_t lki_soft_encode(lk_type type, float value, bool stochastic, uint32_t random)
 {
+    if (type == LK_BF16 && !stochastic) {
+        uint32_t whole = lki_bits_of(value), rounded = whole + 0x7FFF + (whole >> 16 & 1);
+        return (value == value ? rounded : (whole & 0x80000000) | 0x7FC00000) >> 16;
+    }
     lki_format format = lki_format_of(type);
     uint32_t bits = lki_bits_of(value) & 0x7FFFFFFF;
     uint32_t sign = lki_bits_of(value) >> 31 ? format.sign : 0;

@@ -66,9 +66,9 @@ INLINE int sum_row(shape s, int lane, int slot)
 {
     switch (s.layout) {
     case MFMA: return slot / 4 * 8 + lane / 32 * 4 + slot % 4;
-    case WMMA_RDNA3: return slot * 2 + lane / 16;
-    case WMMA_RDNA4: return lane / 16 * 8 + slot;
-    default: return lane / 4 + slot / 2 * 8;
+    case WMMA_RDNA3: return slot % 8 * 2 + lane / 16;
+    case WMMA_RDNA4: return lane / 16 * 8 + slot % 8;
+    default: return lane / 4 + slot / 2 % 2 * 8;
     }
 }
 
@@ -177,7 +177,7 @@ INLINE void run(shape s, const lki_lane *lanes)
         add_integers(product, s, lanes);
         return;
     }
-    int slots = s.m * s.n / s.lanes;
+    int slots = s.layout == MFMA ? 16 : s.layout == MMA_SYNC ? 4 : 8;
     for (int lane = 0; lane < s.lanes; lane++) {
         float sums[16];
         memcpy(sums, operands_of(lanes, lane)->d, (size_t)slots * 4);

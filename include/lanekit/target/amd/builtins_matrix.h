@@ -26,21 +26,23 @@ typedef LKI_VECTOR(int32_t, 8) lki_sums_WMMA_I32;
 #define LKI_OPERANDS_WMMA_F32 x, y, sum
 #define LKI_OPERANDS_WMMA_I32 true, x, true, y, sum, false /* signed, signed, no clamp */
 
-#define LKI_ISSUE(a_is, b_is, bytes, name, Operand, form)                \
-    if (a_type == (a_is) && b_type == (b_is)) {                          \
-        LK_STATIC_ASSERT(sizeof(Operand) == (bytes), "as in the table"); \
-        Operand x, y;                                                    \
-        lki_sums_##form sum;                                             \
-        LKI_COPY(&x, a, bytes);                                          \
-        LKI_COPY(&y, b, bytes);                                          \
-        LKI_COPY(&sum, d, sizeof sum);                                   \
-        sum = __builtin_amdgcn_##name(LKI_OPERANDS_##form);              \
-        LKI_COPY(d, &sum, sizeof sum);                                   \
+#define LKI_ISSUE(a_is, b_is, each, name, Operand, form)                \
+    if (a_type == (a_is) && b_type == (b_is)) {                         \
+        LK_STATIC_ASSERT(sizeof(Operand) == (each), "as in the table"); \
+        Operand x, y;                                                   \
+        lki_sums_##form sum;                                            \
+        LKI_COPY(&x, a + turn * (each), each);                          \
+        LKI_COPY(&y, b + turn * (each), each);                          \
+        LKI_COPY(&sum, d, sizeof sum);                                  \
+        sum = __builtin_amdgcn_##name(LKI_OPERANDS_##form);             \
+        LKI_COPY(d, &sum, sizeof sum);                                  \
     }
 
-LK_DEVICE void lki_matrix_instruction(lk_type a_type, lk_type b_type, void *d, const char *a,
-                                      const char *b)
+LK_DEVICE void lki_matrix_instruction(lk_type a_type, lk_type b_type, int bytes, int turn, void *d,
+                                      const char *a, const char *b)
 {
+    if (turn * lki_matrix_operand_bytes(a_type, b_type) >= bytes)
+        return;
     LKI_MATRIX_INSTRUCTIONS(LKI_ISSUE);
 }
 
@@ -49,9 +51,11 @@ LK_DEVICE void lki_matrix_instructions(lk_type a_type, lk_type b_type, int bytes
                                        const void *a, const void *b, const char *site)
 {
     (void)site;
-    LKI_UNROLL
-    for (int at = 0; at < bytes; at += lki_matrix_operand_bytes(a_type, b_type))
-        lki_matrix_instruction(a_type, b_type, d, (const char *)a + at, (const char *)b + at);
+    /* A loop would cost compile time at every call. */
+    lki_matrix_instruction(a_type, b_type, bytes, 0, d, (const char *)a, (const char *)b);
+    lki_matrix_instruction(a_type, b_type, bytes, 1, d, (const char *)a, (const char *)b);
+    lki_matrix_instruction(a_type, b_type, bytes, 2, d, (const char *)a, (const char *)b);
+    lki_matrix_instruction(a_type, b_type, bytes, 3, d, (const char *)a, (const char *)b);
 }
 
 #endif

@@ -28,20 +28,11 @@ typedef uint32_t lki_b32;
 typedef LKI_VECTOR(uint32_t, 2) lki_b64;
 typedef LKI_VECTOR(uint32_t, 4) lki_b128;
 
-/* The compiler may compute even a uniform value in a vector register. For a descriptor, it would
- * then wrap the access in a loop over the lanes. */
-LK_DEVICE uint32_t lki_scalar(uint64_t value)
-{
-    return (uint32_t)lki_known_uniform((int)(uint32_t)value);
-}
-
 #if __has_builtin(__builtin_amdgcn_raw_buffer_load_b128)
 
 LK_DEVICE __amdgpu_buffer_rsrc_t lki_descriptor(lki_range range)
 {
-    uint64_t base = (uint64_t)range.base;
-    base = (uint64_t)lki_scalar(base >> 32) << 32 | lki_scalar(base);
-    return __builtin_amdgcn_make_buffer_rsrc((void *)base, 0, lki_scalar(range.bytes), LKI_WORD3);
+    return __builtin_amdgcn_make_buffer_rsrc(range.base, 0, range.bytes, LKI_WORD3);
 }
 
 #define LKI_RAW_LOAD(bits) __builtin_amdgcn_raw_buffer_load_b##bits
@@ -53,8 +44,7 @@ LK_DEVICE __amdgpu_buffer_rsrc_t lki_descriptor(lki_range range)
 LK_DEVICE lki_b128 lki_descriptor(lki_range range)
 {
     uint64_t base = (uint64_t)range.base;
-    lki_b128 words = {lki_scalar(base), lki_scalar(base >> 32) & 0xFFFF, lki_scalar(range.bytes),
-                      LKI_WORD3};
+    lki_b128 words = {(uint32_t)base, (uint32_t)(base >> 32) & 0xFFFF, range.bytes, LKI_WORD3};
     return words;
 }
 
@@ -95,7 +85,7 @@ LK_DEVICE void lki_buffer_load(void *to, int bytes, lki_range range, uint32_t vo
 #define LKI_ACCESS(bits)                                                                  \
     {                                                                                     \
         lki_b##bits value = LKI_BY_CACHE(LOAD, LKI_RAW_LOAD(bits), lki_descriptor(range), \
-                                         (int)voffset, (int)lki_scalar(soffset));         \
+                                         (int)voffset, lki_known_uniform((int)soffset));  \
         LKI_COPY(to, &value, sizeof value);                                               \
     }
     LKI_BY_WIDTH(bytes, LKI_ACCESS)
@@ -109,7 +99,7 @@ LK_DEVICE void lki_buffer_store(const void *from, int bytes, lki_range range, ui
         lki_b##bits value;                                                                   \
         LKI_COPY(&value, from, sizeof value);                                                \
         LKI_BY_CACHE(STORE, LKI_RAW_STORE(bits), value, lki_descriptor(range), (int)voffset, \
-                     (int)lki_scalar(soffset));                                              \
+                     lki_known_uniform((int)soffset));                                       \
     }
     LKI_BY_WIDTH(bytes, LKI_ACCESS)
 #undef LKI_ACCESS

@@ -42,6 +42,9 @@ LK_DEVICE int lki_sum_column(int lane, int slot)
 /* How many of a lane's sums lie side by side in a row. */
 enum { LKI_SUM_RUN = 1 };
 
+enum { LK_MMA_SUM_COLUMNS = 1 };
+#define LK_MMA_SLOT(row, column) ((row) + 0 * (column))
+
 /* Swizzles (see lk_tile) that let LDS serve fragments without a bank conflict: for operands, in
  * rows of 64, 128 or more bytes, and for sums, in rows of 32 that are read 8 at a time. */
 LK_DEVICE uint32_t lki_operand_swizzle(int row_bytes)

@@ -63,4 +63,11 @@ LK_DEVICE void lki_pointer_store(void *to, const void *from, int bytes)
     lki_write(LK_SPACE_GLOBAL, to, from, bytes, lki_global_alignment(bytes));
 }
 
+LK_DEVICE char *lki_known_uniform_address(char *address)
+{
+    uint64_t bits = (uintptr_t)address;
+    uint32_t high = (uint32_t)lki_known_uniform((int)(bits >> 32));
+    return (char *)(uintptr_t)((uint64_t)high << 32 | (uint32_t)lki_known_uniform((int)bits));
+}
+
 #endif

@@ -30,6 +30,9 @@ LK_DEVICE int lki_sum_column(int lane, int slot)
 
 enum { LKI_SUM_RUN = 2 };
 
+enum { LK_MMA_SUM_COLUMNS = 4 };
+#define LK_MMA_SLOT(row, column) ((column) / 2 * 4 + (row) * 2 + (column) % 2)
+
 LK_DEVICE uint32_t lki_operand_swizzle(int row_bytes)
 {
     return row_bytes == 64 ? 0x4000 : 0x124;

@@ -55,4 +55,9 @@ LK_DEVICE void lki_pointer_store(void *to, const void *from, int bytes)
     lki_st_global(to, from, bytes, LK_CACHE_DEFAULT);
 }
 
+LK_DEVICE char *lki_known_uniform_address(char *address)
+{
+    return address;
+}
+
 #endif

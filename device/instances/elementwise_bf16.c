@@ -1,0 +1,3 @@
+#define NAME elementwise_bf16
+#define ELEMENT lk_bf16
+#include "elementwise.h"

@@ -1,0 +1,3 @@
+#define NAME elementwise_f16
+#define ELEMENT lk_f16
+#include "elementwise.h"

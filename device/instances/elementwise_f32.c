@@ -1,0 +1,3 @@
+#define NAME elementwise_f32
+#define ELEMENT float
+#include "elementwise.h"

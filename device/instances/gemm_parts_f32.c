@@ -1,0 +1,3 @@
+#define NAME gemm_parts_f32
+#define SUM float
+#include "gemm_parts.h"

@@ -1,0 +1,3 @@
+#define NAME normalize_f16
+#define ELEMENT lk_f16
+#include "normalize.h"

@@ -1,0 +1,3 @@
+#define NAME normalize_f32
+#define ELEMENT float
+#include "normalize.h"

@@ -1,0 +1,132 @@
+/* From a GEMM's finished sums to C, eight neighbours in a row at a time. The including file defines
+ * the type gemm_sum, and may define LK_GEMM_EPILOGUE. */
+#include <lanekit/device.h>
+#include <lanekit/kernels/gemm_arguments.h>
+
+enum { GEMM_RUN = 8 };
+typedef LK_STATIC_BUFFER(gemm_sum, GEMM_RUN) gemm_run;
+typedef LK_STATIC_BUFFER(float, GEMM_RUN) gemm_floats;
+typedef LK_STATIC_BUFFER(uint16_t, GEMM_RUN) gemm_halves;
+
+/* Where a run lies in C, and how many of its elements are inside. */
+typedef struct gemm_spot {
+    int64_t offset;
+    int row, column, count;
+} gemm_spot;
+
+LK_DEVICE bool gemm_is_narrow(lk_type type)
+{
+    return type == LK_F16 || type == LK_BF16;
+}
+
+/* Of a vector that has one for each column. */
+LK_DEVICE gemm_floats gemm_load_columns(const float *vector, int n, gemm_spot spot)
+{
+    gemm_floats values;
+    lk_load(&values, lk_bind_global(vector, n), spot.column & INT32_MAX);
+    return values;
+}
+
+LK_DEVICE gemm_floats gemm_load_addend(const void *addend, lk_type type, gemm_spot spot)
+{
+    gemm_floats values;
+    if (!gemm_is_narrow(type)) {
+        lk_load_from(&values, (const float *)addend + spot.offset, spot.count);
+        return values;
+    }
+    gemm_halves bits;
+    lk_load_from(&bits, (const uint16_t *)addend + spot.offset, spot.count);
+    LK_STATIC_FOR (i, GEMM_RUN) {
+        lk_f16 half = {LK_AT(bits, i)};
+        lk_bf16 brain = {LK_AT(bits, i)};
+        LK_AT(values, i) = type == LK_F16 ? lk_to_f32(half) : lk_to_f32(brain);
+    }
+    return values;
+}
+
+LK_DEVICE void gemm_store_floats(void *c, lk_type type, gemm_spot spot, gemm_floats values)
+{
+    if (!gemm_is_narrow(type)) {
+        lk_store_to((float *)c + spot.offset, &values, spot.count);
+        return;
+    }
+    gemm_halves bits;
+    if (type == LK_F16) {
+        LK_STATIC_FOR (i, GEMM_RUN)
+            LK_AT(bits, i) = LK_CONVERT(lk_f16, LK_AT(values, i)).bits;
+    } else {
+        LK_STATIC_FOR (i, GEMM_RUN)
+            LK_AT(bits, i) = LK_CONVERT(lk_bf16, LK_AT(values, i)).bits;
+    }
+    lk_store_to((uint16_t *)c + spot.offset, &bits, spot.count);
+}
+
+/* The values take turns at the front, so that the function is compiled once. */
+LK_DEVICE gemm_floats gemm_activate(lk_activation activation, gemm_floats values)
+{
+    LK_NO_UNROLL
+    for (int turn = 0; turn < GEMM_RUN; turn++) {
+        float front = lk_activate(activation, LK_AT(values, 0));
+        LK_STATIC_FOR (i, GEMM_RUN - 1)
+            LK_AT(values, i) = LK_AT(values, i + 1);
+        LK_AT(values, GEMM_RUN - 1) = front;
+    }
+    return values;
+}
+
+/* Exact, where floats would round above 2^24. It wraps, as the sums do. */
+LK_DEVICE void gemm_finish_integers(lk_gemm_arguments args, gemm_spot spot, gemm_run sums)
+{
+    LK_STATIC_BUFFER(uint32_t, GEMM_RUN) results;
+    uint32_t alpha = args.has_alpha ? (uint32_t)(int)args.alpha : 1,
+             beta = (uint32_t)(int)args.beta;
+    lk_load_from(&results, (const uint32_t *)(beta ? args.addend : args.c) + spot.offset,
+                 beta ? spot.count : 0);
+    LK_STATIC_FOR (i, GEMM_RUN)
+        LK_AT(results, i) = alpha * (uint32_t)LK_AT(sums, i) + beta * LK_AT(results, i);
+    lk_store_to((uint32_t *)args.c + spot.offset, &results, spot.count);
+}
+
+LK_DEVICE void gemm_finish(lk_gemm_arguments args, gemm_spot spot, gemm_run sums)
+{
+    if (LK_TYPE_OF(gemm_sum) == LK_I32 && args.out_type == LK_I32) {
+        gemm_finish_integers(args, spot, sums);
+        return;
+    }
+    float factor = args.has_alpha ? args.alpha : 1.0F;
+    if (args.a_scales)
+        factor *= args.a_scales[args.a_scale_per_row ? spot.row : 0];
+    if (args.b_scales && !args.b_scale_per_column)
+        factor *= args.b_scales[0];
+    gemm_floats values;
+    LK_STATIC_FOR (i, GEMM_RUN)
+        LK_AT(values, i) = (float)LK_AT(sums, i) * factor;
+
+    if (args.b_scale_per_column) {
+        gemm_floats scales = gemm_load_columns(args.b_scales, args.n, spot);
+        LK_STATIC_FOR (i, GEMM_RUN)
+            LK_AT(values, i) *= LK_AT(scales, i);
+    }
+    if (args.beta != 0) {
+        gemm_floats addend = gemm_load_addend(args.addend, args.out_type, spot);
+        LK_STATIC_FOR (i, GEMM_RUN)
+            LK_AT(values, i) = lk_fma(args.beta, LK_AT(addend, i), LK_AT(values, i));
+    }
+    if (args.bias) {
+        gemm_floats bias = gemm_load_columns(args.bias, args.n, spot);
+        LK_STATIC_FOR (i, GEMM_RUN)
+            LK_AT(values, i) += LK_AT(bias, i);
+    }
+    if (args.activation == LK_ACTIVATION_RELU) {
+        LK_STATIC_FOR (i, GEMM_RUN)
+            LK_AT(values, i) = lk_relu(LK_AT(values, i));
+    } else if (args.activation != LK_ACTIVATION_NONE) {
+        values = gemm_activate(args.activation, values);
+    }
+#ifdef LK_GEMM_EPILOGUE
+    LK_STATIC_FOR (i, GEMM_RUN)
+        if (i < spot.count)
+            LK_AT(values, i) = LK_GEMM_EPILOGUE(LK_AT(values, i), spot.row, (spot.column + i));
+#endif
+    gemm_store_floats(args.c, args.out_type, spot, values);
+}
