@@ -14,6 +14,7 @@ include(${CMAKE_CURRENT_LIST_DIR}/lanekitToolchains.cmake)
 # Sets `code` to the code object, or to nothing if its compiler is missing.
 function(_lanekit_gpu_build arch)
   get_property(clang GLOBAL PROPERTY _lanekit_clang)
+  get_property(linker GLOBAL PROPERTY _lanekit_linker)
   get_property(hipcc_targets GLOBAL PROPERTY _lanekit_hipcc_targets)
   set(stem ${published}/${arch}/${name})
   set(depfile ${work}/${name}.${arch}.d)
@@ -36,10 +37,13 @@ function(_lanekit_gpu_build arch)
       set(version 5)
     endif()
     set(code ${stem}.hsaco)
+    # In two steps, since clang then compiles in its own process rather than starting another.
     add_custom_command(OUTPUT ${code}
       COMMAND ${CMAKE_COMMAND} -E make_directory ${published}/${arch}
       COMMAND ${clang} --target=amdgcn-amd-amdhsa -mcpu=${arch} -mcode-object-version=${version}
-              -nogpulib -ffreestanding -O3 ${c_flags} -MD -MF ${depfile} ${source} -o ${code}
+              -nogpulib -ffreestanding -O3 ${c_flags} -MD -MF ${depfile} -MT ${code}
+              -c ${source} -o ${work}/${name}.${arch}.gpu
+      COMMAND ${linker} --no-undefined -shared ${work}/${name}.${arch}.gpu -o ${code}
       DEPENDS ${source} DEPFILE ${depfile} COMMENT "Building kernel ${name} for ${arch}"
       COMMAND_EXPAND_LISTS VERBATIM)
   elseif(arch IN_LIST hipcc_targets)

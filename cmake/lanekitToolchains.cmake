@@ -55,6 +55,7 @@ function(_lanekit_set_up include_directory)
   endif()
   if(LANEKIT_CLANG AND EXISTS "${linker}")
     set_property(GLOBAL PROPERTY _lanekit_clang ${LANEKIT_CLANG})
+    set_property(GLOBAL PROPERTY _lanekit_linker ${linker})
   else()
     find_program(LANEKIT_HIPCC hipcc HINTS ENV ROCM_PATH /opt/rocm PATH_SUFFIXES bin
                  DOC "hipcc, for AMD code objects without clang 22, or OFF")
