@@ -129,8 +129,8 @@ static outcome use_the_rest(void)
         abort();
     lk_gemm_problem problem = LK_GEMM_PROBLEM;
     problem.type = LK_F16;
-    problem.batch = problem.m = problem.n = problem.k = 64;
-    fprintf(tuning, "lanekit-tuning 1\ndevice %s\ngemm f16 nn 64 64 64 64 %s\nend 1\n", device_name,
+    problem.m = problem.n = problem.k = 64;
+    fprintf(tuning, "lanekit-tuning 1\ndevice %s\ngemm f16 nn 1 64 64 64 %s\nend 1\n", device_name,
             lk_gemm_instance_at(&problem, 0));
     fclose(tuning);
     lk_status status = lk_stream_create(device, &created);
