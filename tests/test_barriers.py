@@ -20,17 +20,25 @@ SITES = [
 ]
 # The block collectives have one barrier in their source, which each row kernel relies on.
 OPERATIONS = {
-    "reduce": ["softmax", "reduce", "scan"],
+    "reduce": ["softmax", "layernorm", "reduce", "scan"],
+    "gemm_block": ["gemm", "conv2d"],
     "cluster_histogram_u8": ["cluster-histogram"],
 }
 
 
 @pytest.fixture(scope="module")
 def copy(tmp_path_factory):
+    """One build, in which $DROPPED names a barrier to leave out."""
     folder = tmp_path_factory.mktemp("barriers")
     for part in ("cmake", "device", "include", "src"):
         shutil.copytree(ROOT / part, folder / part)
     shutil.copy(ROOT / "CMakeLists.txt", folder)
+    for number, (name, start) in reversed(list(enumerate(SITES))):
+        text = (folder / name).read_text()
+        optional = rf'(atoi(getenv("DROPPED")) == {number} ? (void)0 : \g<0>)'
+        (folder / name).write_text(text[:start] + BARRIER.sub(optional, text[start:], count=1))
+    with (folder / "include/lanekit/target/emu/machine.h").open("a") as header:
+        header.write("#include <stdlib.h>\n")
     run(
         "cmake",
         "-S",
@@ -40,24 +48,25 @@ def copy(tmp_path_factory):
         "-GNinja",
         "-DCMAKE_BUILD_TYPE=Debug",
         "-DLANEKIT_TARGETS=sm_90",
-        "-DLANEKIT_CLANG=OFF",
         "-DLANEKIT_NVCC=OFF",
     )
     run("cmake", "--build", folder / "build")
-    run(folder / "build/lanekit", "validate", "--check", "--device=emu:sm_90")
+    run(
+        folder / "build/lanekit", "validate", "--check", "--device=emu:sm_90", env={"DROPPED": "-1"}
+    )
     return folder
 
 
-@pytest.mark.parametrize(("name", "start"), SITES, ids=str)
-def test_each_barrier_is_needed(copy, name, start):
-    text = (ROOT / name).read_text()
-    (copy / name).write_text(text[:start] + BARRIER.sub("(void)0", text[start:], count=1))
-    try:
-        run("cmake", "--build", copy / "build")
-    finally:
-        (copy / name).write_text(text)
-    for operation in OPERATIONS.get(name.stem, [name.stem]):
+@pytest.mark.parametrize("site", SITES, ids=lambda site: f"{site[0]}:{site[1]}")
+def test_each_barrier_is_needed(copy, site):
+    for operation in OPERATIONS.get(site[0].stem, [site[0].stem]):
         done = run(
-            copy / "build/lanekit", "validate", operation, "--check", "--device=emu:sm_90", status=1
+            copy / "build/lanekit",
+            "validate",
+            operation,
+            "--check",
+            "--device=emu:sm_90",
+            status=1,
+            env={"DROPPED": str(SITES.index(site))},
         )
         assert re.search("ERROR: (LDS race|access to a block that has)", done.stderr)

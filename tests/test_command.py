@@ -119,8 +119,21 @@ def profile_of(*arguments):
     [
         "transpose 128,128",
         "transpose 128,128 --dtype f16",
-        "gemm 256,128,72",
-        "gemm 256,128,72 --transpose-b",
+        "gemm 256,128,72 --instance gemm_f16_256x128x32_kn",
+        "gemm 256,128,72 --instance gemm_f16_256x128x32 --transpose-b",
+        *(
+            f"gemm 128,128,128 {layout} {kind}"
+            for layout in ("--transpose-a", "--transpose-b")
+            for kind in (
+                "--instance=gemm_f16_64x64x64_any",
+                "--instance=gemm_f16_128x128x64_any",
+                *(f"--dtype={name}" for name in ("f32", "i8", "e4m3", "e4m3fnuz")),
+            )
+        ),
+        "attention 1,1,128,64",
+        "attention 1,1,128,128 --causal --dtype bf16",
+        "conv2d 1,12,12,16,8,3,3",
+        "conv2d 1,12,12,16,8,3,3 --dtype f32",
     ],
 )
 def test_shipped_tiles_have_no_bank_conflicts(arch, case):
@@ -131,13 +144,14 @@ def test_shipped_tiles_have_no_bank_conflicts(arch, case):
 
 @each_target
 def test_profile_counts_matrix_instructions(arch):
-    volume = {"gfx1100": 16 * 16 * 16, "gfx1201": 16 * 16 * 16, "sm_90": 16 * 8 * 16}.get(
-        arch, 32 * 32 * 8
-    )
-    assert (
-        profile_of("gemm", "--shape", "256x128x64", "--device", f"emu:{arch}")[6]
-        == 256 * 128 * 64 // volume
-    )
+    volume = {
+        "gfx90a": 32 * 32 * 8,
+        "gfx942": 32 * 32 * 8,
+        "gfx950": 32 * 32 * 16,
+        "sm_90": 16 * 8 * 16,
+    }.get(arch, 16**3)
+    counts = profile_of("gemm", "--shape", "256x128x64", "--device", f"emu:{arch}")
+    assert counts[6] == 256 * 128 * 64 // volume
 
 
 def test_bench_labels_emulator_times():

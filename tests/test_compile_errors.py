@@ -184,3 +184,25 @@ def test_shipped_kernels_compile_at_every_level(tmp_path, instance, level):
         *compiler("amd"), level, ROOT / f"device/instances/{instance}.c", "-o", tmp_path / "out"
     )
     assert done.stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("arch", "has"),
+    [
+        ("gfx90a", ["float"]),
+        ("gfx942", ["float", "lk_e4m3fnuz"]),
+        ("gfx950", ["float", "lk_e5m2"]),
+        ("gfx1100", []),
+        ("gfx1201", ["lk_e5m2"]),
+        ("sm_90", ["lk_e5m2"]),
+    ],
+)
+@pytest.mark.parametrize("name", ["float", "lk_e4m3fnuz", "lk_e5m2"])
+def test_a_matrix_instruction_that_the_target_lacks(tmp_path, arch, has, name):
+    body = f"""LK_STATIC_ASSERT(LK_MMA_SUPPORTS({name}, {name}) == {int(name in has)}, "misreported");
+    LK_MMA_OPERAND({name}) a; LK_MMA_SUMS(float) d; LK_CLEAR(a); LK_CLEAR(d); lk_mma(&d, &a, &a);"""
+    source = kernel_file(tmp_path, body)
+    errors = run(
+        *compiler("gcc", arch), "-fsyntax-only", source, status=int(name not in has)
+    ).stderr
+    assert ("no matrix instruction" in errors) == (name not in has) and "misreported" not in errors

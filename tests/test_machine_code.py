@@ -49,6 +49,56 @@ def matching(pattern, code):
     return [line for line in code if re.search(pattern, line)]
 
 
+def multiplies(name):
+    return name.startswith(("gemm", "conv2d", "attention")) and "parts" not in name
+
+
+def multiplied_type(arch, name):
+    """An fp8 that the target lacks is widened."""
+    kind = name.split("_")[1]
+    native = {"gfx90a": "none", "gfx942": "e.m.fnuz", "gfx1100": "none"}.get(arch, "e.m.")
+    return "bf16" if kind[0] == "e" and not re.fullmatch(native, kind) else kind
+
+
+def matrix_instruction(arch, name):
+    kind = multiplied_type(arch, name)
+    fp8 = "fp8_fp8" if kind.startswith("e4") else "bf8_bf8"
+    table = {
+        "gfx90a": ["f32_32x32x8f16", "f32_32x32x8bf16_1k", "f32_32x32x2f32", "i32_32x32x8i8"],
+        "gfx942": ["f32_32x32x8_f16", "f32_32x32x8_bf16", "f32_32x32x2_f32", "i32_32x32x16_i8"],
+        "gfx950": ["f32_32x32x16_f16", "f32_32x32x16_bf16", "f32_32x32x2_f32", "i32_32x32x32_i8"],
+    }
+    prefix, shape = ("v_mfma_", "32x32x16") if arch in table else ("v_wmma_", "16x16x16")
+    row = table.get(arch, [f"f32_{shape}_f16", f"f32_{shape}_bf16", None, f"i32_{shape}_iu8"])
+    found = dict(zip(["f16", "bf16", "f32", "i8"], row, strict=True)).get(
+        kind, f"f32_{shape}_{fp8}"
+    )
+    return found and prefix + found
+
+
+def declared_lds(arch, name):
+    operation, waves = name.split("_")[0], 4 if arch.startswith("gfx9") else 8
+    if operation in ("softmax", "normalize", "reduce", "scan"):
+        return 32 * waves
+    if operation in ("gemm", "conv2d") and multiplies(name):
+        m, n, k = map(int, (re.search(r"\d+x\d+x\d+", name) or ["128x128x32"])[0].split("x"))
+        return (m + n) * k * {"f32": 4, "f16": 2, "bf16": 2}.get(multiplied_type(arch, name), 1)
+    return {"transpose": 16384 if "f32" in name else 32768, "attention": 16384}.get(operation, 0)
+
+
+def test_the_gemms_main_loop_is_short_and_pipelined():
+    source = ROOT / "device/instances/gemm_f16_256x128x32.c"
+    text = assembly(source, "gfx942")
+    loop = instructions(
+        re.search(r"^(\.LBB\w+):.*Loop Header[\s\S]*?branch\w* \1\n", text, re.M)[0]
+    )
+    assert len(matching("^v_mfma", loop)) == 32 and len(loop) - 32 <= 49
+    assert int(re.search(r"; TotalNumVgprs: (\d+)", text)[1]) <= 200
+    # All six loads are issued before the first product, and waited for only in the next turn.
+    order = "".join(line[0] for line in matching("^buffer_load|^v_mfma|^s_waitcnt.*vmcnt", loop))
+    assert re.fullmatch("s+b{6}v{32}", order)
+
+
 @each_built_amd
 @pytest.mark.parametrize("name", [path.stem for path in INSTANCES])
 def test_shipped_amd_kernels(arch, name):
@@ -61,25 +111,15 @@ def test_shipped_amd_kernels(arch, name):
         r"s_and_saveexec\S* [^\n]*\n(s_[^\n]*\n)*buffer_[^\n]*\ns_xor_b\d+ exec", "\n".join(code)
     )
     operation = name.split("_")[0]
-    assert operation == "permute" or matching(f"^buffer_load_{WIDE}", code)
-    assert operation in ("permute", "reduce") or matching(f"^buffer_store_{WIDE}", code)
-    waves = 256 // (64 if arch.startswith("gfx9") else 32)
-    declared = {
-        "gemm": 24576,
-        "transpose": 16384 if "f32" in name else 32768,
-        "copy": 0,
-        "convert": 0,
-        "permute": 0,
-    }
-    assert f".group_segment_fixed_size: {declared.get(operation, 32 * waves)}\n" in notes
-    if operation in ("gemm", "transpose"):
+    assert operation == "permute" or matching(f"^(buffer|global)_load_{WIDE}", code)
+    assert operation in ("permute", "reduce") or matching(f"^(buffer|global)_store_{WIDE}", code)
+    assert f".group_segment_fixed_size: {declared_lds(arch, name)}\n" in notes
+    if multiplies(name) or operation == "transpose":
         assert matching("^ds_(read|load)_b128", code) and matching("^ds_(write|store)_b128", code)
-    if operation == "gemm":
-        assert matching(
-            "^v_mfma_f32_32x32x8_?f16" if arch.startswith("gfx9") else "^v_wmma_f32_16x16x16_f16",
-            code,
-        )
-    if operation == "softmax":
+    if multiplies(name):
+        used = {line.split()[0] for line in matching("^v_(mfma|wmma)", code)}
+        assert used == {matrix_instruction(arch, name)} - {None}
+    if operation in ("softmax", "normalize"):
         assert len(matching("^s_barrier(_wait.*)?$", code)) == 2 and matching("_dpp ", code)
 
 
@@ -92,7 +132,9 @@ def test_shipped_nvidia_kernels(tmp_path, name):
     assert " 0 bytes stack frame, 0 bytes spill stores" in usage
     assert path.with_suffix(".cubin").read_bytes().startswith(b"\x7fELF")
     assert re.search(r"ld\.global\S*\.(v4|v2\.[ub]64)", path.read_text())
-    assert ("mma.sync.aligned.m16n8k16" in path.read_text()) == name.startswith("gemm")
+    assert ("mma.sync.aligned.m16n8k" in path.read_text()) == (
+        multiplies(name) and "f32" not in name
+    )
 
 
 @each_amd

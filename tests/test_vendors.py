@@ -3,13 +3,17 @@
 from pathlib import Path
 
 import pytest
-from project import AMD, INSTANCES, ROOT, cached, compiler, lanekit, run, tool
+from project import INSTANCES, ROOT, cached, compiler, lanekit, run, tool
 
-# Instances of one header differ only in their element type.
-ONE_PER_HEADER = [path for path in INSTANCES if "f32" not in path.stem and "bf16" not in path.stem]
+# Instances of one header differ only in their types and sizes.
+ONE_PER_HEADER = list(
+    {path.stem.split("_")[0]: path for path in INSTANCES if "parts" not in path.stem}.values()
+)
 
 
-@pytest.mark.parametrize(("by", "arch"), [("hipcc", "gfx90a"), *(("hip", arch) for arch in AMD)])
+@pytest.mark.parametrize(
+    ("by", "arch"), [("hipcc", "gfx90a"), ("hip", "gfx950"), ("hip", "gfx1100")]
+)
 @pytest.mark.parametrize("source", ONE_PER_HEADER, ids=lambda path: path.stem)
 def test_shipped_kernels_compile_as_hip(by, arch, source):
     text = run(*compiler(by, arch), "-Wall", "-Wextra", source, "-o", "-").stdout

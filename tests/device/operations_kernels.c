@@ -1,0 +1,15 @@
+/* A GEMM of a user's own: B is int4 with a scale for each 32 of its k's, and C is marked. */
+#include <lanekit/device.h>
+
+#define LK_GEMM_NAME own_gemm
+#define LK_GEMM_TYPE lk_f16
+#define LK_GEMM_M 64
+#define LK_GEMM_N 128
+#define LK_GEMM_K 32
+#define LK_GEMM_TRANSPOSE_B 1
+#define LK_GEMM_B_TYPE lk_i4x2
+#define LK_GEMM_B_PACKING 2
+#define LK_GEMM_LOAD_B(stored, column, k) \
+    (lk_i4x2_get(stored, (k) % 2) * ((const int *)args.user[0])[(column) * 3 + (k) / 32])
+#define LK_GEMM_EPILOGUE(sum, row, column) ((sum) + (float)(1000 * (row) + (column)))
+#include <lanekit/kernels/gemm.h>

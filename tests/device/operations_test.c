@@ -1,0 +1,269 @@
+/* What the operations offer to C programs beyond the command's options. */
+#include "harness.h"
+
+#include <lanekit/convert.h>
+
+#include <math.h>
+
+LK_DECLARE_KERNEL(own_gemm);
+
+static lk_stream *stream(void)
+{
+    return lk_default_stream(device);
+}
+
+static void fill(lk_f16 *values, int count)
+{
+    for (int i = 0; i < count; i++)
+        values[i] = LK_CONVERT(lk_f16, (int)pick(-4, 4));
+}
+
+TEST(a_gemm_keeps_to_its_pitches_and_strides)
+{
+    enum { ROOM = 3 * 90 * 90 };
+    static lk_f16 a[ROOM], b[ROOM];
+    static float before[ROOM], after[ROOM];
+    fill(a, ROOM);
+    fill(b, ROOM);
+    for (int i = 0; i < ROOM; i++)
+        before[i] = (float)i;
+    for (int trial = 0; trial < 8; trial++) {
+        lk_gemm_problem p = LK_GEMM_PROBLEM;
+        p.type = LK_F16;
+        p.out_type = LK_F32;
+        p.transpose_a = trial & 1;
+        p.transpose_b = trial & 2;
+        p.m = pick(1, 9) * 8 - trial / 4;
+        p.n = pick(1, 9) * 8 - trial / 4;
+        p.k = pick(60, 72);
+        p.lda = 80;
+        p.ldb = p.ldc = trial < 4 ? 88 : 73;
+        p.batch = 3;
+        p.a_stride = 80 * 80;
+        p.c_stride = 7001;
+        p.beta = 2;
+        p.a = on_device(a, sizeof a);
+        p.b = on_device(b, sizeof b);
+        p.c = on_device(before, sizeof before);
+        OK(lk_gemm(stream(), &p));
+        fetch(after, p.c, sizeof after);
+        for (int at = 0; at < ROOM; at++) {
+            int64_t matrix = at / p.c_stride, i = at % p.c_stride / p.ldc,
+                    j = at % p.c_stride % p.ldc;
+            bool inside = matrix < 3 && i < p.m && j < p.n;
+            float sum = inside ? 2 * before[at] : before[at];
+            for (int k = 0; inside && k < p.k; k++)
+                sum +=
+                    lk_to_f32(
+                        a[matrix * p.a_stride + (p.transpose_a ? k * p.lda + i : i * p.lda + k)]) *
+                    lk_to_f32(b[p.transpose_b ? j * p.ldb + k : k * p.ldb + j]);
+            assert_int_equal((int)after[at], (int)sum);
+        }
+    }
+}
+
+static lk_gemm_problem ones(int64_t k)
+{
+    static lk_f16 values[4096];
+    for (int i = 0; i < COUNT(values); i++)
+        values[i] = LK_CONVERT(lk_f16, 1);
+    const float nan = NAN;
+    lk_gemm_problem p = LK_GEMM_PROBLEM;
+    p.type = LK_F16;
+    p.out_type = LK_F32;
+    p.m = p.n = 1;
+    p.k = k;
+    p.a = p.b = on_device(values, sizeof values);
+    p.c = on_device(&nan, sizeof nan);
+    return p;
+}
+
+static int result_of(const lk_gemm_problem *p)
+{
+    float result;
+    OK(lk_gemm(stream(), p));
+    fetch(&result, p->c, sizeof result);
+    return isnan(result) ? -1 : (int)result;
+}
+
+TEST(a_split_needs_its_workspace)
+{
+    lk_gemm_problem p = ones(4000);
+    assert_int_equal(result_of(&p), 4000);
+    OK(lk_gemm_choose(device, &p));
+    assert_true(p.split_k > 1);
+    assert_string_equal(p.instance, "gemm_f16_64x64x64_any");
+    FAILS(lk_gemm(stream(), &p), LK_ERROR_INVALID_ARGUMENT, "need a workspace of");
+    p.workspace = on_device(NULL, p.workspace_bytes);
+    p.beta = 1;
+    assert_int_equal(result_of(&p), 8000);
+    p.alpha = 0;
+    assert_int_equal(result_of(&p), 8000);
+}
+
+TEST(a_problem_of_the_first_release_gets_the_defaults)
+{
+    lk_gemm_problem p = ones(77);
+    p.struct_size = offsetof(lk_gemm_problem, batch);
+    memset(&p.batch, 0xFF, sizeof p - p.struct_size);
+    assert_int_equal(result_of(&p), 77);
+}
+
+TEST(matrices_of_c_may_not_overlap)
+{
+    lk_gemm_problem p = ones(1);
+    p.batch = 2;
+    FAILS(lk_gemm(stream(), &p), LK_ERROR_INVALID_ARGUMENT, "matrices of c overlap");
+}
+
+/* Memory that is never touched costs nothing. */
+static char *allocate_sparse(int64_t bytes)
+{
+    void *memory;
+    if (lk_malloc(device, (size_t)bytes, LK_ALIGN_DEFAULT, &memory) != LK_OK)
+        skip();
+    return memory;
+}
+
+TEST(rows_may_lie_over_4_gib_apart)
+{
+    enum { K = 72 };
+    const int64_t far = (INT64_C(1) << 31) + 1024;
+    lk_f16 rows[2][K];
+    fill(rows[0], K);
+    fill(rows[1], K);
+    char *a = allocate_sparse(2 * far + (int64_t)sizeof rows[0]), *c = allocate_sparse(4 * far + 8);
+    OK(lk_upload(stream(), a, rows[0], sizeof rows[0]));
+    OK(lk_upload(stream(), a + 2 * far, rows[1], sizeof rows[1]));
+    lk_gemm_problem p = ones(K);
+    p.m = p.n = 2;
+    p.a = p.b = a;
+    p.c = c;
+    p.transpose_b = true;
+    p.lda = p.ldb = p.ldc = far;
+    OK(lk_gemm(stream(), &p));
+    for (int i = 0; i < 4; i++) {
+        float got, sum = 0;
+        fetch(&got, c + 4 * (i / 2 * far + i % 2), sizeof got);
+        for (int k = 0; k < K; k++)
+            sum += lk_to_f32(rows[i / 2][k]) * lk_to_f32(rows[i % 2][k]);
+        assert_int_equal((int)got, (int)sum);
+    }
+    OK(lk_free(device, a));
+    OK(lk_free(device, c));
+}
+
+TEST(the_main_loop_walks_past_4_gib)
+{
+    enum { K = 320, PITCH = 1 << 23 };
+    char *b = allocate_sparse((int64_t)K * PITCH * 2);
+    for (int64_t k = 0; k < K; k++) {
+        lk_f16 row[8] = {[7] = LK_CONVERT(lk_f16, (int)k)};
+        OK(lk_upload(stream(), b + k * PITCH * 2, row, sizeof row));
+    }
+    float sums[8];
+    lk_gemm_problem p = ones(K);
+    p.n = 8;
+    p.b = b;
+    p.ldb = PITCH;
+    p.c = on_device(NULL, sizeof sums);
+    OK(lk_gemm(stream(), &p));
+    fetch(sums, p.c, sizeof sums);
+    assert_int_equal((int)sums[7], K * (K - 1) / 2);
+    OK(lk_free(device, b));
+}
+
+TEST(a_users_instance_has_its_own_load_and_epilogue)
+{
+    enum { M = 5, N = 131, K = 72 };
+    lk_f16 a[M * K];
+    lk_i4x2 b[N * K / 2];
+    int values[N * K], scales[N * 3];
+    float c[M * N];
+    fill(a, M * K);
+    for (int i = 0; i < N * K; i++)
+        values[i] = (int)pick(-8, 7);
+    for (int i = 0; i < N * K; i += 2)
+        b[i / 2].bits = (uint8_t)((values[i] & 15) | (values[i + 1] & 15) << 4);
+    for (int i = 0; i < N * 3; i++)
+        scales[i] = (int)pick(1, 5);
+    lk_gemm_problem p = ones(K);
+    p.m = M;
+    p.n = N;
+    p.kernel = &own_gemm;
+    p.a = on_device(a, sizeof a);
+    p.b = on_device(b, sizeof b);
+    p.c = on_device(NULL, sizeof c);
+    p.user[0] = on_device(scales, sizeof scales);
+    FAILS(lk_gemm(stream(), &p), LK_ERROR_INVALID_ARGUMENT, "own_gemm needs a transposed B");
+    p.transpose_b = true;
+    OK(lk_gemm(stream(), &p));
+    fetch(c, p.c, sizeof c);
+    for (int i = 0; i < M * N; i++) {
+        int row = i / N, column = i % N, sum = 1000 * row + column;
+        for (int k = 0; k < K; k++)
+            sum += (int)lk_to_f32(a[row * K + k]) * values[column * K + k] *
+                   scales[column * 3 + k / 32];
+        assert_int_equal((int)c[i], sum);
+    }
+    p.split_k = 2;
+    FAILS(lk_gemm(stream(), &p), LK_ERROR_INVALID_ARGUMENT, "epilogue of its own");
+}
+
+/* Heads lie side by side in a row. Every score is 64 * scale, so each visible key counts alike. */
+TEST(attention_gives_the_log_of_its_sum)
+{
+    enum { HEADS = 2, QUERIES = 5, KEYS = 3, ROW = HEADS * 64 };
+    lk_f16 v[KEYS * ROW], out[QUERIES * ROW];
+    float lse[HEADS * QUERIES];
+    for (int i = 0; i < KEYS * ROW; i++)
+        v[i] = LK_CONVERT(lk_f16, i / ROW * 2 + i % ROW);
+    lk_attention_problem p = LK_ATTENTION_PROBLEM;
+    p.type = LK_F16;
+    p.causal = true;
+    p.batch = 1;
+    p.heads = HEADS;
+    p.q_length = QUERIES;
+    p.kv_length = KEYS;
+    p.dim = 64;
+    p.scale = 0.5F;
+    p.q = p.k = ones(0).a;
+    p.v = on_device(v, sizeof v);
+    p.out = on_device(NULL, sizeof out);
+    p.lse = on_device(NULL, sizeof lse);
+    p.v_strides = p.out_strides = (lk_attention_strides){0, 64, ROW};
+    OK(lk_attention(stream(), &p));
+    fetch(out, p.out, sizeof out);
+    fetch(lse, p.lse, sizeof lse);
+    for (int i = 0; i < QUERIES * ROW; i++) {
+        int seen = i / ROW - (QUERIES - KEYS) + 1;
+        float got = lse[i % ROW / 64 * QUERIES + i / ROW];
+        assert_int_equal(out[i].bits, LK_CONVERT(lk_f16, seen > 0 ? seen - 1 + i % ROW : 0).bits);
+        assert_true(seen > 0 ? fabs(got - (32 + log(seen))) < 1e-5 : got == -INFINITY);
+    }
+    p.out_strides.head = 0;
+    p.out_strides.row = 64;
+    FAILS(lk_attention(stream(), &p), LK_ERROR_INVALID_ARGUMENT, "rows of out overlap");
+}
+
+TEST(rows_work_in_place_and_without_weights)
+{
+    float x[] = {1, 3, 10, 30}, got[4];
+    const int64_t sizes[] = {2, 2}, one_row[] = {1, 2};
+    void *on = on_device(x, sizeof x);
+    OK(lk_layernorm(stream(), LK_F32, on, on, NULL, NULL, 2, 2, 0));
+    OK(lk_combine(stream(), LK_COMBINE_MULTIPLY, LK_ACTIVATION_NONE, LK_F32, on, on,
+                  on_device(x, sizeof x), 2, sizes, one_row));
+    fetch(got, on, sizeof got);
+    for (int i = 0; i < 4; i++)
+        assert_true(fabsf(got[i] - (i % 2 ? 3.0F : -1.0F)) < 1e-6F);
+    FAILS(lk_combine(stream(), LK_COMBINE_ADD, LK_ACTIVATION_NONE, LK_F32, on, on, on, 2, sizes,
+                     one_row),
+          LK_ERROR_INVALID_ARGUMENT, "out overlaps b");
+}
+
+DEVICE_TESTS(T(a_gemm_keeps_to_its_pitches_and_strides), T(a_split_needs_its_workspace),
+             T(a_problem_of_the_first_release_gets_the_defaults), T(matrices_of_c_may_not_overlap),
+             T(rows_may_lie_over_4_gib_apart), T(the_main_loop_walks_past_4_gib),
+             T(a_users_instance_has_its_own_load_and_epilogue),
+             T(attention_gives_the_log_of_its_sum), T(rows_work_in_place_and_without_weights))

@@ -1,0 +1,77 @@
+"""The names that programs may rely on. Run it to add new ones to public_names.txt."""
+
+import re
+from pathlib import Path
+
+from project import ROOT, lanekit, run, tool
+
+RECORD = Path(__file__).with_suffix(".txt")
+HEADERS = [
+    *sorted(ROOT.glob("include/lanekit/*.h")),
+    ROOT / "include/lanekit/kernels/gemm_arguments.h",
+]
+# What emulated kernels call in the library, and what lies behind LK_DECLARE_KERNEL.
+INTERNAL = re.compile(r"lk_emu_|lk_kernel_$|lk_kernel\.")
+
+
+def c_names():
+    source = "".join(f'#include "{path}"\n' for path in HEADERS)
+    clang = [tool("clang-22"), "-xc", "-std=c11", "-DLKI_EMULATE=gfx942", f"-I{ROOT}/include", "-"]
+    macros = re.findall(r"^#define (\w+)", run(*clang, "-E", "-dM", input=source).stdout, re.M)
+    code = re.sub(r'"(\\.|[^"\\])*"', "", run(*clang, "-E", "-P", input=source).stdout)
+    names = {
+        name for name in [*macros, *re.findall(r"\w+", code)] if name.startswith(("lk_", "LK_"))
+    }
+    layouts = run(
+        *clang, "-fsyntax-only", "-Xclang", "-fdump-record-layouts-complete", input=source
+    )
+    for struct, body in re.findall(r"\| struct (lk_\w+)\n(.*?)sizeof=", layouts.stdout, re.S):
+        members = re.findall(r"\|   \S.* (\w+)$", body, re.M)
+        names |= {f"{struct}.{member}" for member in members if not member.startswith("lki_")}
+    names |= set(
+        re.findall(r"\bLK_GEMM_\w+", (ROOT / "include/lanekit/kernels/gemm.h").read_text())
+    )
+    settings = "".join(path.read_text() for path in ROOT.glob("include/lanekit/**/*.h"))
+    names |= set(re.findall(r"\b(?:LK_STRICT_INDICES|LK_GEMM_THREADS)\b", settings))
+    return {name for name in names if not INTERNAL.match(name)}
+
+
+def command_names():
+    table = (ROOT / "src/cli/options.c").read_text()
+    text = lanekit("--help").stdout
+    commands = re.findall(r"^(?:usage:)? +lanekit ([a-z-]+)", text, re.M)
+    operations = re.findall(r"^  ([a-z][a-z0-9-]+) [A-Z]", text, re.M)
+    return {
+        *re.findall(r'\{"(--[a-z-]+)"', table),
+        *(f"lanekit {name}" for name in commands),
+        *(f"lanekit run {name}" for name in operations),
+        *(f"--instance {path.stem}" for path in ROOT.glob("device/instances/gemm_*x*.c")),
+    }
+
+
+def build_names():
+    cmake = "".join(
+        path.read_text() for path in [ROOT / "CMakeLists.txt", *ROOT.glob("cmake/*.cmake")]
+    )
+    sources = "".join(path.read_text() for path in ROOT.glob("src/**/*.c"))
+    return {
+        *re.findall(r"\bLANEKIT_[A-Z_]+|lanekit::\w+|(?<=function\()lanekit_add_kernels", cmake),
+        *(f"${name}" for name in re.findall(r'"(LANEKIT_[A-Z_]+)"', sources)),
+        *(
+            f"<{path.relative_to(ROOT / 'include')}>"
+            for path in [*HEADERS, ROOT / "include/lanekit/kernels/gemm.h"]
+            if path.exists()
+        ),
+    }
+
+
+def present():
+    return c_names() | command_names() | build_names()
+
+
+def recorded():
+    return set(RECORD.read_text().splitlines())
+
+
+if __name__ == "__main__":
+    RECORD.write_text("".join(f"{name}\n" for name in sorted(recorded() | present())))
