@@ -1,6 +1,7 @@
 """scripts/gpu-check, as far as it goes on a machine with only cc, CMake and nvcc."""
 
 from project import ROOT, run, tool
+from sweeping import rows_in
 
 
 def test_it_builds_and_reports_without_clang_or_ninja(tmp_path):
@@ -10,6 +11,8 @@ def test_it_builds_and_reports_without_clang_or_ninja(tmp_path):
     run(ROOT / "scripts/gpu-check", "emu:sm_90", env=places)
     report = (tmp_path / "gpu-report.txt").read_text()
     assert report.count(" ok\n") >= 10 and "8192 of 8192" in report and "\n0 failed" in report
+    timed = {(row["operation"], row["instance"]) for row in rows_in(tmp_path / "gpu-results")}
+    assert {("transpose", "peer:copy"), ("gemm", "gemm_f16_256x128x32")} <= timed
 
     run(
         ROOT / "scripts/gpu-check",
