@@ -5,6 +5,7 @@ import mmap
 import re
 import struct
 import tempfile
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -62,27 +63,37 @@ def instruction_of(name: str) -> Instruction:
     return Instruction(name, kind, 1 if "byte" in name else 2 if "short" in name else 4)
 
 
+def flow_of(code: list[tuple[int, str, str]]) -> Flow:
+    """Of addresses, names and encodings. A branch's low half counts dwords from the next one."""
+    targets = {
+        address: address + 4 + 4 * int.from_bytes(bytes.fromhex(encoding[4:]), signed=True)
+        for address, name, encoding in code
+        if name.startswith(("s_branch", "s_cbranch"))
+    }
+    flow, labels = Flow(), set(targets.values())
+    for address, name, _ in code:
+        if address in labels:
+            flow.add_label(str(address))
+        goes_on = not name.startswith(("s_branch", "s_endpgm", "s_setpc"))
+        flow.add(instruction_of(name), str(targets.get(address, "")), goes_on)
+    return flow
+
+
 def flows_of(path: Path) -> dict[str, Flow]:
     symbols = run_tool(llvm("llvm-readelf"), "--symbols", "--wide", path)
-    ends = {
-        name: int(address, 16) + int(size, 0)
+    functions = {
+        name: (int(address, 16), int(size, 0))
         for address, size, name in re.findall(r"^ *\d+: (\w+) +(\w+) FUNC .* (\S+)$", symbols, re.M)
-        if int(size, 0)
     }
-    functions = set(re.findall(r" FUNC .* (\S+)$", symbols, re.M))
-    flows: dict[str, Flow] = {}
-    flow, end = Flow(), 0
-    for line in run_tool(llvm("llvm-objdump"), "-d", "--symbolize-operands", path).splitlines():
-        if label := re.fullmatch(r"\w+ <(.+)>:", line):
-            if label[1] in functions:
-                flow, end = flows.setdefault(label[1], Flow()), ends.get(label[1], 2**64)
-            flow.add_label(label[1])
-        # Padding follows the end of a function.
-        elif (code := re.match(r"\t(\w+) *(\S*).*// (\w+):", line)) and int(code[3], 16) < end:
-            name = code[1]
-            target = code[2] if name.startswith(("s_branch", "s_cbranch")) else ""
-            goes_on = not name.startswith(("s_branch", "s_endpgm", "s_setpc"))
-            flow.add(instruction_of(name), target, goes_on)
+    listing = run_tool(llvm("llvm-objdump"), "-d", path)
+    lines = re.findall(r"^\t(\w+)[^/\n]*// (\w+): (\w{8})", listing, re.M)
+    code = [(int(address, 16), name, encoding) for name, address, encoding in lines]
+    starts = [*sorted(start for start, _ in functions.values()), 2**64]
+    flows = {}
+    for name, (start, size) in functions.items():
+        # Padding follows a function. One in assembly may have no size, and then keeps its padding.
+        end = start + size if size else starts[bisect_right(starts, start)]
+        flows[name] = flow_of(code[bisect_left(code, (start,)) : bisect_left(code, (end,))])
     return flows
 
 

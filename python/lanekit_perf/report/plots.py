@@ -52,7 +52,8 @@ def warning_for(row: Row) -> str:
 def throughput(rows: list[Row]) -> Figure:
     """Of one operation."""
     intense = any(row.flops > INTENSE * row.bytes for row in rows)
-    shown = representatives(rows) + [r for r in rows if r.is_peer and (r.flops or not intense)]
+    shown = representatives(rows) + [row for row in rows if row.is_peer]
+    shown = [row for row in shown if row.flops or not intense] or rows
     figure = new_figure(5.6, 3.3, warning_for(rows[0]))
     axes = figure.add_subplot(xscale="log", yscale="log")
     series = grouped(
@@ -93,6 +94,9 @@ def throughput(rows: list[Row]) -> Figure:
         xlabel="floating-point operations" if intense else "bytes read and written",
         ylabel=f"{unit} of the emulator" if rows[0].emulated else unit,
     )
+    across = [row.flops if intense else row.bytes for row in shown]
+    low, high = axes.get_ylim()
+    axes.set(xlim=(min(across) / 1.5, max(across) * 1.5), ylim=(low / 1.2, high * 1.2))
     label_log_axis(axes.xaxis, prefixes=True)
     label_log_axis(axes.yaxis)
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
