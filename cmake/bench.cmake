@@ -16,7 +16,7 @@ if(NOT amd_compiler)
 endif()
 lanekit_version_of("${amd_compiler}" hip_version)
 lanekit_version_of("${LANEKIT_NVCC}" cuda_version)
-set(emulator_compiler ${host_clang} ${CMAKE_C_COMPILER})
+set(emulator_compiler ${lanekit_host_clang} ${CMAKE_C_COMPILER})
 list(GET emulator_compiler 0 emulator_compiler)
 lanekit_version_of("${emulator_compiler}" emulator_version)
 

@@ -60,9 +60,11 @@ def die_with_parent() -> None:
     LIBC.prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
-def bench(command: Path, arguments: Sequence[str], timeout: float | None = None) -> Outcome:
+def bench(
+    command: Path, arguments: Sequence[str], timeout: float | None = None, tuned: bool = True
+) -> Outcome:
     """Without a timeout, it may be called from many threads."""
-    environment = {name: value for name, value in os.environ.items() if name != "LANEKIT_CHECK"}
+    environment = os.environ | {"LANEKIT_CHECK": ""} | ({} if tuned else {"LANEKIT_TUNING": ""})
     # Files, since whatever a hung process has started would hold a pipe open.
     with (
         tempfile.TemporaryFile("w+", errors="replace") as output,

@@ -21,9 +21,9 @@ class Case:
 
 
 def identify(command: Path, device: str | None) -> Row:
-    """A row that tells of the device and the build."""
+    """A row that tells of the device and the build. A GEMM's, so that a bad tuning shows now."""
     named = [f"--device={device}"] if device else []
-    outcome = bench(command, ["copy", "--shape=0", "--list", *named])
+    outcome = bench(command, ["gemm", "--shape=1,1,1", "--list", *named])
     if not outcome.rows:
         raise Refusal(outcome.message or f"{command} failed with status {outcome.status}")
     return outcome.rows[0]
@@ -51,7 +51,7 @@ def blame(problem: Problem, message: str, listing: Callable[[Problem], Outcome])
 
 def list_all(command: Path, problems: Sequence[Problem], *extra: str) -> list[list[Row]]:
     def listing(problem: Problem) -> Outcome:
-        return bench(command, ["--list", *extra, *problem.arguments()])
+        return bench(command, ["--list", *extra, *problem.arguments()], tuned=False)
 
     def rows(problem: Problem) -> list[Row]:
         outcome = listing(problem)
@@ -104,6 +104,7 @@ def plan(
             planned = dataclasses.replace(
                 row,
                 label="; ".join(filter(None, labels[row.problem])),
+                kernel="" if row.instance == "default" else row.kernel,
                 emulated=here.emulated,
                 device=here.device,
                 hardware=here.hardware,

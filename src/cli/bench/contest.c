@@ -68,7 +68,10 @@ outcome enter_contenders(contest *all)
     if (!all->contenders)
         return REFUSE("no memory for the samples");
 
-    offer(all, &form, "default", (contender){0});
+    const char *chosen = NULL;
+    if (call->operation->chosen_instance && !(chosen = call->operation->chosen_instance(call)))
+        return REFUSE("%s", lk_last_error());
+    offer(all, &form, "default", (contender){.kernel = chosen});
     for (int i = 0; i < instances; i++) {
         const char *name = instance_at(call, i);
         offer(all, &form, name, (contender){.instance = name, .kernel = name});

@@ -1,0 +1,81 @@
+"""scripts/tune, and the library following what it writes."""
+
+import re
+
+from project import TARGETS, lanekit
+from sweeping import AS_BUILT, DEVICE, bench, hip_double, made_up_row, script, write_sweep
+
+SMALL, MIDDLE, LARGE = "gemm_f16_64x64x64_any", "gemm_f16_128x128x64_any", "gemm_f16_256x128x32"
+EMULATED = {"emulated": "true", "device": DEVICE, "arch": TARGETS[0]}
+
+
+def timed(shape, times, options="transpose-b", **columns):
+    return [made_up_row(shape, name, ms, options=options, **columns) for name, ms in times.items()]
+
+
+def entries_of(path):
+    lines = (line.partition("#")[0].split() for line in path.read_text().splitlines())
+    return [" ".join(words[1:]) for words in lines if words[:1] == ["gemm"]]
+
+
+def test_the_fastest_valid_instance_wins(tmp_path):
+    rows = [
+        *timed("8x8x8", {"default": 0.1, "peer:rocblas": 0.1, SMALL: 1, MIDDLE: 2}),
+        *timed("8x8x8", {LARGE: 0.5}, status="wrong"),
+        *timed("2x8x8x8", {SMALL: 2, MIDDLE: 1}, "transpose-a"),
+        # The file has no place for an activation, so both variants have a say.
+        *timed("9x9x9", {SMALL: 1, MIDDLE: 1.1}, ""),
+        *timed("9x9x9", {SMALL: 2, MIDDLE: 1}, "activation=relu"),
+        *timed("7x7x7", {SMALL: 1}, samples=1),
+    ]
+    script("tune", write_sweep(tmp_path / "sweep", rows))
+    assert entries_of(tmp_path / "sweep/gfx942-Made-up-GPU.tuning") == [
+        f"f16 nn 1 9 9 9 {MIDDLE}",
+        f"f16 nt 1 8 8 8 {SMALL}",
+        f"f16 tn 2 8 8 8 {MIDDLE}",
+    ]
+
+
+def test_the_library_runs_the_tuned_kernel(tmp_path):
+    def kernels(shape, tuning):
+        words = "bench", "gemm", "--shape", shape, "--transpose-b", "--profile"
+        text = lanekit(*words, env={"LANEKIT_TUNING": str(tuning)}).stdout
+        return re.findall(r"^(\w+) on emu:\w+, in instr", text, re.M)
+
+    sweep = write_sweep(tmp_path / "sweep", timed("8x16x32", {SMALL: 2, LARGE: 1}, **EMULATED))
+    assert "no GPU will take it" in script("tune", sweep, "-o", tmp_path / "t").stderr
+    assert kernels("8x16x32", tmp_path / "t") == [LARGE]
+    assert kernels("8x16x32", "") == kernels("16x8x32", tmp_path / "t") == [SMALL]
+
+
+def test_a_file_serves_its_own_kind_of_device_alone(tmp_path):
+    gpu, problem = hip_double(), ("gemm", "--shape=8,8,8", "--transpose-b", "--list")
+    hardware = bench(*problem, env=gpu)[0]["hardware"]
+    rows = [
+        *timed("8x8x8", {SMALL: 2, LARGE: 1}, hardware=hardware),
+        *timed("8x8x8", {SMALL: 1}, hardware="Another GPU"),
+        *timed("8x8x8", {SMALL: 1}, **EMULATED),
+    ]
+    sweep, out = write_sweep(tmp_path / "sweep", rows), tmp_path / "out"
+    assert "pick with --device" in script("tune", sweep, "-o", out, status=2).stderr
+    files = dict(re.findall(r"^(.*): 1 shape for (.*)$", script("tune", sweep).stdout, re.M))
+    assert len(files) == 3
+    for path, platform in files.items():
+        tuned = gpu | {"LANEKIT_TUNING": path}
+        if hardware in platform:
+            assert bench(*problem, env=tuned)[0]["kernel"] == LARGE
+        else:
+            assert "for another device" in lanekit("bench", *problem, env=tuned, status=2).stderr
+
+    script("tune", sweep, "--device", "Another", "-o", out)
+    (tmp_path / "spec.toml").write_text('operations = "gemm"\nshapes = "8x8x8"\n')
+    words, tuned = (tmp_path / "spec.toml", "--list", *AS_BUILT), gpu | {"LANEKIT_TUNING": str(out)}
+    assert "for another device" in script("sweep", *words, env=tuned, status=2).stderr
+    out.write_text(out.read_text().replace(" Another GPU", ""))
+    assert script("sweep", *words, env=tuned).stdout == "gemm f16 8x8x8 default\n"
+
+
+def test_a_sweep_without_instances_is_refused(tmp_path):
+    sweep = write_sweep(tmp_path / "sweep", timed("8x8x8", {"default": 1}))
+    assert 'instances = "all"' in script("tune", sweep, status=2).stderr
+    assert not list(sweep.glob("*.tuning"))

@@ -1,0 +1,133 @@
+#include "../device/harness.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define START "lanekit-tuning 1\ndevice emu:gfx942\n"
+#define SMALL "gemm_f16_64x64x64_any"
+#define LARGE "gemm_f16_256x128x32"
+#define ENTRY "gemm f16 nt 1 8192 4096 512 " SMALL "\n"
+
+static char path[] = "/tmp/lanekit-tuning-XXXXXX";
+
+static int set_up(__attribute__((unused)) void **state)
+{
+    strcpy(path + sizeof path - 7, "XXXXXX");
+    unsetenv("LANEKIT_TUNING");
+    return close(mkstemp(path)) || lk_device_open("emu:gfx942", &device) != LK_OK;
+}
+
+static int tear_down(__attribute__((unused)) void **state)
+{
+    lk_device_close(device);
+    return unlink(path);
+}
+
+static void save(const char *text, size_t length)
+{
+    FILE *file = fopen(path, "w");
+    assert_true(file && fwrite(text, 1, length, file) == length && fclose(file) == 0);
+}
+
+static lk_status load(const char *text)
+{
+    save(text, strlen(text));
+    return lk_tuning_load(device, path);
+}
+
+static lk_gemm_problem usual(void)
+{
+    lk_gemm_problem problem = LK_GEMM_PROBLEM;
+    problem.type = LK_F16;
+    problem.transpose_b = true;
+    problem.m = 8192;
+    problem.n = 4096;
+    problem.k = 512;
+    return problem;
+}
+
+static const char *choice_for(lk_gemm_problem problem)
+{
+    OK(lk_gemm_choose(device, &problem));
+    return problem.instance;
+}
+
+TEST(only_the_entrys_own_problem_follows_it)
+{
+    assert_string_equal(choice_for(usual()), LARGE);
+    OK(load(START ENTRY "end 1\n"));
+    assert_string_equal(choice_for(usual()), SMALL);
+    lk_gemm_problem others[7];
+    for (int i = 0; i < COUNT(others); i++)
+        others[i] = usual();
+    others[0].m++;
+    others[1].n += 8;
+    others[2].k += 8;
+    others[3].transpose_b = false;
+    others[4].transpose_a = true;
+    others[5].batch = 2;
+    others[5].c_stride = others[5].m * others[5].n;
+    others[6].instance = LARGE;
+    for (int i = 0; i < COUNT(others); i++)
+        assert_string_not_equal(choice_for(others[i]), SMALL);
+    OK(lk_tuning_load(device, NULL));
+    assert_string_equal(choice_for(usual()), LARGE);
+}
+
+TEST(a_file_reads_the_same_however_it_was_saved)
+{
+    OK(load("\xEF\xBB\xBF# mine\r\n\r\nLanekit-Tuning 1\r\n DEVICE\tEMU:GFX942 # here\r\n"
+            "GEMM  F16\tNT 1 8192 4096 512 GEMM_F16_64X64X64_ANY#best\r\n" ENTRY "end 2"));
+    assert_string_equal(choice_for(usual()), SMALL);
+}
+
+TEST(a_bad_file_names_its_fault_and_changes_nothing)
+{
+    static const char *const files[][2] = {
+        {"", "not a tuning file"},
+        {"lanekit-tuning 1\n" ENTRY "end 1\n", "line 2: expected the device"},
+        {START "gemm f16 nt 1 1 1 1 gemm_fast\nend 1\n", "line 3: unknown instance 'gemm_fast'"},
+        {START "gemm f32 nt 1 1 1 1 " SMALL "\nend 1\n", "cannot run a GEMM of f32"},
+        {START "gemm f17 nt 1 1 1 1 " SMALL "\nend 1\n", "'f17' is not a type"},
+        {START "gemm f16 nx 1 1 1 1 " SMALL "\nend 1\n", "the layout 'nx'"},
+        {START "gemm f16 nt 1 -1 1 1 " SMALL "\nend 1\n", "'-1' is not a whole number"},
+        {START "gemm f16 nt 1 1 1 " SMALL "\nend 1\n", "line 3: expected 'gemm TYPE"},
+        {START ENTRY "end 2\n", "closes with 'end 2', and has 1"},
+        {START "end 0\n" ENTRY, "line 4: 'gemm' comes after the end"},
+        {START ENTRY "gemm f16 nt 1 8192 4096 512 " LARGE "\nend 2\n", "another instance"},
+    };
+    static const char whole[] = START ENTRY "end 1";
+    OK(load(whole));
+    for (int i = 0; i < COUNT(files); i++)
+        FAILS(load(files[i][0]), LK_ERROR_INVALID_ARGUMENT, files[i][1]);
+    FAILS(load("lanekit-tuning 2\n"), LK_ERROR_UNSUPPORTED, "version 2");
+    FAILS(load("lanekit-tuning 1\ndevice gfx942\nend 0\n"), LK_ERROR_UNSUPPORTED,
+          "another device: 'gfx942', where this is 'emu:gfx942'");
+    for (size_t length = 0; length < strlen(whole); length++) {
+        save(whole, length);
+        assert_int_not_equal(lk_tuning_load(device, path), LK_OK);
+        assert_contains(lk_last_error(), path);
+    }
+    FAILS(lk_tuning_load(device, "/dev/zero"), LK_ERROR_INVALID_ARGUMENT, "a zero byte");
+    FAILS(lk_tuning_load(device, "/tmp"), LK_ERROR_INVALID_ARGUMENT, "directory");
+    FAILS(lk_tuning_load(NULL, path), LK_ERROR_INVALID_ARGUMENT, "device is NULL");
+    assert_string_equal(choice_for(usual()), SMALL);
+}
+
+TEST(the_environment_serves_until_a_call_does)
+{
+    lk_gemm_problem problem = usual();
+    setenv("LANEKIT_TUNING", path, 1);
+    FAILS(lk_gemm_choose(device, &problem), LK_ERROR_INVALID_ARGUMENT, "LANEKIT_TUNING: ");
+    save(START ENTRY "end 1\n", strlen(START ENTRY "end 1\n"));
+    assert_string_equal(choice_for(usual()), SMALL);
+    OK(lk_tuning_load(device, NULL));
+    assert_string_equal(choice_for(usual()), LARGE);
+}
+
+#define WITH_FILE(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
+UNIT_TESTS(WITH_FILE(only_the_entrys_own_problem_follows_it),
+           WITH_FILE(a_file_reads_the_same_however_it_was_saved),
+           WITH_FILE(a_bad_file_names_its_fault_and_changes_nothing),
+           WITH_FILE(the_environment_serves_until_a_call_does))
