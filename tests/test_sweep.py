@@ -101,6 +101,8 @@ def test_a_torn_row_is_measured_again_and_a_whole_one_is_kept(spec, tmp_path):
         assert path.read_bytes().splitlines()[: kept + 1] == whole.splitlines()[: kept + 1]
     path.write_bytes(whole.replace(b",ok,", b",", 1))
     assert "line 2: the row is damaged" in sweep(spec, out, status=2).stderr
+    path.write_bytes(whole.replace(b",", b";"))
+    assert "with commas" in script("tune", out, status=2).stderr
     path.write_bytes(whole.replace(b",1\n", b",2\n"))
     assert "the format is '2'" in sweep(spec, out, status=2).stderr
 

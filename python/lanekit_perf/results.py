@@ -6,6 +6,7 @@ import fcntl
 import io
 import math
 import os
+import re
 import typing
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -143,7 +144,10 @@ def read_file(path: Path) -> Iterator[Row]:
     text = path.read_text(encoding="utf-8-sig", errors="replace")
     lines = text.split("\n")
     header = next(csv.reader(lines[:1]), [])
-    if "case" not in header or "format" not in header:
+    if not {"case", "median_ms", "samples", "format"} <= set(header):
+        # To pass over it would lose a shard without a word. A lone line may be a torn header.
+        if len(lines) > 1 and re.search(r"(?i)median.?ms.*tolerance.?used", text[:4096]):
+            raise Refusal(f"{path}: results need their own header, on line 1, with commas")
         return
     for number, line in enumerate(lines[1:], 2):
         cells = next(csv.reader([line]), [])
@@ -151,7 +155,7 @@ def read_file(path: Path) -> Iterator[Row]:
         if whole and cells != header:
             yield row_of(dict(zip(header, cells, strict=True)), f"{path}, line {number}")
         # Only the last line may be cut short: by a kill, or as another shard writes it.
-        elif not whole and any(cells) and number < len(lines):
+        elif not whole and line.strip(", \t") and number < len(lines):
             raise Refusal(f"{path}, line {number}: the row is damaged; delete it to measure again")
 
 
