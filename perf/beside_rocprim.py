@@ -47,7 +47,7 @@ def main() -> None:
             source.write_text(text)
             times.append(cpu_seconds([*compiler, source, "-o", code]))
             (k,) = read_amd(code)
-            counts = (k.instructions, k.mix["lds"], k.mix["barrier"], k.vgprs)
+            counts = (k.instructions, k.mix["lds"], k.barriers, k.vgprs)
             rows.append((name, *counts, f"{times[-1]:.2f}", f"{times[-1] / times[0]:.2f}"))
     header = ("", "instructions", "of LDS", "barriers", "VGPRs", "CPU s", "of rocPRIM's")
     print(text_table(header, rows, "<>>>>>>"))

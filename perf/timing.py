@@ -35,4 +35,5 @@ def cpu_seconds(command: Command, runs: int = 5) -> float:
 def clang_for(arch: str) -> Command:
     """The start of a command that compiles a kernel file into a code object, as the build does."""
     flags = f"-std=c11 --target=amdgcn-amd-amdhsa -mcpu={arch} -nogpulib -ffreestanding -O3"
-    return ["clang-22", *flags.split(), f"-I{ROOT}/include", f"-I{ROOT}/device"]
+    module = f"-mcode-object-version={4 if arch == 'gfx90a' else 5}", "-DLKI_MODULE"
+    return ["clang-22", *flags.split(), *module, f"-I{ROOT}/include", f"-I{ROOT}/device"]

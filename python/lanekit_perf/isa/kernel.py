@@ -17,6 +17,7 @@ class Kernel:
     spills: int
     occupancy: int  # waves per SIMD
     instructions: int
+    barriers: int
     has_loop: bool
     mix: dict[str, int]  # of the hottest loop, or of the whole kernel if it has none
     matrix_instruction: str  # the commonest there

@@ -88,6 +88,7 @@ class Flow:
 @dataclass
 class Summary:
     instructions: int
+    barriers: int
     has_loop: bool
     mix: dict[str, int]
     matrix_instruction: str
@@ -99,4 +100,6 @@ def summarise(flow: Flow) -> Summary:
     kinds = Counter(each.kind for each in loop or whole)
     matrix = Counter(each.name for each in loop or whole if each.kind == "matrix")
     commonest = matrix.most_common(1)[0][0] if matrix else ""
-    return Summary(len(whole), loop is not None, {kind: kinds[kind] for kind in KINDS}, commonest)
+    barriers = sum(each.kind == "barrier" for each in whole)
+    mix = {kind: kinds[kind] for kind in KINDS}
+    return Summary(len(whole), barriers, loop is not None, mix, commonest)
