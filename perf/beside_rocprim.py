@@ -4,7 +4,7 @@ scripts/bench beside_rocprim. It is for gfx90a, the newest that Debian's hipcc k
 import tempfile
 from pathlib import Path
 
-from timing import ROOT, Command, clang_for, cpu_seconds
+from timing import ROOT, Command, cpu_seconds, kernel_build
 
 from lanekit_perf.isa.amd import read_amd
 from lanekit_perf.tables import text_table
@@ -35,17 +35,17 @@ HIPCC: Command = ["hipcc", "-x", "hip", "-std=c++17", "--genco", "--offload-arch
 
 
 def main() -> None:
-    builds: dict[str, tuple[Command, str]] = {
-        "rocPRIM, by hipcc": (HIPCC, THEIRS),
-        "lanekit, by hipcc": ([*HIPCC, f"-I{ROOT}/include"], OURS),
-        "lanekit, by clang 22 as C": (clang_for("gfx90a"), OURS),
-    }
     rows, times = [], []
     with tempfile.TemporaryDirectory() as folder:
         source, code = Path(folder, "sum.c"), Path(folder, "sum.hsaco")
-        for name, (compiler, text) in builds.items():
+        hipcc: list[Command] = [[*HIPCC, f"-I{ROOT}/include", source, "-o", code]]
+        for name, steps, text in (
+            ("rocPRIM, by hipcc", hipcc, THEIRS),
+            ("lanekit, by hipcc", hipcc, OURS),
+            ("lanekit, by clang 22 as C", kernel_build("gfx90a", source, code), OURS),
+        ):
             source.write_text(text)
-            times.append(cpu_seconds([*compiler, source, "-o", code]))
+            times.append(cpu_seconds(*steps))
             (k,) = read_amd(code)
             counts = (k.instructions, k.mix["lds"], k.barriers, k.vgprs)
             rows.append((name, *counts, f"{times[-1]:.2f}", f"{times[-1] / times[0]:.2f}"))

@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from timing import ROOT, clang_for, cpu_seconds, output_of
+from timing import ROOT, cpu_seconds, kernel_build, output_of
 
 from lanekit_perf.files import write_whole
 from lanekit_perf.isa.amd import read_amd
@@ -37,7 +37,7 @@ def entry_of(name: str, code: Path, seconds: float, launch_lds: int = 0) -> Entr
 
 def measure_ours(folder: Path) -> Entry:
     code, source = folder / "ours.hsaco", ROOT / f"device/instances/{INSTANCE}.c"
-    return entry_of("lanekit", code, cpu_seconds([*clang_for("gfx942"), source, "-o", code]))
+    return entry_of("lanekit", code, cpu_seconds(*kernel_build("gfx942", source, code)))
 
 
 def measure_triton(folder: Path) -> tuple[Entry, float]:

@@ -4,7 +4,7 @@ time: scripts/bench ck_table. CK's figures were taken separately, with clang 22.
 import tempfile
 from pathlib import Path
 
-from timing import ROOT, Command, clang_for, cpu_seconds, output_of
+from timing import ROOT, Command, cpu_seconds, kernel_build, output_of
 
 from lanekit_perf.isa.amd import read_amd
 from lanekit_perf.isa.kernel import Kernel
@@ -20,7 +20,8 @@ SOURCES = {
 
 
 def kernels_of(source: Path, folder: Path) -> list[Kernel]:
-    output_of([*clang_for("gfx942"), source, "-o", folder / "out"])
+    for step in kernel_build("gfx942", source, folder / "out"):
+        output_of(step)
     return read_amd(folder / "out")
 
 
@@ -28,21 +29,18 @@ def compile_times(folder: Path) -> dict[str, float]:
     """The least of each, taken by turns so that a busy moment falls on all alike."""
     for name, text in SOURCES.items():
         (folder / name).write_text(text)
-    hipcc: Command = ["hipcc", "--offload-arch=gfx90a", "-O3", folder / "empty.hip"]
-    clang = clang_for("gfx942")
-    commands: dict[str, Command] = {
-        "genco": [*hipcc, "--genco"],
-        "whole": [*hipcc, "-c"],
-        "bare": [*clang, folder / "bare.c"],
-        "included": [*clang, folder / "empty.c"],
-        "quickstart": [*clang, ROOT / "examples/quickstart/reverse.c"],
-        "gemm": [*clang, GEMM],
+    out = folder / "out"
+    hipcc: Command = ["hipcc", "--offload-arch=gfx90a", "-O3", folder / "empty.hip", "-o", out]
+    commands: dict[str, list[Command]] = {
+        "genco": [[*hipcc, "--genco"]],
+        "whole": [[*hipcc, "-c"]],
+        "bare": kernel_build("gfx942", folder / "bare.c", out),
+        "included": kernel_build("gfx942", folder / "empty.c", out),
+        "quickstart": kernel_build("gfx942", ROOT / "examples/quickstart/reverse.c", out),
+        "gemm": kernel_build("gfx942", GEMM, out),
     }
     rounds = [
-        {
-            name: cpu_seconds([*words, "-o", folder / "out"], runs=1)
-            for name, words in commands.items()
-        }
+        {name: cpu_seconds(*steps, runs=1) for name, steps in commands.items()}
         for _ in range(ROUNDS)
     ]
     return {name: min(each[name] for each in rounds) for name in commands}

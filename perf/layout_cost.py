@@ -4,7 +4,7 @@ machine code for gfx942: scripts/bench layout_cost."""
 import tempfile
 from pathlib import Path
 
-from timing import ROOT, clang_for, output_of
+from timing import ROOT, kernel_build, output_of
 
 from lanekit_perf.isa.amd import read_amd
 
@@ -14,7 +14,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         code = Path(folder, "copy.hsaco")
         for name, flags in (("through a layout", []), ("indexed by hand", ["-DBY_HAND"])):
-            output_of([*clang_for("gfx942"), *flags, source, "-o", code])
+            for step in kernel_build("gfx942", source, code, *flags):
+                output_of(step)
             (kernel,) = read_amd(code)
             print(f"{name}: {kernel.instructions} instructions, {kernel.vgprs} VGPRs")
 

@@ -21,19 +21,26 @@ def output_of(command: Command, environment: Mapping[str, str] | None = None) ->
     return done.stdout
 
 
-def cpu_seconds(command: Command, runs: int = 5) -> float:
-    """The least user and system time of a command and its children."""
+def cpu_seconds(*steps: Command, runs: int = 5) -> float:
+    """The least user and system time of some commands and their children."""
     times = []
     for _ in range(runs):
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        output_of(command)
+        for step in steps:
+            output_of(step)
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
         times.append(after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
     return min(times)
 
 
-def clang_for(arch: str) -> Command:
-    """The start of a command that compiles a kernel file into a code object, as the build does."""
-    flags = f"-std=c11 --target=amdgcn-amd-amdhsa -mcpu={arch} -nogpulib -ffreestanding -O3"
-    module = f"-mcode-object-version={4 if arch == 'gfx90a' else 5}", "-DLKI_MODULE"
-    return ["clang-22", *flags.split(), *module, f"-I{ROOT}/include", f"-I{ROOT}/device"]
+def kernel_build(arch: str, source: Path, code: Path, *flags: str) -> list[Command]:
+    """The steps from a kernel file to its code object, as lanekit_add_kernels takes them."""
+    version, unlinked = 4 if arch == "gfx90a" else 5, code.with_suffix(".gpu")
+    clang = (
+        f"clang-22 --target=amdgcn-amd-amdhsa -mcpu={arch} -mcode-object-version={version} "
+        "-nogpulib -ffreestanding -O3 -std=c11 -DLKI_MODULE -c"
+    )
+    return [
+        [*clang.split(), f"-I{ROOT}/include", f"-I{ROOT}/device", *flags, source, "-o", unlinked],
+        ["ld.lld-22", "--no-undefined", "-shared", unlinked, "-o", code],
+    ]

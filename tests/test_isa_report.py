@@ -79,7 +79,8 @@ def test_the_hottest_loop_is_the_fast_inner_one(tmp_path):
         2: ; {MFMA}; ds_read_b32 v1, v0; s_waitcnt lgkmcnt(0); s_cbranch_execz 5f;
         3: ; {MFMA}; global_load_dword v1, v[2:3], off; s_barrier; s_cbranch_scc0 2b;
         {"v_mov_b32 v0, 0;" * 9} s_cbranch_scc1 1b;
-        4: ; {MFMA}; {MFMA}; {MFMA}; {"s_add_u32 s0, s0, 1;" * 20} s_cbranch_scc1 4b; s_endpgm;
+        4: ; {MFMA}; {MFMA}; {MFMA}; {"s_add_u32 s0, s0, 1;" * 20} global_load_dword v1, v[2:3], off; s_cbranch_scc1 6f; s_endpgm;
+        6: ; {MFMA}; {MFMA}; s_cbranch_scc1 6b; s_branch 4b;
         5: ; s_add_u32 s0, s0, 1; s_branch 3b;
         7: ; {MFMA}; s_branch 1b;
         8: ; s_branch 7b"""

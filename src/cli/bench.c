@@ -50,10 +50,12 @@ static outcome read_settings(const options *given, settings *chosen)
     return chosen->path ? check_output(chosen->path) : DONE;
 }
 
-static void add_up_profile(lk_device *device, lk_profile_line *total)
+static void add_up_profile(lk_device *device, contender *who)
 {
+    lk_profile_line *total = &who->counts;
     const lk_profile_line *line;
     for (int i = 0; (line = lk_profile_at(device, i)); i++) {
+        who->kernel = who->kernel ? who->kernel : line->kernel;
         total->shared_instructions += line->shared_instructions;
         total->bank_conflicts += line->bank_conflicts;
         total->global_instructions += line->global_instructions;
@@ -77,7 +79,7 @@ static outcome validate_all(contest *all, expectation wanted, bool print_profile
         who->times.launches = 1;
         add_sample(&who->times, seconds);
         if (profiled)
-            add_up_profile(device, &who->counts);
+            add_up_profile(device, who);
         if (profiled && print_profiles)
             print_profile(device);
     }

@@ -79,8 +79,7 @@ def flow_of(code: list[tuple[int, str, str]]) -> Flow:
     return flow
 
 
-def flows_of(path: Path) -> dict[str, Flow]:
-    symbols = run_tool(llvm("llvm-readelf"), "--symbols", "--wide", path)
+def flows_of(path: Path, symbols: str) -> dict[str, Flow]:
     functions = {
         name: (int(address, 16), int(size, 0))
         for address, size, name in re.findall(r"^ *\d+: (\w+) +(\w+) FUNC .* (\S+)$", symbols, re.M)
@@ -124,7 +123,9 @@ def occupancies(kernels: list[dict[str, Any]], arch: str) -> list[int]:
 
 
 def read_object(path: Path) -> Iterator[Kernel]:
-    notes = run_tool(llvm("llvm-readelf"), "--file-header", "--notes", "-p", ".comment", path)
+    notes = run_tool(
+        llvm("llvm-readelf"), "--file-header", "--notes", "--symbols", "-p", ".comment", path
+    )
     documents = re.findall(r"^ *---\n(.*?)^\.\.\.$", notes, re.M | re.S)
     listed = [
         kernel
@@ -135,7 +136,7 @@ def read_object(path: Path) -> Iterator[Kernel]:
     if not listed or not arch:
         return
     compiler = re.search(r"\] +(.*clang version.*)", notes)
-    flows = flows_of(path)
+    flows = flows_of(path, notes)
     for kernel, occupancy in zip(listed, occupancies(listed, arch[1]), strict=True):
         name = str(kernel[".symbol"]).removesuffix(".kd")
         yield Kernel(

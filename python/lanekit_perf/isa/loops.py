@@ -69,16 +69,24 @@ class Flow:
         return loops
 
     def hottest_loop(self) -> list[Instruction] | None:
-        """The densest in matrix instructions; failing those, in global bytes; else the longest
-        innermost one. Density tells a fast path from the slow one for edges beside it."""
+        """One with matrix instructions, then one that reaches global memory, then the densest in
+        either, then the longest innermost one. Density tells a fast path from the
+        slow one for edges beside it, and the memory rules out a mere step of either."""
         loops = self.loops()
 
-        def heat(loop: set[int]) -> tuple[float, float, bool, int]:
+        def heat(loop: set[int]) -> tuple[bool, bool, float, float, bool, int]:
             code = [each for block in loop for each in self.blocks[block]]
             matrix = sum(each.kind == "matrix" for each in code)
             moved = sum(each.global_bytes for each in code)
             innermost = not any(other < loop for other in loops)
-            return matrix / len(code), moved / len(code), innermost, len(code)
+            return (
+                matrix > 0,
+                moved > 0,
+                matrix / len(code),
+                moved / len(code),
+                innermost,
+                len(code),
+            )
 
         if not loops:
             return None
