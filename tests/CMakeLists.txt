@@ -17,9 +17,8 @@ function(lanekit_skip name reason)
 endfunction()
 
 add_subdirectory(../examples/bugs bugs)
-if(EXISTS ${PROJECT_SOURCE_DIR}/examples/gpt2/CMakeLists.txt)
-  add_subdirectory(../examples/gpt2 gpt2)
-endif()
+add_subdirectory(../examples/gpt2 gpt2)
+add_subdirectory(../examples/tutorial tutorial)
 
 # The command without its main, for tests that go through its table of operations.
 add_library(command_parts STATIC "$<FILTER:$<TARGET_OBJECTS:lanekit_command>,EXCLUDE,/cli/main\\.c>" ${command_kernels})

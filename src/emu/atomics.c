@@ -37,6 +37,19 @@ static bool is_less(lk_type type, uint64_t a, uint64_t b)
                             : a < b;
 }
 
+/* These instructions take a subnormal for zero, and give none; those for LDS do not. */
+static bool flushes(const lki_atomic *atomic)
+{
+    int isa = lki_running_block()->launch->arch->isa;
+    return atomic->type == LK_F32 && atomic->space == LK_SPACE_GLOBAL &&
+           (isa == LKI_HOPPER || (isa == LKI_CDNA2 && atomic->op == LKI_ATOMIC_ADD_UNSAFE));
+}
+
+static uint64_t flushed(uint64_t bits)
+{
+    return bits & 0x7F800000 ? bits : bits & 0x80000000;
+}
+
 static uint64_t new_value(const lki_atomic *atomic, uint64_t old)
 {
     uint64_t operand = atomic->operand;
@@ -47,7 +60,9 @@ static uint64_t new_value(const lki_atomic *atomic, uint64_t old)
     case LKI_ATOMIC_CAS: return old == atomic->expected ? operand : old;
     case LKI_ATOMIC_MIN: return is_less(atomic->type, operand, old) ? operand : old;
     case LKI_ATOMIC_MAX: return is_less(atomic->type, old, operand) ? operand : old;
-    default: return sum_of(atomic->type, old, operand);
+    default:
+        return flushes(atomic) ? flushed(sum_of(LK_F32, flushed(old), flushed(operand)))
+                               : sum_of(atomic->type, old, operand);
     }
 }
 

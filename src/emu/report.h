@@ -24,8 +24,10 @@ __attribute__((format(printf, 5, 6))) void lki_report(emu_launch *launch, const 
 void lki_report_fault(emu_block *block);
 /* Fails and stops the launch. */
 void lki_out_of_memory(emu_launch *launch, const char *what);
-/* From a lane that cannot go on: stops the launch. */
-_Noreturn void lki_abandon(void);
+/* From a lane that cannot go on: stops the launch. The function is not _Noreturn, since before such
+ * a call AddressSanitizer would look for the thread's own stack, and complain of the lane's. */
+#define lki_abandon() (lki_leave_for_good(), __builtin_unreachable())
+void lki_leave_for_good(void);
 
 static inline void lki_block_coordinates(const emu_launch *launch, uint64_t number, int id[3])
 {

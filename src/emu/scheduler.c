@@ -287,7 +287,7 @@ void lki_block_run(emu_block *block)
         lki_check_block_end(block);
 }
 
-void lki_abandon(void)
+void lki_leave_for_good(void)
 {
     emu_block *block = lki_running_block();
     lki_lane never_resumed;

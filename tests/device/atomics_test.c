@@ -93,5 +93,20 @@ TEST(blocks_can_wait_for_later_ones)
               "global race (read after write)");
 }
 
-DEVICE_TESTS(T(every_atomic_on_every_type), T(updates_in_every_space),
-             T(a_lock_orders_plain_accesses), T(blocks_can_wait_for_later_ones))
+TEST(some_global_float_adds_flush_subnormals)
+{
+    uint32_t least[64];
+    for (int i = 0; i < 64; i++)
+        least[i] = 1; /* the bits of FLT_TRUE_MIN */
+    for (int in_lds = 0; in_lds < 2; in_lds++) {
+        uint32_t out[70] = {0};
+        run(&atomics_f32, 1, out, sizeof out,
+            (test_args){.in = on_device(least, sizeof least), .mode = in_lds});
+        assert_int_equal(out[0], !in_lds && arch_is("sm_90") ? 0 : 64);
+        assert_int_equal(out[1], !in_lds && (arch_is("sm_90") || arch_is("gfx90a")) ? 0 : 64);
+    }
+}
+
+DEVICE_TESTS(T(every_atomic_on_every_type), T(some_global_float_adds_flush_subnormals),
+             T(updates_in_every_space), T(a_lock_orders_plain_accesses),
+             T(blocks_can_wait_for_later_ones))

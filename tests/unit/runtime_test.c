@@ -118,8 +118,8 @@ TEST(operations_name_what_is_wrong)
     FAILS(lk_gemm(stream, &problem), LK_ERROR_INVALID_ARGUMENT, "LK_GEMM_PROBLEM");
     problem.struct_size = sizeof problem;
     FAILS(lk_gemm(stream, &problem), LK_ERROR_INVALID_ARGUMENT, "4 elements, but are 3 apart");
-    problem.lda = INT64_C(1) << 32;
-    FAILS(lk_gemm(stream, &problem), LK_ERROR_UNSUPPORTED, "4 GiB");
+    problem.m = INT32_MAX;
+    FAILS(lk_gemm(stream, &problem), LK_ERROR_INVALID_ARGUMENT, "2147483647");
 }
 
 #define ON_EMULATOR(test) cmocka_unit_test_setup_teardown(test, open_emulator, close_emulator)

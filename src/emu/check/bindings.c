@@ -82,9 +82,8 @@ void lk_emu_check_binding(lk_space space, const void *base, int64_t size, int el
     lki_abandon();
 }
 
-static _Noreturn __attribute__((cold)) void fail(const char *kind, const void *code,
-                                                 const void *base, int64_t size, int64_t at,
-                                                 int width, const char *problem)
+static __attribute__((cold)) void fail(const char *kind, const void *code, const void *base,
+                                       int64_t size, int64_t at, int width, const char *problem)
 {
     emu_block *block = lki_running_block();
     emu_place place = lki_here("access", code, NULL);
