@@ -1,23 +1,24 @@
 """scripts/gpu-check, as far as it goes on a machine with only cc, CMake and nvcc."""
 
-from project import ROOT, run, tool
+from project import BUILD, ROOT, TARGETS, run, tool
 from sweeping import rows_in
 
 
 def test_it_builds_and_reports_without_clang_or_ninja(tmp_path):
     bare = "-DLANEKIT_CLANG=OFF", "-DLANEKIT_HIP_INCLUDE=OFF", f"-DLANEKIT_NVCC={tool('nvcc')}"
-    run("cmake", "-S", ROOT, "-B", tmp_path / "build", "-GUnix Makefiles", *bare)
-    places = {"LANEKIT_BUILD_DIR": str(tmp_path / "build"), "OUT": str(tmp_path)}
-    run(ROOT / "scripts/gpu-check", "emu:sm_90", env=places)
+    # gcc would take many minutes over the shipped kernels.
+    reused = f"-DLANEKIT_KERNELS_FROM={BUILD}", f"-DLANEKIT_TARGETS={','.join(TARGETS)}"
+    run("cmake", "-S", ROOT, "-B", tmp_path / "build", "-GUnix Makefiles", *bare, *reused)
+    places = {
+        "LANEKIT_BUILD_DIR": str(tmp_path / "build"),
+        "LANEKIT_TARGETS": ",".join(TARGETS),
+        "OUT": str(tmp_path),
+    }
+    run(ROOT / "scripts/gpu-check", f"emu:{TARGETS[-1]}", env=places)
     report = (tmp_path / "gpu-report.txt").read_text()
     assert report.count(" ok\n") >= 10 and "8192 of 8192" in report and "\n0 failed" in report
     timed = {(row["operation"], row["instance"]) for row in rows_in(tmp_path / "gpu-results")}
     assert {("transpose", "peer:copy"), ("gemm", "gemm_f16_256x128x32")} <= timed
 
-    run(
-        ROOT / "scripts/gpu-check",
-        "emu:gfx803",
-        env=places | {"LANEKIT_TARGETS": "sm_90"},
-        status=1,
-    )
+    run(ROOT / "scripts/gpu-check", "emu:gfx803", env=places, status=1)
     assert "FAILED with status 2" in (tmp_path / "gpu-report.txt").read_text()

@@ -54,7 +54,7 @@ def throughput(rows: list[Row]) -> Figure:
     intense = any(row.flops > INTENSE * row.bytes for row in rows)
     shown = representatives(rows) + [row for row in rows if row.is_peer]
     shown = [row for row in shown if row.flops or not intense] or rows
-    figure = new_figure(5.6, 3.3, warning_for(rows[0]))
+    figure = new_figure(5.6, 3.7, warning_for(rows[0]))
     axes = figure.add_subplot(xscale="log", yscale="log")
     series = grouped(
         shown,
@@ -99,7 +99,8 @@ def throughput(rows: list[Row]) -> Figure:
     axes.set(xlim=(min(across) / 1.5, max(across) * 1.5), ylim=(low / 1.2, high * 1.2))
     label_log_axis(axes.xaxis, prefixes=True)
     label_log_axis(axes.yaxis)
-    axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
+    figure.legend(loc="outside lower center", ncols=2 if max(map(len, series)) > 16 else 4)
+    figure.set_figheight(figure.get_figheight() + 0.09 * max(0, len(series) - 4))
     return figure
 
 
@@ -155,6 +156,10 @@ def list_axes(figure: Figure, names: Sequence[str]) -> Axes:
     axes.set_yticks(range(len(names)), names)
     axes.set_ylim(len(names) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
+    axes.tick_params(axis="x", labeltop=len(names) > 15)
+    axes.grid(False, axis="y")
+    for line in range(0, len(names), 2):
+        axes.axhspan(line - 0.5, line + 0.5, color="#f5f5f5", linewidth=0, zorder=0)
     return axes
 
 
