@@ -7,8 +7,9 @@ import pytest
 from sweeping import made_up_row, script, write_sweep
 
 from lanekit_perf.report import plots
+from lanekit_perf.report.changes import compare
 from lanekit_perf.report.command import main
-from lanekit_perf.results import read_results
+from lanekit_perf.results import read_results, row_of
 
 EMULATED = {"emulated": "true", "device": "emu:gfx942", "hardware": "CPU emulator"}
 
@@ -75,6 +76,22 @@ def test_a_change_counts_only_beyond_its_noise(tmp_path):
     assert ["gemm f16 8x8x8 default", "ok", "crashed", "Aborted"] in page.rows
     assert ["gemm f16 64x64x1 default", "bank conflicts", "0", "1,234"] in page.rows
     assert "Cases in the first run only: 1" in page.text and "mulator" not in page.text
+
+
+def test_peers_that_stray_widen_the_noise():
+    def verdict(peer_times):
+        def rows(ours, theirs):
+            made = [made_up_row(f"8x8x{i}", "peer:copy", ms) for i, ms in enumerate(theirs)]
+            cells = (
+                {k: str(v) for k, v in row.items()}
+                for row in (made_up_row("8x8x8", "default", ours), *made)
+            )
+            return [row_of(each, "") for each in cells]
+
+        found = compare(rows(1, [1] * 8), rows(1.1, peer_times))
+        return next(change.verdict for change in found.timed if not change.after.is_peer)
+
+    assert verdict([1] * 8) == "slower" and verdict([0.9, 1.1] * 4) == "within noise"
 
 
 def test_the_plots_show_the_rates(tmp_path):

@@ -98,7 +98,7 @@ NEEDED = [field.name for field in dataclasses.fields(Row) if field.default is da
 def noise_between(a: Row, b: Row) -> float:
     """The share by which two times may differ by chance. Samples within a run understate what
     changes between runs, so there is a floor."""
-    floor = 0.1 if a.emulated or b.emulated else 0.02
+    floor = 0.1 if a.emulated or b.emulated else 0.03
     return max(floor, math.hypot(a.uncertainty, b.uncertainty))
 
 

@@ -1,14 +1,19 @@
 """What changed from one run to another, and whether noise could explain it."""
 
+import math
 from dataclasses import dataclass
+from statistics import median
 
 from lanekit_perf.results import COUNTS, Row, noise_between
+
+LEAST_PEERS = 8
 
 
 @dataclass(frozen=True)
 class Change:
     before: Row
     after: Row
+    least_noise: float = 0
 
     @property
     def speed(self) -> float:
@@ -17,7 +22,7 @@ class Change:
 
     @property
     def noise(self) -> float:
-        return noise_between(self.before, self.after)
+        return max(self.least_noise, noise_between(self.before, self.after))
 
     @property
     def verdict(self) -> str:
@@ -35,6 +40,16 @@ class Comparison:
     only_after: list[Row]
 
 
+def scatter_of_peers(changes: list[Change]) -> float:
+    """Peers are the same code in both runs, so they show how far a time strays between runs. Three
+    median deviations are about two standard ones."""
+    logs = [math.log(change.speed) for change in changes if change.after.is_peer]
+    if len(logs) < LEAST_PEERS:
+        return 0
+    middle = median(logs)
+    return math.expm1(3 * median(abs(each - middle) for each in logs))
+
+
 def compare(before: list[Row], after: list[Row]) -> Comparison:
     earlier, later = {row.case: row for row in before}, {row.case: row for row in after}
     both = [Change(earlier[case], row) for case, row in later.items() if case in earlier]
@@ -45,8 +60,10 @@ def compare(before: list[Row], after: list[Row]) -> Comparison:
         if (old := getattr(change.before, name)) is not None
         and (new := getattr(change.after, name)) not in (None, old)
     ]
+    timed = sorted((c for c in both if c.before.time and c.after.time), key=lambda c: c.speed)
+    scatter = scatter_of_peers(timed)
     return Comparison(
-        sorted((c for c in both if c.before.time and c.after.time), key=lambda c: c.speed),
+        [Change(change.before, change.after, scatter) for change in timed],
         [change for change in both if change.before.status != change.after.status],
         counts,
         [row for row in before if row.case not in later],
