@@ -82,8 +82,9 @@ void lk_emu_check_binding(lk_space space, const void *base, int64_t size, int el
     lki_abandon();
 }
 
-static __attribute__((cold)) void fail(const char *kind, const void *code, const void *base,
-                                       int64_t size, int64_t at, int width, const char *problem)
+static __attribute__((cold)) void report_access(const char *kind, const void *code,
+                                                const void *base, int64_t size, int64_t at,
+                                                int width, const char *problem)
 {
     emu_block *block = lki_running_block();
     emu_place place = lki_here("access", code, NULL);
@@ -94,17 +95,19 @@ static __attribute__((cold)) void fail(const char *kind, const void *code, const
     lki_report(block->launch, kind, &place, NULL,
                "%d elements at %" PRId64 " of a buffer of %" PRId64 " %s; it starts at %s", width,
                at, size, problem, size ? where : "nothing");
-    lki_abandon();
 }
+
+/* Not a function, which the compiler would find never to return: see lki_abandon. */
+#define STOP(...) (report_access(__VA_ARGS__), lki_abandon())
 
 void lk_emu_check_access(lk_space space, const void *base, int64_t size, int element, int64_t at,
                          int width)
 {
     if (is_lds(space) && (at < 0 || at > size - width))
-        fail("access outside an LDS array", CALLER, base, size, at, width, "do not lie inside it");
+        STOP("access outside an LDS array", CALLER, base, size, at, width, "do not lie inside it");
     if (space == LK_SPACE_GLOBAL && bytes_of(size, element) > LK_MAX_WINDOW_BYTES && at < size &&
         at > (int64_t)(LK_MAX_WINDOW_BYTES / (uint32_t)element) - width)
-        fail("access beyond a buffer's reach", CALLER, base, size, at, width,
+        STOP("access beyond a buffer's reach", CALLER, base, size, at, width,
              "lie past the 4 GiB that one binding reaches, so use lk_window");
 }
 
@@ -127,5 +130,5 @@ void lk_emu_check_promise(lk_space space, const void *base, int64_t size, int el
              ((uintptr_t)base + (uintptr_t)first * (uintptr_t)element) % alignment)
         broken = "are not aligned to their size";
     if (broken)
-        fail("broken promise of a fast access", CALLER, base, size, first, width, broken);
+        STOP("broken promise of a fast access", CALLER, base, size, first, width, broken);
 }
