@@ -62,7 +62,9 @@ LK_KERNEL(NAME, normalize_arguments, args, THREADS)
         return;
     int head = lk_clamp_count(rows.columns, HELD_STEPS * team.stride);
     float share = 1 / (float)rows.columns;
-    float pivot = args.centres ? lk_to_f32(((const ELEMENT *)rows.in)[team.row * rows.columns]) : 0;
+    /* Only first lanes read it: in place, no other is ordered before its overwriting. */
+    const ELEMENT *start = (const ELEMENT *)rows.in + team.row * rows.columns;
+    float pivot = lk_uniform(args.centres && lk_lane_id() == 0 ? lk_to_f32(*start) : 0.0F);
 
     extent seen = {0, 0};
     double tail_sum = 0, tail_squares = 0, tail_count = 0;
