@@ -3,7 +3,7 @@
 #include "arguments.h"
 
 typedef SUM gemm_sum;
-#include <lanekit/kernels/gemm_epilogue.h>
+#include <lanekit/kernels/gemm/epilogue.h>
 
 LK_STATIC_ASSERT((int)GEMM_RUN == (int)GEMM_PARTS_RUN, "the host pads rows to whole runs");
 

@@ -10,7 +10,7 @@ BARRIER = re.compile(r"lk_(wave_|cluster_)?barrier\(\)")
 FILES = [
     *sorted(ROOT.glob("device/*.h")),
     *sorted(ROOT.glob("device/demonstrations/*.c")),
-    *sorted(ROOT.glob("include/lanekit/kernels/*.h")),
+    *sorted(ROOT.glob("include/lanekit/kernels/**/*.h")),
     ROOT / "include/lanekit/reduce.h",
 ]
 SITES = [
@@ -21,7 +21,7 @@ SITES = [
 # The block collectives have one barrier in their source, which each row kernel relies on.
 OPERATIONS = {
     "reduce": ["softmax", "layernorm", "reduce", "scan"],
-    "gemm_block": ["gemm", "conv2d"],
+    "block": ["gemm", "conv2d"],
     "cluster_histogram_u8": ["cluster-histogram"],
 }
 
@@ -30,7 +30,7 @@ OPERATIONS = {
 def copy(tmp_path_factory):
     """One build, in which $DROPPED names a barrier to leave out."""
     folder = tmp_path_factory.mktemp("barriers")
-    for part in ("cmake", "device", "include", "src"):
+    for part in ("cmake", "device", "include", "perf", "src"):
         shutil.copytree(ROOT / part, folder / part)
     shutil.copy(ROOT / "CMakeLists.txt", folder)
     for number, (name, start) in reversed(list(enumerate(SITES))):

@@ -20,7 +20,7 @@ def test_shipped_kernels_compile_as_hip(by, arch, source):
     assert f".amdhsa_kernel {source.stem}\n" in text and "; ScratchSize: 0\n" in text
 
 
-@pytest.mark.parametrize("name", ["atomics", "waves", "tiles"])
+@pytest.mark.parametrize("name", ["atomics", "buffers", "waves", "tiles"])
 @pytest.mark.parametrize(("by", "arch"), [("hipcc", "gfx90a"), ("hip", "gfx1201")])
 def test_the_whole_library_compiles_as_hip(by, arch, name):
     assert (

@@ -153,7 +153,8 @@ LK_DEVICE uint64_t lki_atomic_element(lk_space space, int element, lki_view view
                                       lki_atomic_op op, int64_t at, uint64_t operand,
                                       uint64_t expected, lk_scope scope)
 {
-    if (op == LKI_ATOMIC_ADD_UNSAFE && LKI_IS_INTEGER(type))
+    /* AMD's unsafe additions have device scope, whatever is asked. */
+    if (op == LKI_ATOMIC_ADD_UNSAFE && (LKI_IS_INTEGER(type) || scope == LK_SCOPE_SYSTEM))
         op = LKI_ATOMIC_ADD;
     lki_atomic atomic = {NULL,
                          operand,

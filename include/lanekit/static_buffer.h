@@ -33,7 +33,7 @@ typedef struct lki_view {
     } lki_tag[0]
 
 /* In HIP, a local struct may name a variable, as in LK_SIZE(other), only under sizeof. nvcc does
- * not allow even that: there, put such a size in an enum first. */
+ * not allow even that: there, put LK_STATIC_SIZE in an enum first. */
 #define LKI_CONSTANT(n) sizeof(char[(n) > 0 ? (int)(n) : -1])
 
 /* Each use is a type of its own: give it a typedef to pass it to a function, or to nest it. */
@@ -52,6 +52,8 @@ typedef struct lki_view {
 #define LK_SPACE_OF(buffer) ((lk_space)LKI_TAG_OF(buffer, space))
 #define LK_IS_STATIC(buffer) (LKI_TAG_OF(buffer, size) != 0)
 #define LK_IS_DYNAMIC(buffer) (LKI_TAG_OF(buffer, size) == 0)
+/* A static buffer's size for an enum, in which HIP does not take LK_SIZE. */
+#define LK_STATIC_SIZE(buffer) LKI_TAG_OF(buffer, size)
 #define LK_SIZE(buffer) \
     LKI_CHOOSE(LK_IS_STATIC(buffer), LKI_TAG_OF(buffer, size), (buffer).lki_view_of[0].size)
 #define LK_INVALID_IS_ZERO(buffer)                                             \

@@ -90,7 +90,10 @@ LK_DEVICE void lki_strip_mma(lk_strip *strip, lk_type a_type, const void *a, lk_
 LK_DEVICE void lki_strip_to_operand(void *operand, const void *rounded, int step, const char *site)
 {
     uint32_t from[8], to[8];
-    LKI_COPY(from, rounded, sizeof from);
+    /* Copied whole, it ends up in scratch on gfx950. */
+    LK_STATIC_FOR (i, 8)
+        from[i] = (uint32_t)(lki_get_bits((const char *)rounded + 4 * i, 2) |
+                             lki_get_bits((const char *)rounded + 4 * i + 2, 2) << 16);
     lki_strip_operand(to, from, step, site);
     LKI_COPY(operand, to, LK_MMA_RUNS * 16);
 }

@@ -81,7 +81,8 @@ LK_DEVICE lk_tensor_barrier lki_tensor_barrier(uint64_t *word, int loads, const 
     return barrier;
 }
 
-/* TMA needs a corner aligned to 16 bytes, and stores from no negative one. Where a row is narrower
+/* TMA needs a corner aligned to 16 bytes, and stores from no negative one. Its stores write whole
+ * chunks of 16 bytes, even past the end of a row. Where a row is narrower
  * than its swizzle, NVIDIA does not say where the bytes go. The threads make those copies instead.
  */
 LK_DEVICE bool lki_suits_tma(lki_box_copy box, bool stores)
@@ -91,6 +92,8 @@ LK_DEVICE bool lki_suits_tma(lki_box_copy box, bool stores)
                  (map->swizzle == 0 || (int)map->box[0] * box.element == map->swizzle);
     LK_STATIC_FOR (i, LK_MAX_MAP_RANK)
         suits &= !stores || i >= map->rank || box.corner.at[i] >= 0;
+    suits &= !stores || map->dims[0] % (uint64_t)(16 / box.element) == 0 ||
+             (int64_t)box.corner.at[0] + map->box[0] <= (int64_t)map->dims[0];
     return suits;
 }
 

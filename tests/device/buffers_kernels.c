@@ -144,7 +144,7 @@ LK_KERNEL(spaces_and_registers, test_args, args, 1)
                      "queries");
     lk_global_f32 padded = lk_with_invalid(out, 1);
     six values;
-    enum { THIRD = LK_SIZE(values) / 3 };
+    enum { THIRD = LK_STATIC_SIZE(values) / 3 };
     LK_STATIC_BUFFER(int, THIRD) pair;
     LK_ASSIGN(values, 1, 2, 3, 4, 5, (int)args.n);
     LK_GET_RUN(pair, values, 2);

@@ -19,10 +19,10 @@
  *
  *     LK_GEMM_ARGUMENTS                   a struct with the lk_gemm_arguments in its member `gemm`
  *     LK_GEMM_A_LAYOUT(arguments)         the lk_layout of A, whose axes are m and k */
-#include <lanekit/kernels/gemm_config.h>
+#include <lanekit/kernels/gemm/config.h>
 
 #ifdef LK_GEMM_A_LAYOUT
-#include <lanekit/kernels/gemm_gathered.h>
+#include <lanekit/kernels/gemm/gathered.h>
 #else
 #define OPERAND(name) gemm_a_##name
 #define OPERAND_ROWS LK_GEMM_M
@@ -32,7 +32,7 @@
 #ifdef LK_GEMM_LOAD_A
 #define OPERAND_LOAD LK_GEMM_LOAD_A
 #endif
-#include <lanekit/kernels/gemm_operand.h>
+#include <lanekit/kernels/gemm/operand.h>
 typedef gemm_panel gemm_a_panel;
 #endif
 
@@ -45,9 +45,9 @@ typedef gemm_panel gemm_a_panel;
 #ifdef LK_GEMM_LOAD_B
 #define OPERAND_LOAD LK_GEMM_LOAD_B
 #endif
-#include <lanekit/kernels/gemm_operand.h>
+#include <lanekit/kernels/gemm/operand.h>
 
-#include <lanekit/kernels/gemm_block.h>
+#include <lanekit/kernels/gemm/block.h>
 
 #ifdef LK_GEMM_A_LAYOUT
 LK_KERNEL(LK_GEMM_NAME, LK_GEMM_ARGUMENTS, arguments, LK_GEMM_THREADS, LK_WAVES_PER_SIMD(2))

@@ -13,7 +13,10 @@ static outcome plan(job *call)
                       "--dtype f64 if they are numbers",
                       in->name, lk_type_name(in->type));
     call->output.shape = in->shape;
-    return type_option(call->options, OPTION_TO, &call->output.type);
+    STEP(type_option(call->options, OPTION_TO, &call->output.type));
+    if (call->output.type < LK_F32 || call->output.type > LK_E5M2FNUZ)
+        return REFUSE("--to takes f32 or a smaller float, not %s", lk_type_name(call->output.type));
+    return DONE;
 }
 
 static lk_status launch(const job *call, lk_stream *stream)

@@ -1,5 +1,5 @@
 /* An A of kernels/gemm.h that lies behind a layout of two axes, m and k. Where the layout has no
- * element, A is zero. It has the interface of gemm_operand.h. */
+ * element, A is zero. It has the interface of operand.h. */
 
 enum { gemm_a_vectors = LK_GEMM_M * LK_GEMM_K / GEMM_WIDTH / LK_GEMM_THREADS };
 typedef LK_STATIC_BUFFER(gemm_vector, gemm_a_vectors) gemm_a_share;

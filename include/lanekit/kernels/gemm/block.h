@@ -1,7 +1,7 @@
 /* A block's work on one tile of C. The including file has defined both operands, as
- * gemm_operand.h does, and the type gemm_a_panel. */
-#include <lanekit/kernels/gemm_epilogue.h>
-#include <lanekit/kernels/gemm_multiply.h>
+ * operand.h does, and the type gemm_a_panel. */
+#include <lanekit/kernels/gemm/epilogue.h>
+#include <lanekit/kernels/gemm/multiply.h>
 
 /* Where the wave's part of the block's tile starts. */
 LK_DEVICE lk_point gemm_wave_corner(void)
