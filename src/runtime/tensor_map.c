@@ -132,8 +132,12 @@ lk_status lk_tensor_map_encode(lk_device *device, lk_tensor_map *map)
                     span);
     ready.lki_box_bytes = (uint32_t)bytes;
     ready.lki_encoded[0] = lk_tensor_map_hash(map);
+    /* cuda.h says that the first element stride is ignored, but the PTX manual that it must be 1.
+     */
+    ready.element_strides[0] = 1;
     if (device->backend->encode_tensor_map)
         TRY(device->backend->encode_tensor_map(device, &ready));
+    ready.element_strides[0] = map->element_strides[0];
     *map = ready;
     return LK_OK;
 }

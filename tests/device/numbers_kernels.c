@@ -30,3 +30,12 @@ LK_KERNEL(roundings, test_args, args, 64)
     default: ROUND_TRIPS(lk_e5m2fnuz); break;
     }
 }
+
+/* The minimum and the maximum of each thread's pair of floats. */
+LK_KERNEL(extremes, test_args, args, 4)
+{
+    const float *pair = (const float *)args.in + 2 * lk_thread_id();
+    float *out = (float *)args.out + 2 * lk_thread_id();
+    out[0] = lk_min(pair[0], pair[1]);
+    out[1] = lk_max(pair[0], pair[1]);
+}

@@ -5,6 +5,7 @@
 
 LK_DECLARE_KERNEL(functions);
 LK_DECLARE_KERNEL(roundings);
+LK_DECLARE_KERNEL(extremes);
 
 enum { N = 1 << 15 };
 
@@ -73,4 +74,15 @@ TEST(saturation_and_stochastic_rounding)
     }
 }
 
-DEVICE_TESTS(T(functions_keep_their_stated_error), T(saturation_and_stochastic_rounding))
+/* As AMD's manuals define v_min_f32 and v_max_f32, and the PTX manual min and max. */
+TEST(negative_zero_is_the_lesser_and_nan_loses)
+{
+    const float in[4][2] = {{0, -0.0F}, {-0.0F, 0}, {NAN, 2}, {-3, NAN}},
+                expected[4][2] = {{-0.0F, 0}, {-0.0F, 0}, {2, 2}, {-3, -3}};
+    float out[4][2] = {{0}};
+    run(&extremes, 1, out, sizeof out, (test_args){.in = on_device(in, sizeof in)});
+    assert_memory_equal(out, expected, sizeof out);
+}
+
+DEVICE_TESTS(T(negative_zero_is_the_lesser_and_nan_loses), T(functions_keep_their_stated_error),
+             T(saturation_and_stochastic_rounding))

@@ -2,7 +2,7 @@
 #ifndef LANEKIT_TARGET_MATH_H
 #define LANEKIT_TARGET_MATH_H
 
-#include <lanekit/target/compiler.h>
+#include <lanekit/target/soft_float.h>
 
 #if LKI_ON_GPU && LKI_NVIDIA
 
@@ -30,11 +30,18 @@ LK_HOST_DEVICE float lki_exp2_normal(float x)
 
 #elif LKI_ON_GPU
 
-#define lki_exp2 __builtin_exp2f
 #if __has_builtin(__builtin_amdgcn_exp2f)
+#define lki_exp2 __builtin_exp2f
 #define lki_exp2_normal __builtin_amdgcn_exp2f
 #else
-#define lki_exp2_normal __builtin_exp2f /* which was the bare instruction then */
+/* In these compilers it is the bare instruction, which gives zero for a subnormal result. */
+#define lki_exp2_normal __builtin_exp2f
+
+LK_HOST_DEVICE float lki_exp2(float x)
+{
+    bool tiny = x < -126;
+    return lki_exp2_normal(tiny ? x + 64 : x) * (tiny ? 0x1p-64F : 1.0F);
+}
 #endif
 #define lki_rsqrt __builtin_amdgcn_rsqf
 #define lki_fma __builtin_fmaf
@@ -57,14 +64,15 @@ LK_HOST_DEVICE float lki_rsqrt(float x)
     return (float)(1 / __builtin_sqrt(x > -0x1p-126F && x < 0x1p-126F ? (double)x * 0 : (double)x));
 }
 
+/* On every GPU, -0 is below +0. */
 LK_HOST_DEVICE float lki_fminf(float a, float b)
 {
-    return b < a || a != a ? b : a;
+    return a == b ? lki_float_of(lki_bits_of(a) | lki_bits_of(b)) : b < a || a != a ? b : a;
 }
 
 LK_HOST_DEVICE float lki_fmaxf(float a, float b)
 {
-    return b > a || a != a ? b : a;
+    return a == b ? lki_float_of(lki_bits_of(a) & lki_bits_of(b)) : b > a || a != a ? b : a;
 }
 
 #endif

@@ -26,7 +26,7 @@
     X(LK_I8,   LK_I8,   8, mfma_i32_32x32x16_i8,    int64_t,   MFMA_I32)     \
     LKI_FP8_ROWS(X, LK_E4M3FNUZ, LK_E5M2FNUZ, mfma_f32_32x32x16, , int64_t, MFMA_F32)
 #elif LKI_ISA == LKI_CDNA4
-/* The layouts of the deeper ones are those that Composable Kernel states for them. */
+/* The deeper ones follow the same rule of layout, in section 7.1.4 of the CDNA 4 manual. */
 #define LKI_MATRIX_INSTRUCTIONS(X)                                           \
     X(LK_F16,  LK_F16,  16, mfma_f32_32x32x16_f16,  lki_f16v8,  MFMA_F32)    \
     X(LK_BF16, LK_BF16, 16, mfma_f32_32x32x16_bf16, lki_bf16v8, MFMA_F32)    \

@@ -7,7 +7,8 @@
 #include <lanekit/tensor_map.h>
 
 #define LKI_HAS_TMA LKI_NVIDIA
-/* What TMA fills with when it is asked for NaN, which is one in f16, bf16, f32 and f64. */
+/* What TMA fills with when it is asked for NaN, which is one in f16, bf16, f32 and f64. NVIDIA does
+ * not give the bits; others have measured them on Blackwell. */
 #define LKI_TMA_NAN UINT64_C(0x7FF77FF77FF77FF7)
 
 #if LKI_ON_GPU && !LKI_NVIDIA

@@ -81,7 +81,8 @@ typedef struct walk {
     const lk_tensor_map *map;
     int rank;
     const int *corner;
-    char *next; /* in the tile, before the swizzle */
+    uint64_t columns; /* that count as inside the tensor */
+    char *next;       /* in the tile, before the swizzle */
     uint32_t steps[LK_MAX_MAP_RANK];
     bool done;
 } walk;
@@ -99,8 +100,8 @@ static bool next_element(walk *at, char **shared, char **global)
     *global = map->base;
     for (int i = 0; i < at->rank && *global; i++) {
         uint64_t index = (uint64_t)((int64_t)at->corner[i] + at->steps[i]);
-        *global = index < map->dims[i] ? *global + index * (i == 0 ? element : map->strides[i - 1])
-                                       : NULL;
+        bool inside = index < (i == 0 ? at->columns : map->dims[i]);
+        *global = inside ? *global + index * (i == 0 ? element : map->strides[i - 1]) : NULL;
     }
     at->next += element;
     int axis = 0;
@@ -128,7 +129,7 @@ void lk_emu_tensor_load(char *tile, const lk_tensor_map *map, int rank, const in
     static const uint16_t nan[4] = {0x7FF7, 0x7FF7, 0x7FF7, 0x7FF7}, zero[4];
     check_corner(map, rank, corner, false, CALLER);
     size_t element = lk_type_bytes(map->type);
-    walk at = {.map = map, .rank = rank, .corner = corner, .next = tile};
+    walk at = {.map = map, .rank = rank, .corner = corner, .columns = map->dims[0], .next = tile};
     for (char *shared, *global; next_element(&at, &shared, &global);) {
         if (lki_running_block()->check && global)
             lki_check_range(global, element, ACCESS_READ, CALLER);
@@ -146,7 +147,9 @@ void lk_emu_tensor_store(const lk_tensor_map *map, int rank, const int *corner, 
     check_corner(map, rank, corner, true, CALLER);
     int element = (int)lk_type_bytes(map->type);
     bool checks = lki_running_block()->check != NULL;
-    walk at = {.map = map, .rank = rank, .corner = corner, .next = tile};
+    /* A store writes whole chunks of 16 bytes, even past the end of a row. */
+    uint64_t columns = (uint64_t)lk_align_up((int64_t)map->dims[0], 16 / element);
+    walk at = {.map = map, .rank = rank, .corner = corner, .columns = columns, .next = tile};
     for (char *shared, *global; next_element(&at, &shared, &global);) {
         if (global && checks)
             lki_check_range(shared, (size_t)element, ACCESS_READ, CALLER);

@@ -24,6 +24,15 @@ LK_DEVICE void lki_fence(lk_scope scope)
                                   LKI_HIP_SCOPE(atomic.scope));                 \
         LKI_COPY(&old, &value, sizeof value);                                   \
     }
+
+/* Unless told, recent clang assumes that no atomic reaches fine-grained or remote memory, and picks
+ * instructions that do nothing there. */
+#if __has_attribute(atomic)
+#define LKI_ON_ANY_MEMORY __attribute__((atomic(fine_grained_memory, remote_memory)))
+#else
+#define LKI_ON_ANY_MEMORY
+#endif
+
 #define LKI_FETCH_INTEGER(op)                   \
     switch (atomic.type) {                      \
     case LK_I32: LKI_FETCH(op, int32_t) break;  \
@@ -89,15 +98,34 @@ LK_DEVICE uint64_t lki_unsafe_add(lki_atomic atomic)
     return old;
 }
 
+LK_DEVICE uint64_t lki_fetch_on_any_memory(lki_atomic atomic)
+{
+    uint64_t old = 0;
+    LKI_ON_ANY_MEMORY
+    {
+        if (atomic.type == LK_F32)
+            LKI_FETCH(fetch_add, float)
+        else if (atomic.type == LK_F64)
+            LKI_FETCH(fetch_add, double)
+        else if (atomic.op == LKI_ATOMIC_MIN)
+            LKI_FETCH_INTEGER(fetch_min)
+        else
+            LKI_FETCH_INTEGER(fetch_max)
+    }
+    return old;
+}
+
+/* PCIe has an integer add, an exchange and a compare-and-swap, and no other atomic. */
 LK_DEVICE uint64_t lki_atomic_instruction(lki_atomic atomic)
 {
     uint64_t old = 0;
+    bool adds_floats =
+        atomic.op == LKI_ATOMIC_ADD && (atomic.type == LK_F32 || atomic.type == LK_F64);
+    bool compares = atomic.op == LKI_ATOMIC_MIN || atomic.op == LKI_ATOMIC_MAX;
     if (atomic.op == LKI_ATOMIC_ADD_UNSAFE)
         old = lki_unsafe_add(atomic);
-    else if (atomic.op == LKI_ATOMIC_ADD && atomic.type == LK_F32)
-        LKI_FETCH(fetch_add, float)
-    else if (atomic.op == LKI_ATOMIC_ADD && atomic.type == LK_F64)
-        LKI_FETCH(fetch_add, double)
+    else if (adds_floats || (compares && atomic.scope == LK_SCOPE_SYSTEM))
+        old = lki_fetch_on_any_memory(atomic);
     else if (atomic.op == LKI_ATOMIC_ADD)
         LKI_FETCH_INTEGER(fetch_add)
     else if (atomic.op == LKI_ATOMIC_MIN)

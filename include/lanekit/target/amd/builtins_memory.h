@@ -5,7 +5,8 @@
 #include <lanekit/target/amd/builtins.h>
 
 /* Word 3 of a raw buffer descriptor, and the cache bits that LLVM's memory model gives a
- * non-temporal access and a relaxed atomic one of device and of system scope. */
+ * non-temporal access and a relaxed atomic one of device and of system scope. The words are
+ * Composable Kernel's: a format that is not "invalid" and, on RDNA, the raw range check. */
 /* clang-format off */
 #if LKI_ISA == LKI_CDNA2   /* glc 1, slc 2 */
 enum { LKI_WORD3 = 0x00020000, LKI_LOAD_STREAMING = 3, LKI_LOAD_DEVICE = 1, LKI_LOAD_SYSTEM = 1,
@@ -81,7 +82,11 @@ LKI_DECLARE_RAW(128, "v4i32");
                                    : instruction(__VA_ARGS__, LKI_##KIND##_SYSTEM))
 
 LK_DEVICE void lki_buffer_load(void *to, int bytes, lki_range range, uint32_t voffset,
-                               uint32_t soffset, int cache){
+                               uint32_t soffset, int cache)
+{
+    /* To the compiler this is a plain load, which it would lift out of a loop or make only once. */
+    if (cache == LK_CACHE_DEVICE || cache == LK_CACHE_SYSTEM)
+        __asm__ volatile("" ::: "memory");
 #define LKI_ACCESS(bits)                                                                  \
     {                                                                                     \
         lki_b##bits value = LKI_BY_CACHE(LOAD, LKI_RAW_LOAD(bits), lki_descriptor(range), \

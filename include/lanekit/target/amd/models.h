@@ -5,20 +5,21 @@
 #include <lanekit/target/emu/machine.h>
 
 /* The range check takes each dword of a vector on its own, and a dword that straddles the end is
- * wholly invalid. Sources disagree on whether soffset counts; here it does not, so that nothing
- * can come to rest on it. Returns how many leading bytes are valid. */
-LK_DEVICE int lki_buffer_valid_bytes(int bytes, lki_range range, uint32_t voffset)
+ * wholly invalid. By the ISA manuals soffset counts on RDNA, and not on CDNA. Returns how many
+ * leading bytes are valid. */
+LK_DEVICE int lki_buffer_valid_bytes(int bytes, lki_range range, uint32_t voffset, uint32_t soffset)
 {
-    if (LKI_LIKELY((uint64_t)voffset + (uint32_t)bytes <= range.bytes))
+    uint64_t offset = (uint64_t)voffset + (LKI_RDNA ? soffset : 0);
+    if (LKI_LIKELY(offset + (uint32_t)bytes <= range.bytes))
         return bytes;
-    return bytes > 4 && voffset < range.bytes ? (int)(range.bytes - voffset) & ~3 : 0;
+    return bytes > 4 && offset < range.bytes ? (int)(range.bytes - offset) & ~3 : 0;
 }
 
 LK_DEVICE void lki_buffer_load(void *to, int bytes, lki_range range, uint32_t voffset,
                                uint32_t soffset, int cache)
 {
     (void)cache;
-    int valid = lki_buffer_valid_bytes(bytes, range, voffset);
+    int valid = lki_buffer_valid_bytes(bytes, range, voffset, soffset);
     const char *from = range.base + voffset + soffset;
     if (LKI_LIKELY(valid == bytes)) {
         lki_read(to, LK_SPACE_GLOBAL, from, bytes, bytes < 4 ? bytes : 4);
@@ -35,7 +36,7 @@ LK_DEVICE void lki_buffer_store(const void *from, int bytes, lki_range range, ui
                                 uint32_t soffset, int cache)
 {
     (void)cache;
-    int valid = lki_buffer_valid_bytes(bytes, range, voffset);
+    int valid = lki_buffer_valid_bytes(bytes, range, voffset, soffset);
     char *to = range.base + voffset + soffset;
     if (LKI_LIKELY(valid == bytes)) {
         lki_write(LK_SPACE_GLOBAL, to, from, bytes, bytes < 4 ? bytes : 4);
