@@ -96,12 +96,12 @@ enum { LKI_STRIP_PARTNERS = 1, LKI_STRIP_FIRST_PARTNER = LK_MMA_SIZE };
 LK_DEVICE void lki_strip_operand(uint32_t *operand, const uint32_t *strip, int step,
                                  const char *site)
 {
-    int lane = lki_lane_id();
     LKI_UNROLL
     for (int i = 0; i < 4; i++) {
-        uint32_t own = operand[i] = strip[4 * step + i];
+        operand[i] = strip[4 * step + i];
         if (LKI_ISA == LKI_RDNA3) {
-            uint32_t other = lki_shuffle(own, lane ^ 16, UINT64_MAX, site);
+            int lane = lki_lane_id();
+            uint32_t own = operand[i], other = lki_shuffle(own, lane ^ 16, UINT64_MAX, site);
             operand[i] = lane < 16 ? own : other;
             operand[4 + i] = lane < 16 ? other : own;
         }
