@@ -13,7 +13,7 @@ static char path[] = "/tmp/lanekit-tuning-XXXXXX";
 
 static int set_up(__attribute__((unused)) void **state)
 {
-    strcpy(path + sizeof path - 7, "XXXXXX");
+    memset(path + sizeof path - 7, 'X', 6);
     unsetenv("LANEKIT_TUNING");
     return close(mkstemp(path)) || lk_device_open("emu:gfx942", &device) != LK_OK;
 }
