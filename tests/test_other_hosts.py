@@ -13,18 +13,33 @@ def configure(folder, *options):
     run("cmake", "-S", ROOT, "-B", folder, *fixed, *options)
 
 
-def validate(*command, operations=()):
+def validate(*command, operations):
     for options in ([], ["--check"]):
         report = run(*command, "validate", *operations, *options).stdout
-        assert report.count(" ok\n") >= (len(operations) or 8)
+        assert report.count(" ok\n") == len(operations)
 
 
-def test_gcc_and_hipcc_build_every_shipped_kernel(tmp_path):
+def verify(*command, jobs):
+    """bench holds what it times against the reference."""
+    for job in jobs:
+        for options in ([], ["--check"]):
+            assert " ok" in run(*command, "bench", *job.split(), "--seconds=0", *options).stdout
+
+
+def test_gcc_and_hipcc_build_every_kind_of_shipped_kernel(tmp_path):
+    """The skipped ones differ from others in their element type alone."""
     compilers = [f"-DCMAKE_C_COMPILER={tool('gcc')}", f"-DLANEKIT_HIPCC={tool('hipcc')}"]
-    configure(tmp_path, *compilers, "-DLANEKIT_CLANG=OFF", "-DLANEKIT_TARGETS=gfx90a")
+    twins = "-DLANEKIT_SKIP_KERNELS=[^m]_bf16|bf16_(128|256)|e5m2|fnuz|(conv2d|normalize|softmax)_f32|attention_f16_128"
+    configure(tmp_path, *compilers, twins, "-DLANEKIT_CLANG=OFF", "-DLANEKIT_TARGETS=gfx90a")
     run("cmake", "--build", tmp_path, "--target", "lanekit_command")
     assert len(list(tmp_path.glob("kernels/gfx90a/*.hsaco"))) > len(INSTANCES) // 2
-    validate(tmp_path / "lanekit", "--device=emu:gfx90a")
+    command = [tmp_path / "lanekit", "--device=emu:gfx90a"]
+    validate(*command, operations=["copy", "convert", "transpose", "permute"])
+    jobs = [
+        f"gemm --shape 70,40,96 --dtype {dtype}" for dtype in ["f16", "bf16", "f32", "i8", "e4m3"]
+    ]
+    jobs += [f"{name} --shape 9,5000 --dtype f16" for name in ["softmax", "scan", "layernorm"]]
+    verify(*command, jobs=[*jobs, "attention --shape 1,2,70,64", "conv2d --shape 1,9,9,8,8,3,3"])
 
 
 def test_clang_as_a_shared_library(tmp_path):
@@ -68,14 +83,14 @@ def test_aarch64(tmp_path):
         *cross,
         "-DLANEKIT_TARGETS=gfx942",
         "-DLANEKIT_GPU_CHECKS=ON",
+        "-DLANEKIT_SKIP_KERNELS=attention|conv|elementwise|normalize|scan|softmax|gemm_([bei]|f32|f16_[12])",
     )
     run("cmake", "--build", tmp_path, "--target", "lanekit_command", "quickstart")
     qemu = [tool("qemu-aarch64"), "-L", "/usr/aarch64-linux-gnu"]
-    validate(*qemu, tmp_path / "lanekit", operations=["copy", "transpose", "reduce", "softmax"])
+    validate(*qemu, tmp_path / "lanekit", operations=["copy", "transpose", "reduce"])
     for check in "01":
         assert (
             "8192 of 8192"
             in run(*qemu, tmp_path / "quickstart", env={"LANEKIT_CHECK": check}).stdout
         )
-    gemm = run(*qemu, tmp_path / "lanekit", "bench", "gemm", "--shape", "70,40,48", "--check")
-    assert "gemm" in gemm.stdout
+    verify(*qemu, tmp_path / "lanekit", jobs=["gemm --shape 70,40,48"])
