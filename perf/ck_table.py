@@ -38,6 +38,7 @@ def compile_times(folder: Path) -> dict[str, float]:
         "included": kernel_build("gfx942", folder / "empty.c", out),
         "quickstart": kernel_build("gfx942", ROOT / "examples/quickstart/reverse.c", out),
         "gemm": kernel_build("gfx942", GEMM, out),
+        "fused": kernel_build("gfx942", GEMM.with_stem(f"{GEMM.stem}_fused"), out),
     }
     rounds = [
         {name: cpu_seconds(*steps, runs=1) for name, steps in commands.items()}
@@ -80,6 +81,7 @@ def main() -> None:
         "including <lanekit/device.h>": times["included"] - times["bare"],
         "the quickstart's code object": times["quickstart"],
         "the GEMM's code object": times["gemm"],
+        "the same with every fused epilogue": times["fused"],
     }
     lines = [
         (label, *(f"{seconds / unit:.2f}" for unit in (1, times["genco"], times["whole"])))

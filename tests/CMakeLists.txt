@@ -19,6 +19,7 @@ endfunction()
 add_subdirectory(../examples/bugs bugs)
 add_subdirectory(../examples/gpt2 gpt2)
 add_subdirectory(../examples/tutorial tutorial)
+add_subdirectory(../examples/int4_gemm int4_gemm)
 
 # The command without its main, for tests that go through its table of operations.
 add_library(command_parts STATIC "$<FILTER:$<TARGET_OBJECTS:lanekit_command>,EXCLUDE,/cli/main\\.c>" ${command_kernels})

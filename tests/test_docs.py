@@ -56,3 +56,12 @@ def test_the_tutorial_runs_clean(arch):
         env={"LANEKIT_DEVICE": f"emu:{arch}", "LANEKIT_CHECK": "1"},
     )
     assert len(re.findall(r": (\d+) of \1 values", done.stdout)) == 5 and not done.stderr
+
+
+@each_target
+def test_the_int4_example_runs_clean(arch):
+    done = run(
+        BUILD / "tests/int4_gemm/int4_gemm",
+        env={"LANEKIT_DEVICE": f"emu:{arch}", "LANEKIT_CHECK": "1"},
+    )
+    assert re.search(r"\b(\d+) of \1 values are right", done.stdout) and not done.stderr

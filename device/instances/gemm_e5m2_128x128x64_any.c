@@ -10,4 +10,4 @@
 #if !LK_MMA_HAS_FP8
 #define LK_GEMM_MMA_TYPE lk_bf16 /* which holds every value exactly */
 #endif
-#include <lanekit/kernels/gemm.h>
+#include "shipped_gemm.h"

@@ -5,4 +5,4 @@
 #define LK_GEMM_K 64
 #define LK_GEMM_TRANSPOSE_A LK_GEMM_EITHER
 #define LK_GEMM_TRANSPOSE_B LK_GEMM_EITHER
-#include <lanekit/kernels/gemm.h>
+#include "shipped_gemm.h"

@@ -3,4 +3,4 @@
 #define LK_GEMM_M 256
 #define LK_GEMM_N 128
 #define LK_GEMM_K 32
-#include <lanekit/kernels/gemm.h>
+#include "shipped_gemm.h"

@@ -10,4 +10,4 @@
 #if !LK_MMA_HAS_F32
 #define LK_GEMM_WITHOUT_MATRIX_CORES
 #endif
-#include <lanekit/kernels/gemm.h>
+#include "shipped_gemm.h"

@@ -66,7 +66,7 @@ LK_HOST_DEVICE float lk_exp(float x)
     return lk_exp2(power) * lk_fma(lost, ln2, 1.0F);
 }
 
-/* Horner's rule, highest power first. The coefficients below are minimax fits. */
+/* Horner's rule, highest power first. The coefficients below are minimax fits, or Taylor's. */
 #define LKI_POLYNOMIAL(x, ...)                                                      \
     __extension__({                                                                 \
         const float lki_terms[] = {__VA_ARGS__};                                    \
@@ -105,6 +105,41 @@ LK_HOST_DEVICE float lk_rsqrt(float x)
 {
     bool tiny = x < 0x1p-126F;
     return lki_rsqrt(tiny ? x * 0x1p24F : x) * (tiny ? 0x1p12F : 1.0F);
+}
+
+/* sin(x + turns * pi / 2). Not the hardware's sine, whose error grows with the angle. */
+LK_HOST_DEVICE float lki_turned_sine(float x, int turns)
+{
+    bool reducible = lki_fabsf(x) <= 0x1p28F;
+    double nearest = __builtin_rint((reducible ? (double)x : 0) * 0x1.45f306dc9c883p-1);
+    float r = (float)((double)x - nearest * 0x1.921fb54442d18p0), square = r * r;
+    turns += (int)nearest;
+    float sine =
+        r * LKI_POLYNOMIAL(square, 1.0F / 362880, -1.0F / 5040, 1.0F / 120, -1.0F / 6, 1.0F);
+    float cosine = LKI_POLYNOMIAL(square, 1.0F / 40320, -1.0F / 720, 1.0F / 24, -0.5F, 1.0F);
+    float value = turns & 1 ? cosine : sine;
+    return !reducible ? lki_float_of(0x7FC00000) : turns & 2 ? -value : value;
+}
+
+/* Both give NaN beyond 2^28, where neighbouring floats are five turns apart. */
+LK_HOST_DEVICE float lk_sin(float x)
+{
+    return lki_turned_sine(x, 0);
+}
+
+LK_HOST_DEVICE float lk_cos(float x)
+{
+    return lki_turned_sine(x, 1);
+}
+
+LK_HOST_DEVICE float lk_sqrt(float x)
+{
+    return __builtin_sqrtf(x);
+}
+
+LK_HOST_DEVICE float lk_floor(float x)
+{
+    return __builtin_floorf(x);
 }
 
 LK_HOST_DEVICE float lk_tanh(float x)

@@ -72,11 +72,12 @@ LK_API lk_status lk_reduce_rows(lk_stream *stream, lk_reduction reduction, lk_ty
 LK_API lk_status lk_scan_rows(lk_stream *stream, lk_type type, void *out, const void *in,
                               int64_t rows, int64_t columns);
 
-/* C = activation(alpha * scales * A B + beta * C + bias), with sums in f32, or in i32 for i8.
- * Start from LK_GEMM_PROBLEM, which sets the defaults and lets the struct grow. */
+/* C = activation(alpha * scales * A B + beta * C + bias), from f16, bf16, f32, i8 or an fp8, with
+ * sums in f32, or in i32 for i8. Start from LK_GEMM_PROBLEM, which sets the defaults and lets the
+ * struct grow. */
 typedef struct lk_gemm_problem {
     size_t struct_size;
-    lk_type type;     /* of A and B: f16, bf16, f32, i8 or an fp8 */
+    lk_type type;     /* of A and B, or of A if `kernel` has its own for B */
     lk_type out_type; /* of C: f32, f16, bf16, or i32 from i8. If zero: i32 from i8, f32 from an
                          fp8, else `type` */
     int64_t m, n, k;

@@ -3,19 +3,31 @@
 #include <stdio.h>
 #include <string.h>
 
-#define OPERATIONS(X)                                                                           \
-    X(copy)                                                                                     \
-    X(transpose)                                                                                \
-    X(permute)                                                                                  \
-    X(convert)                                                                                  \
-    X(add) X(multiply) X(activate) X(reduce) X(scan) X(softmax) X(layernorm) X(rmsnorm) X(gemm) \
-        X(attention) X(conv2d) X(tensor_map_transpose) X(cluster_histogram)
-#define DECLARE(name) extern const operation name##_operation;
-#define ADDRESS(name) &name##_operation,
+extern const operation copy_operation, transpose_operation, permute_operation, convert_operation,
+    add_operation, multiply_operation, activate_operation, reduce_operation, scan_operation,
+    softmax_operation, layernorm_operation, rmsnorm_operation, gemm_operation, attention_operation,
+    conv2d_operation, tensor_map_transpose_operation, cluster_histogram_operation;
 
-OPERATIONS(DECLARE)
-
-const operation *const operations[] = {OPERATIONS(ADDRESS) NULL};
+const operation *const operations[] = {
+    &copy_operation,
+    &transpose_operation,
+    &permute_operation,
+    &convert_operation,
+    &add_operation,
+    &multiply_operation,
+    &activate_operation,
+    &reduce_operation,
+    &scan_operation,
+    &softmax_operation,
+    &layernorm_operation,
+    &rmsnorm_operation,
+    &gemm_operation,
+    &attention_operation,
+    &conv2d_operation,
+    &tensor_map_transpose_operation,
+    &cluster_histogram_operation,
+    NULL,
+};
 
 static void append(char *list, size_t capacity, const char *name)
 {

@@ -13,7 +13,7 @@ typedef struct gemm_instance {
     lk_type a_type, b_type;
     int b_packing;
     int transpose_a, transpose_b; /* 0, 1 or LK_GEMM_EITHER */
-    bool has_own_epilogue, sums_integers;
+    bool has_own_epilogue, sums_integers, is_unfused;
 } gemm_instance;
 
 /* Checks all but the pointers, and fills in the defaults. */

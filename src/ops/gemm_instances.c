@@ -10,6 +10,7 @@
 
 #define INSTANCES(X)                \
     X(gemm_f16_256x128x32)          \
+    X(gemm_f16_256x128x32_fused)    \
     X(gemm_f16_256x128x32_kn)       \
     X(gemm_f16_128x128x64_any)      \
     X(gemm_f16_64x64x64_any)        \
@@ -48,7 +49,8 @@ static bool describe(const lk_kernel *kernel, gemm_instance *instance)
                                 fact(note, LKI_GEMM_TRANSPOSES) % 16,
                                 fact(note, LKI_GEMM_TRANSPOSES) / 16,
                                 (fact(note, LKI_GEMM_FLAGS) & 1) != 0,
-                                (fact(note, LKI_GEMM_FLAGS) & 2) != 0};
+                                (fact(note, LKI_GEMM_FLAGS) & 2) != 0,
+                                (fact(note, LKI_GEMM_FLAGS) & 4) != 0};
     return fact(note, LKI_GEMM_MARK) == 'G';
 }
 
@@ -63,6 +65,9 @@ static const char *objection(const gemm_instance *instance, const lk_gemm_proble
         return p->transpose_b ? "takes no transposed B" : "needs a transposed B";
     if (instance->has_own_epilogue && (p->split_k > 1 || p->out_type == LK_I32))
         return "has an epilogue of its own, so it neither splits k nor stores i32";
+    if (instance->is_unfused &&
+        (p->a_scales || p->b_scales || p->beta != 0 || p->bias || p->activation))
+        return "takes no scales, beta, bias or activation";
     if (p->out_type == LK_I32 && !instance->sums_integers)
         return "sums floats, so it stores no i32";
     int packing = instance->b_packing;
@@ -130,6 +135,10 @@ lk_status lki_find_gemm_instance(lk_device *device, const lk_gemm_problem *whole
             TRY(find_named(name, found));
     }
     if (whole->kernel || name) {
+        if (found->a_type != whole->type)
+            return INVALID("gemm: %s takes an A of %s, and the problem's type is %s",
+                           found->kernel->name, lk_type_name(found->a_type),
+                           lk_type_name(whole->type));
         const char *why = objection(found, whole);
         return why ? INVALID("gemm: %s %s", found->kernel->name, why) : LK_OK;
     }

@@ -12,6 +12,15 @@ LK_KERNEL(functions, test_args, args, 64)
     lk_store(lk_bind_global((float *)args.out, 6 * args.n), 6 * at, &results);
 }
 
+LK_KERNEL(angles_and_roots, test_args, args, 64)
+{
+    int at = lk_block_id(LK_X) * 64 + lk_thread_id();
+    float x = ((const float *)args.in)[at];
+    LK_STATIC_BUFFER(float, 4) results;
+    LK_ASSIGN(results, lk_sin(x), lk_cos(x), lk_sqrt(lk_abs(x)), lk_floor(x));
+    lk_store(lk_bind_global((float *)args.out, 4 * args.n), 4 * at, &results);
+}
+
 #define ROUND_TRIPS(T)                               \
     out[0] = lk_to_f32(LK_CONVERT_SATURATING(T, x)); \
     out[1] = lk_to_f32(LK_CONVERT_STOCHASTIC(T, x, lk_random((uint64_t)args.n, (uint64_t)at)))

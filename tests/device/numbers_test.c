@@ -4,6 +4,7 @@
 #include <math.h>
 
 LK_DECLARE_KERNEL(functions);
+LK_DECLARE_KERNEL(angles_and_roots);
 LK_DECLARE_KERNEL(roundings);
 LK_DECLARE_KERNEL(extremes);
 
@@ -34,6 +35,23 @@ TEST(functions_keep_their_stated_error)
             if (!same && !(fabs(out[i][f] - exact[f]) <= ulps[f] * ulp))
                 fail_msg("function %d of %a is %a, not %a", f, x, out[i][f], exact[f]);
         }
+    }
+}
+
+TEST(sines_stay_accurate_at_large_angles)
+{
+    static float in[N] = {INFINITY, NAN, 0x1p29F}, out[N][4];
+    for (int i = 3; i < N; i++)
+        in[i] = ldexpf((float)(lk_random(2, (uint64_t)i) * 0x1p-31 - 1), i % 40 - 11);
+    run(&angles_and_roots, N / 64, out, sizeof out,
+        (test_args){.in = on_device(in, sizeof in), .n = N});
+    for (int i = 0; i < 3; i++)
+        assert_true(isnan(out[i][0]) && isnan(out[i][1]));
+    for (int i = 3; i < N; i++) {
+        double x = in[i];
+        assert_true(fabs(out[i][0] - sin(x)) <= 2e-7 && fabs(out[i][1] - cos(x)) <= 2e-7);
+        assert_true(fabs(out[i][2] - sqrt(fabs(x))) <= 0x1p-23 * out[i][2] &&
+                    out[i][3] == floor(x));
     }
 }
 
@@ -84,5 +102,5 @@ TEST(negative_zero_is_the_lesser_and_nan_loses)
     assert_memory_equal(out, expected, sizeof out);
 }
 
-DEVICE_TESTS(T(negative_zero_is_the_lesser_and_nan_loses), T(functions_keep_their_stated_error),
-             T(saturation_and_stochastic_rounding))
+DEVICE_TESTS(T(sines_stay_accurate_at_large_angles), T(negative_zero_is_the_lesser_and_nan_loses),
+             T(functions_keep_their_stated_error), T(saturation_and_stochastic_rounding))

@@ -8,9 +8,10 @@
  *
  *     LK_GEMM_TRANSPOSE_A, _B             1 if A is k x m, or B is n x k; or LK_GEMM_EITHER
  *     LK_GEMM_EPILOGUE(sum, row, column)  the float to store, after the problem's own epilogue
- *     LK_GEMM_LOAD_A(stored, row, k)      the number that an element in memory stands for
- *     LK_GEMM_LOAD_B(stored, column, k)
+ *     LK_GEMM_LOAD_A(stored, row, at)     the number that `stored` stands for at k = at
+ *     LK_GEMM_LOAD_B(stored, column, at)
  *     LK_GEMM_B_TYPE, LK_GEMM_B_PACKING   B's type in memory, and how many k's one of it holds
+ *     LK_GEMM_UNFUSED                     leave out the scales, addend, bias and activation
  *     LK_GEMM_MMA_TYPE                    the type to multiply in
  *     LK_GEMM_WITHOUT_MATRIX_CORES        multiply floats with plain FMAs
  *

@@ -39,7 +39,7 @@ enum {
     LKI_GEMM_B_TYPE,
     LKI_GEMM_B_PACKING,
     LKI_GEMM_TRANSPOSES, /* A's, and 16 times B's */
-    LKI_GEMM_FLAGS,      /* 1 for an epilogue of its own, 2 for sums of integers */
+    LKI_GEMM_FLAGS,      /* 1 for an epilogue of its own, 2 for sums of integers, 4 if unfused */
 };
 #define LKI_GEMM_FACT(which, value) ((uint64_t)(value) << 8 * (which))
 

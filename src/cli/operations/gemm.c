@@ -11,7 +11,15 @@ static int64_t matrices_in(const tensor *input)
     return count_before(&input->shape, 2);
 }
 
-/* Its pointers are NULL until the job is on the device. */
+/* Until the job is on the device, a stand-in tells the library that there will be some. */
+static const float *floats_of(const job *call, int input)
+{
+    static const float stand_in;
+    bool awaited = call->inputs[input].name && !call->device_inputs[input];
+    return awaited && count_of(&call->inputs[input].shape) > 0 ? &stand_in
+                                                               : call->device_inputs[input];
+}
+
 static lk_gemm_problem problem_of(const job *call)
 {
     const options *given = call->options;
@@ -41,9 +49,9 @@ static lk_gemm_problem problem_of(const job *call)
     p.b = call->device_inputs[B];
     p.c = call->device_output;
     p.addend = call->device_inputs[ADDEND];
-    p.bias = call->device_inputs[BIAS];
-    p.a_scales = call->device_inputs[A_SCALES];
-    p.b_scales = call->device_inputs[B_SCALES];
+    p.bias = floats_of(call, BIAS);
+    p.a_scales = floats_of(call, A_SCALES);
+    p.b_scales = floats_of(call, B_SCALES);
     p.a_scale_per_row = p.a_scales && count_of(&in[A_SCALES].shape) > 1;
     p.b_scale_per_column = p.b_scales && count_of(&in[B_SCALES].shape) > 1;
     p.workspace = call->workspace;
@@ -244,7 +252,7 @@ static const char *const cases[] = {
     "--shape 1,1,1",
     "--shape 256,128,96 --instance gemm_f16_256x128x32_kn",
     "--shape 261,136,72 --instance gemm_f16_256x128x32_kn --out-dtype f32",
-    "--shape 256,128,96 --instance gemm_f16_256x128x32 --transpose-b --activation gelu" FUSED,
+    "--shape 256,128,96 --instance gemm_f16_256x128x32_fused --transpose-b --activation gelu" FUSED,
     "--shape 261,133,72 --instance gemm_f16_256x128x32 --transpose-b",
     "--shape 136,72,136 --instance gemm_f16_128x128x64_any --transpose-a --activation relu",
     "--shape 130,67,133 --out-dtype f32" FUSED,

@@ -1,6 +1,15 @@
 /* The defaults of an instance of kernels/gemm.h, and the sizes and types that follow from it. */
-#include <lanekit/device.h>
 #include <lanekit/kernels/gemm_arguments.h>
+#include <lanekit/matrix.h>
+#include <lanekit/pointer.h>
+#include <lanekit/schedule.h>
+#include <lanekit/shared.h>
+#include <lanekit/tile_copy.h>
+
+/* The rest of the library is for a user's own code. The shipped instances save its parsing. */
+#ifndef LKI_GEMM_ALONE
+#include <lanekit/device.h>
+#endif
 
 #define LK_GEMM_THREADS 256
 
@@ -13,6 +22,10 @@
 #ifndef LK_GEMM_B_PACKING
 #define LK_GEMM_B_PACKING 1
 #endif
+#if defined(LK_GEMM_B_TYPE) && (LK_GEMM_B_PACKING != 2 || !defined(LK_GEMM_LOAD_B))
+LK_STATIC_ASSERT(LK_TYPE_OF(LK_GEMM_B_TYPE) != LK_I4X2,
+                 "a B of lk_i4x2 needs LK_GEMM_B_PACKING 2 and an LK_GEMM_LOAD_B");
+#endif
 #if (defined(LK_GEMM_MMA_TYPE) || defined(LK_GEMM_B_TYPE)) && !defined(LK_GEMM_LOAD_B)
 #define LK_GEMM_LOAD_B(stored, column, k) (stored)
 #endif
@@ -24,6 +37,11 @@
 #endif
 #ifndef LK_GEMM_B_TYPE
 #define LK_GEMM_B_TYPE LK_GEMM_TYPE
+#endif
+#ifdef LK_GEMM_UNFUSED
+#define GEMM_UNFUSED 1
+#else
+#define GEMM_UNFUSED 0
 #endif
 #ifdef LK_GEMM_EPILOGUE
 #define GEMM_OWN_EPILOGUE 1
@@ -79,4 +97,5 @@ typedef struct gemm_panel {
      LKI_GEMM_FACT(LKI_GEMM_B_TYPE, LK_TYPE_OF(LK_GEMM_B_TYPE)) |                          \
      LKI_GEMM_FACT(LKI_GEMM_B_PACKING, LK_GEMM_B_PACKING) |                                \
      LKI_GEMM_FACT(LKI_GEMM_TRANSPOSES, LK_GEMM_TRANSPOSE_A + 16 * LK_GEMM_TRANSPOSE_B) |  \
-     LKI_GEMM_FACT(LKI_GEMM_FLAGS, GEMM_OWN_EPILOGUE + 2 * (LK_TYPE_OF(gemm_sum) == LK_I32)))
+     LKI_GEMM_FACT(LKI_GEMM_FLAGS,                                                         \
+                   GEMM_OWN_EPILOGUE + 2 * (LK_TYPE_OF(gemm_sum) == LK_I32) + 4 * GEMM_UNFUSED))

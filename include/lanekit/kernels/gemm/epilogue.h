@@ -1,7 +1,7 @@
 /* From a GEMM's finished sums to C, eight neighbours in a row at a time. The including file defines
  * the type gemm_sum, and may define LK_GEMM_EPILOGUE. */
-#include <lanekit/device.h>
 #include <lanekit/kernels/gemm_arguments.h>
+#include <lanekit/pointer.h>
 
 enum { GEMM_RUN = 8 };
 typedef LK_STATIC_BUFFER(gemm_sum, GEMM_RUN) gemm_run;
@@ -74,6 +74,37 @@ LK_DEVICE gemm_floats gemm_activate(lk_activation activation, gemm_floats values
     return values;
 }
 
+LK_DEVICE gemm_floats gemm_fuse(lk_gemm_arguments args, gemm_spot spot, gemm_floats values)
+{
+    if (args.a_scales || args.b_scales) {
+        float a_scale = args.a_scales ? args.a_scales[args.a_scale_per_row ? spot.row : 0] : 1.0F;
+        gemm_floats b_scales;
+        if (args.b_scale_per_column)
+            b_scales = gemm_load_columns(args.b_scales, args.n, spot);
+        else
+            LK_FILL(b_scales, args.b_scales ? args.b_scales[0] : 1.0F);
+        LK_STATIC_FOR (i, GEMM_RUN)
+            LK_AT(values, i) *= a_scale * LK_AT(b_scales, i);
+    }
+    if (args.beta != 0) {
+        gemm_floats addend = gemm_load_addend(args.addend, args.out_type, spot);
+        LK_STATIC_FOR (i, GEMM_RUN)
+            LK_AT(values, i) = lk_fma(args.beta, LK_AT(addend, i), LK_AT(values, i));
+    }
+    if (args.bias) {
+        gemm_floats bias = gemm_load_columns(args.bias, args.n, spot);
+        LK_STATIC_FOR (i, GEMM_RUN)
+            LK_AT(values, i) += LK_AT(bias, i);
+    }
+    if (args.activation == LK_ACTIVATION_RELU) {
+        LK_STATIC_FOR (i, GEMM_RUN)
+            LK_AT(values, i) = lk_relu(LK_AT(values, i));
+    } else if (args.activation != LK_ACTIVATION_NONE) {
+        values = gemm_activate(args.activation, values);
+    }
+    return values;
+}
+
 /* Exact, where floats would round above 2^24. It wraps, as the sums do. */
 LK_DEVICE void gemm_finish_integers(lk_gemm_arguments args, gemm_spot spot, gemm_run sums)
 {
@@ -93,36 +124,12 @@ LK_DEVICE void gemm_finish(lk_gemm_arguments args, gemm_spot spot, gemm_run sums
         gemm_finish_integers(args, spot, sums);
         return;
     }
-    float factor = args.has_alpha ? args.alpha : 1.0F;
-    if (args.a_scales)
-        factor *= args.a_scales[args.a_scale_per_row ? spot.row : 0];
-    if (args.b_scales && !args.b_scale_per_column)
-        factor *= args.b_scales[0];
     gemm_floats values;
     LK_STATIC_FOR (i, GEMM_RUN)
-        LK_AT(values, i) = (float)LK_AT(sums, i) * factor;
-
-    if (args.b_scale_per_column) {
-        gemm_floats scales = gemm_load_columns(args.b_scales, args.n, spot);
-        LK_STATIC_FOR (i, GEMM_RUN)
-            LK_AT(values, i) *= LK_AT(scales, i);
-    }
-    if (args.beta != 0) {
-        gemm_floats addend = gemm_load_addend(args.addend, args.out_type, spot);
-        LK_STATIC_FOR (i, GEMM_RUN)
-            LK_AT(values, i) = lk_fma(args.beta, LK_AT(addend, i), LK_AT(values, i));
-    }
-    if (args.bias) {
-        gemm_floats bias = gemm_load_columns(args.bias, args.n, spot);
-        LK_STATIC_FOR (i, GEMM_RUN)
-            LK_AT(values, i) += LK_AT(bias, i);
-    }
-    if (args.activation == LK_ACTIVATION_RELU) {
-        LK_STATIC_FOR (i, GEMM_RUN)
-            LK_AT(values, i) = lk_relu(LK_AT(values, i));
-    } else if (args.activation != LK_ACTIVATION_NONE) {
-        values = gemm_activate(args.activation, values);
-    }
+        LK_AT(values, i) = (float)LK_AT(sums, i) * (args.has_alpha ? args.alpha : 1.0F);
+#ifndef LK_GEMM_UNFUSED
+    values = gemm_fuse(args, spot, values);
+#endif
 #ifdef LK_GEMM_EPILOGUE
     LK_STATIC_FOR (i, GEMM_RUN)
         if (i < spot.count)
