@@ -99,6 +99,11 @@ endfunction()
 
 # Only the variants stay global, so that one file's builds can be linked side by side.
 function(_lanekit_emulator_build arch kind)
+  get_property(other GLOBAL PROPERTY _lanekit_clang_for_${arch})
+  if(other AND NOT arg__CLANG)
+    set(arg__CLANG ${other})
+    _lanekit_emulator_flags()
+  endif()
   set(object ${work}/${name}.${arch}.${kind}.o)
   set(renames "")
   if(kind STREQUAL "checked")

@@ -16,7 +16,7 @@ function(lanekit_compile_as_source target)
                                              POSITION_INDEPENDENT_CODE ON)
 endfunction()
 
-# clang builds a heavy kernel for the emulator in a sixth of gcc's time, and its objects link with gcc's.
+# clang builds a heavy kernel for the emulator in about half of gcc's time, and its objects link with gcc's.
 set(lanekit_host_clang "")
 if(LANEKIT_CLANG AND NOT CMAKE_C_COMPILER_ID MATCHES "Clang")
   execute_process(COMMAND ${CMAKE_C_COMPILER} -dumpmachine OUTPUT_VARIABLE triple OUTPUT_STRIP_TRAILING_WHITESPACE)

@@ -16,6 +16,11 @@ function(lanekit_skip name reason)
   lanekit_test(${name} sh -c "exit 77")
 endfunction()
 
+# From here on the C compiler emulates gfx942 and sm_90, and clang the rest: both are tested, sooner.
+foreach(arch gfx90a gfx950 gfx1100 gfx1201)
+  set_property(GLOBAL PROPERTY _lanekit_clang_for_${arch} ${lanekit_host_clang})
+endforeach()
+
 add_subdirectory(../examples/bugs bugs)
 add_subdirectory(../examples/gpt2 gpt2)
 add_subdirectory(../examples/tutorial tutorial)

@@ -26,6 +26,10 @@ OPERATIONS = {
 }
 
 
+def operations_with(site):
+    return OPERATIONS.get(site[0].stem, [site[0].stem])
+
+
 @pytest.fixture(scope="module")
 def copy(tmp_path_factory):
     """One build, in which $DROPPED names a barrier to leave out."""
@@ -49,17 +53,24 @@ def copy(tmp_path_factory):
         "-DCMAKE_BUILD_TYPE=Debug",
         "-DLANEKIT_TARGETS=sm_90",
         "-DLANEKIT_NVCC=OFF",
+        "-DLANEKIT_SKIP_KERNELS=convert|elementwise",
     )
-    run("cmake", "--build", folder / "build")
+    run("cmake", "--build", folder / "build", "--target", "lanekit_command")
+    tried = {name for site in SITES for name in operations_with(site)}
     run(
-        folder / "build/lanekit", "validate", "--check", "--device=emu:sm_90", env={"DROPPED": "-1"}
+        folder / "build/lanekit",
+        "validate",
+        *tried,
+        "--check",
+        "--device=emu:sm_90",
+        env={"DROPPED": "-1"},
     )
     return folder
 
 
 @pytest.mark.parametrize("site", SITES, ids=lambda site: f"{site[0]}:{site[1]}")
 def test_each_barrier_is_needed(copy, site):
-    for operation in OPERATIONS.get(site[0].stem, [site[0].stem]):
+    for operation in operations_with(site):
         done = run(
             copy / "build/lanekit",
             "validate",

@@ -123,13 +123,24 @@ def test_shipped_amd_kernels(arch, name):
         assert len(matching("^s_barrier(_wait.*)?$", code)) == 2 and matching("_dpp ", code)
 
 
+def stack_frames(cubin):
+    """Each function's, which holds its spills: attribute 0x11, after the function's number."""
+    dump = run("readelf", "-x", ".nv.info", cubin).stdout
+    words = " ".join(re.findall(r"^  0x\w+ (.{35})", dump, re.M))
+    return [int(size, 16) for size in re.findall(r"04110800 \w{8} (\w{8})", words)]
+
+
+def test_a_stack_frame_would_show(tmp_path):
+    body = "float a[64]; for (int i = 0; i < args.n; i++) a[args.i[i]] = args.c[i]; args.f[0] = a[args.i[0]];"
+    run(*compiler("nvcc"), kernel_file(tmp_path, body), "-o", tmp_path / "out")
+    assert max(stack_frames(tmp_path / "out")) > 0
+
+
 @pytest.mark.parametrize("name", [path.stem for path in INSTANCES if "sm_90" in TARGETS])
-def test_shipped_nvidia_kernels(tmp_path, name):
+def test_shipped_nvidia_kernels(name):
+    tool("nvcc")
     path = BUILD / f"kernels/sm_90/{name}.ptx"
-    usage = run(
-        tool("nvcc"), "-arch=sm_90", "-cubin", "-Xptxas=-v", path, "-o", tmp_path / "out"
-    ).stderr
-    assert " 0 bytes stack frame, 0 bytes spill stores" in usage
+    assert set(stack_frames(path.with_suffix(".cubin"))) == {0}
     assert path.with_suffix(".cubin").read_bytes().startswith(b"\x7fELF")
     assert re.search(r"ld\.global\S*\.(v4|v2\.[ub]64)", path.read_text())
     assert ("mma.sync.aligned.m16n8k" in path.read_text()) == (

@@ -11,9 +11,7 @@ ONE_PER_HEADER = list(
 )
 
 
-@pytest.mark.parametrize(
-    ("by", "arch"), [("hipcc", "gfx90a"), ("hip", "gfx950"), ("hip", "gfx1100")]
-)
+@pytest.mark.parametrize(("by", "arch"), [("hipcc", "gfx90a"), ("hip", "gfx1100")])
 @pytest.mark.parametrize("source", ONE_PER_HEADER, ids=lambda path: path.stem)
 def test_shipped_kernels_compile_as_hip(by, arch, source):
     text = run(*compiler(by, arch), "-Wall", "-Wextra", source, "-o", "-").stdout

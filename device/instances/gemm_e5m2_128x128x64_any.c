@@ -7,7 +7,7 @@
 #define LK_GEMM_K 64
 #define LK_GEMM_TRANSPOSE_A LK_GEMM_EITHER
 #define LK_GEMM_TRANSPOSE_B LK_GEMM_EITHER
-#if !LK_MMA_HAS_FP8
+#if !LKI_FP8_SUITS_LARGE_TILES
 #define LK_GEMM_MMA_TYPE lk_bf16 /* which holds every value exactly */
 #endif
 #include "shipped_gemm.h"

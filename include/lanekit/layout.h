@@ -106,13 +106,6 @@ LK_HOST_DEVICE int lk_layout_length(lk_layout layout, int axis)
     return lki_get(layout.lengths, axis);
 }
 
-LK_HOST_DEVICE void lki_swap_transforms(lki_transform *a, lki_transform *b)
-{
-    lki_transform held = *a;
-    *a = *b;
-    *b = held;
-}
-
 /* Puts a transform on top. It covers `removed` axes from its own on, and shows `added` instead. */
 LK_HOST_DEVICE lk_layout lki_push(lk_layout layout, lki_transform transform, int removed, int added,
                                   int64_t first_length, int64_t second_length, bool fits)
@@ -126,7 +119,11 @@ LK_HOST_DEVICE lk_layout lki_push(lk_layout layout, lki_transform transform, int
         layout.lki_transforms[LK_MAX_TRANSFORMS - 1].kind != LKI_NONE)
         error = LKI_TOO_MANY;
     layout.lki_error = layout.lki_error ? layout.lki_error : error;
-#define LKI_PASS_DOWN(i) lki_swap_transforms(&layout.lki_transforms[i], &transform);
+#define LKI_PASS_DOWN(i)                                                                   \
+    layout.lki_transforms[LK_MAX_TRANSFORMS - 1 - (i)] =                                   \
+        (i) < LK_MAX_TRANSFORMS - 1                                                        \
+            ? layout.lki_transforms[(2 * LK_MAX_TRANSFORMS - 2 - (i)) % LK_MAX_TRANSFORMS] \
+            : transform;
     LKI_FOR_TRANSFORMS(LKI_PASS_DOWN)
 #undef LKI_PASS_DOWN
     layout.lengths =

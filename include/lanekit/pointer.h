@@ -37,17 +37,21 @@ LK_DEVICE void lki_load_from(void *to, int width, int element, const void *addre
         return;
     }
     char copy[64];
-    /* Elements are packed only once all have been asked for, so that the loads fly together. */
-    uint64_t bits[64];
+    /* Small elements are packed only once all have been asked for, so that the loads fly together.
+     */
+    uint32_t small[64];
+    LKI_SET_BYTES(copy, 0, width * element);
     LKI_UNROLL_ON_GPU
     for (int i = 0; i < width; i++) {
-        bits[i] = 0;
+        small[i] = 0;
         if (i < count)
-            lki_pointer_load(&bits[i], from + i * element, element);
+            lki_pointer_load(element < 4 ? (char *)&small[i] : copy + i * element,
+                             from + i * element, element);
     }
     LKI_UNROLL_ON_GPU
     for (int i = 0; i < width; i++)
-        lki_put_bits(copy + i * element, element, bits[i]);
+        if (element < 4)
+            lki_put_bits(copy + i * element, element, small[i]);
     LKI_COPY(to, copy, width * element);
 }
 

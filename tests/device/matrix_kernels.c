@@ -32,8 +32,8 @@ LK_KERNEL(one_instruction, test_args, args, LK_WAVE_SIZE)
         a[i] = ((const uint32_t *)args.in)[lk_lane_id() * 16 + i];
         b[i] = ((const uint32_t *)args.in)[lk_lane_id() * 16 + 8 + i];
     }
-#define IF_ASKED(a_type, b_type, bytes, ...)      \
-    if (args.n == (a_type) && args.n == (b_type)) \
+#define IF_ASKED(a_type, b_type, bytes, ...)     \
+    if (args.n * 33 == (a_type) * 32 + (b_type)) \
         lki_matrix_instructions(a_type, b_type, bytes, d, a, b, LKI_SITE);
     LKI_MATRIX_INSTRUCTIONS(IF_ASKED)
     LK_STATIC_FOR (i, 16)

@@ -173,6 +173,36 @@ TEST(the_main_loop_walks_past_4_gib)
     OK(lk_free(device, b));
 }
 
+/* Five images of 1 GiB, of which the stride takes the four corners. */
+TEST(a_convolution_takes_a_batch_of_over_4_gib)
+{
+    enum { IMAGES = 5, SIDE = 8192, CHANNELS = 8 };
+    const int64_t pixel = CHANNELS * sizeof(lk_f16);
+    char *in = allocate_sparse(pixel * IMAGES * SIDE * SIDE);
+    for (int64_t i = 0; i < 4 * IMAGES; i++) {
+        lk_f16 channels[CHANNELS] = {[3] = LK_CONVERT(lk_f16, (int)i)};
+        int64_t at = (i / 4 * SIDE + i / 2 % 2 * (SIDE - 1)) * SIDE + i % 2 * (SIDE - 1);
+        OK(lk_upload(stream(), in + at * pixel, channels, sizeof channels));
+    }
+    float out[4 * IMAGES];
+    lk_conv2d_problem p = LK_CONV2D_PROBLEM;
+    p.type = LK_F16;
+    p.out_type = LK_F32;
+    p.batch = IMAGES;
+    p.height = p.width = SIDE;
+    p.channels = CHANNELS;
+    p.filters = p.filter_height = p.filter_width = 1;
+    p.stride[0] = p.stride[1] = SIDE - 1;
+    p.in = in;
+    p.weights = ones(0).a;
+    p.out = on_device(NULL, sizeof out);
+    OK(lk_conv2d(stream(), &p));
+    fetch(out, p.out, sizeof out);
+    for (int i = 0; i < 4 * IMAGES; i++)
+        assert_int_equal((int)out[i], i);
+    OK(lk_free(device, in));
+}
+
 TEST(a_users_instance_has_its_own_load_and_epilogue)
 {
     enum { M = 5, N = 131, K = 72 };
@@ -265,5 +295,6 @@ TEST(rows_work_in_place_and_without_weights)
 DEVICE_TESTS(T(a_gemm_keeps_to_its_pitches_and_strides), T(a_split_needs_its_workspace),
              T(a_problem_of_the_first_release_gets_the_defaults), T(matrices_of_c_may_not_overlap),
              T(rows_may_lie_over_4_gib_apart), T(the_main_loop_walks_past_4_gib),
+             T(a_convolution_takes_a_batch_of_over_4_gib),
              T(a_users_instance_has_its_own_load_and_epilogue),
              T(attention_gives_the_log_of_its_sum), T(rows_work_in_place_and_without_weights))

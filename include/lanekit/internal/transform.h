@@ -16,11 +16,16 @@
     LKI_UNROLL                \
     for (int i = 0; i < LK_MAX_TRANSFORMS; i++)
 
-/* Without a loop, a compiler knows each transform's kind before it has copied the code of all
- * kinds.
- */
+/* Without loops, a layout compiles several times as fast. */
 #define LKI_FOR_AXES(X) X(0) X(1) X(2) X(3) X(4) X(5)
+#if LKI_FOLDS_LOOPS_SLOWLY
 #define LKI_FOR_TRANSFORMS(X) X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9)
+#else /* where this loop gives the better code */
+#define LKI_FOR_TRANSFORMS(X)   \
+    LKI_EACH_TRANSFORM (each) { \
+        X(each)                 \
+    }
+#endif
 
 typedef struct lk_index {
     int at[LK_MAX_RANK];

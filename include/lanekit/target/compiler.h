@@ -98,6 +98,13 @@
 #define LK_NO_UNROLL _Pragma("GCC unroll 1")
 #endif
 
+/* gcc copies a loop's whole body before it learns which branches each turn takes. */
+#if defined(__clang__) || defined(__CUDACC__) || defined(LKI_CHECKED)
+#define LKI_FOLDS_LOOPS_SLOWLY 0
+#else
+#define LKI_FOLDS_LOOPS_SLOWLY 1
+#endif
+
 /* For the library's own loops over registers, which a CPU can index. */
 #if LKI_ON_GPU
 #define LKI_UNROLL_ON_GPU LKI_UNROLL

@@ -62,6 +62,9 @@
 #define LK_MMA_HAS_FP8 (LKI_ISA == LKI_CDNA4 || LKI_ISA == LKI_RDNA4 || LKI_NVIDIA)
 #define LK_MMA_HAS_FP8_FNUZ (LKI_ISA == LKI_CDNA3)
 
+/* Around sm_90's fp8 instructions, a large tile spills registers. */
+#define LKI_FP8_SUITS_LARGE_TILES (LK_MMA_HAS_FP8 && !LKI_NVIDIA)
+
 #define LKI_IS_NATIVE_FP8(type)                                           \
     (LK_MMA_HAS_FP8_FNUZ ? (type) == LK_E4M3FNUZ || (type) == LK_E5M2FNUZ \
                          : LK_MMA_HAS_FP8 && ((type) == LK_E4M3 || (type) == LK_E5M2))

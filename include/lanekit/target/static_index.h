@@ -59,12 +59,18 @@ LKI_EXTERN LKI_BOTH_SIDES int lki_index_not_constant(void)
 LKI_EXTERN LKI_BOTH_SIDES int lki_index_out_of_range(void)
     __attribute__((error("the index into a static buffer is out of range")));
 
+/* Or a bad constant would get a warning on top of its error. */
+LK_HOST_DEVICE int lki_unseen(int index)
+{
+    return index;
+}
+
 /* The value does not depend on the check, so registers are found as soon as loops are unrolled. */
 #define LKI_STATIC_INDEX(i, n)                                        \
     ((void)(!__builtin_constant_p(i)       ? lki_index_not_constant() \
             : (uint64_t)(i) >= (size_t)(n) ? lki_index_out_of_range() \
                                            : 0),                      \
-     (int)(i))
+     lki_unseen((int)(i)))
 #else
 #define LKI_STATIC_INDEX(i, n) lki_index_in_range(i, n, LKI_SITE)
 #endif

@@ -27,19 +27,42 @@ LK_DEVICE gemm_floats gemm_load_columns(const float *vector, int n, gemm_spot sp
     return values;
 }
 
+/* For loops that are compiled once, in which the values take turns at the front. */
+LK_DEVICE void gemm_shift_in(gemm_floats *values, float last)
+{
+    LK_STATIC_FOR (i, GEMM_RUN - 1)
+        LK_AT(*values, i) = LK_AT(*values, i + 1);
+    LK_AT(*values, GEMM_RUN - 1) = last;
+}
+
+LK_DEVICE float gemm_widen(lk_type type, uint16_t bits)
+{
+    lk_f16 half = {bits};
+    lk_bf16 brain = {bits};
+    return type == LK_F16 ? lk_to_f32(half) : lk_to_f32(brain);
+}
+
+/* Unrolled, the ragged case would take registers that the sums still hold. */
 LK_DEVICE gemm_floats gemm_load_addend(const void *addend, lk_type type, gemm_spot spot)
 {
+    const float *wide = (const float *)addend + spot.offset;
+    const uint16_t *narrow = (const uint16_t *)addend + spot.offset;
     gemm_floats values;
-    if (!gemm_is_narrow(type)) {
-        lk_load_from(&values, (const float *)addend + spot.offset, spot.count);
-        return values;
-    }
-    gemm_halves bits;
-    lk_load_from(&bits, (const uint16_t *)addend + spot.offset, spot.count);
-    LK_STATIC_FOR (i, GEMM_RUN) {
-        lk_f16 half = {LK_AT(bits, i)};
-        lk_bf16 brain = {LK_AT(bits, i)};
-        LK_AT(values, i) = type == LK_F16 ? lk_to_f32(half) : lk_to_f32(brain);
+    LK_CLEAR(values);
+    if (spot.count >= GEMM_RUN && gemm_is_narrow(type) && lk_is_aligned(narrow, 16)) {
+        gemm_halves bits;
+        lk_load_from(&bits, narrow, GEMM_RUN);
+        LK_STATIC_FOR (i, GEMM_RUN)
+            LK_AT(values, i) = gemm_widen(type, LK_AT(bits, i));
+    } else if (spot.count >= GEMM_RUN && !gemm_is_narrow(type) && lk_is_aligned(wide, 16)) {
+        lk_load_from(&values, wide, GEMM_RUN);
+    } else {
+        LK_NO_UNROLL
+        for (int i = 0; i < GEMM_RUN; i++) {
+            int inside = lk_min(i, spot.count - 1);
+            gemm_shift_in(&values,
+                          gemm_is_narrow(type) ? gemm_widen(type, narrow[inside]) : wide[inside]);
+        }
     }
     return values;
 }
@@ -61,16 +84,11 @@ LK_DEVICE void gemm_store_floats(void *c, lk_type type, gemm_spot spot, gemm_flo
     lk_store_to((uint16_t *)c + spot.offset, &bits, spot.count);
 }
 
-/* The values take turns at the front, so that the function is compiled once. */
 LK_DEVICE gemm_floats gemm_activate(lk_activation activation, gemm_floats values)
 {
     LK_NO_UNROLL
-    for (int turn = 0; turn < GEMM_RUN; turn++) {
-        float front = lk_activate(activation, LK_AT(values, 0));
-        LK_STATIC_FOR (i, GEMM_RUN - 1)
-            LK_AT(values, i) = LK_AT(values, i + 1);
-        LK_AT(values, GEMM_RUN - 1) = front;
-    }
+    for (int turn = 0; turn < GEMM_RUN; turn++)
+        gemm_shift_in(&values, lk_activate(activation, LK_AT(values, 0)));
     return values;
 }
 

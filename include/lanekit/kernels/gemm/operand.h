@@ -82,6 +82,7 @@ LK_DEVICE gemm_vector OPERAND(convert)(lk_gemm_arguments args, gemm_panel panel,
     bool turned = OPERAND(is_turned)(panel);
     row = (panel.first_row + row) & (turned ? -GEMM_WIDTH : -1) & INT32_MAX;
     k = (panel.first_k + k) & (turned ? -1 : -GEMM_WIDTH) & INT32_MAX;
+    (void)row, (void)k; /* a hook need not use them */
     gemm_vector values;
     LK_CLEAR(values);
     LK_STATIC_FOR (i, GEMM_WIDTH)
