@@ -20,6 +20,8 @@ def cached(name):
     return found[1] if found else ""
 
 
+# A build under a sanitizer takes its kernels, and so their code objects, from another.
+KERNEL_BUILD = Path(cached("LANEKIT_KERNELS_FROM") or BUILD)
 TARGETS = [arch for arch in ALL if re.search(f"all|{arch}", cached("LANEKIT_TARGETS"), re.I)] or ALL
 each_target = pytest.mark.parametrize("arch", TARGETS)
 

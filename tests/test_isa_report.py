@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from project import AMD, BUILD, ROOT, TARGETS, compiler, kernel_file, run, tool
+from project import AMD, BUILD, KERNEL_BUILD, ROOT, TARGETS, compiler, kernel_file, run, tool
 from sweeping import AS_BUILT, script
 
 from lanekit_perf.isa import nvidia
@@ -20,7 +20,8 @@ def test_no_shipped_kernel_is_worse_than_the_baseline():
     tool("clang-22")
     built = [arch for arch in TARGETS if arch in AMD] or pytest.skip("no AMD target")
     against = "--against", ROOT / "perf/isa-baseline.json", "--tolerance", "2"
-    done = script("isa-report", "--arch", ",".join(built), *against, *AS_BUILT, status=None)
+    command = "--lanekit", KERNEL_BUILD / "lanekit"
+    done = script("isa-report", "--arch", ",".join(built), *against, *command, status=None)
     news = re.findall(r"^(?:REGRESSION: .*|note: .* is (?:new|gone))$", done.stdout, re.M)
     assert done.returncode == 0 and not news, f"{news} {done.stderr}; if that is meant: {REFRESH}"
 

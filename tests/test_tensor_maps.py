@@ -3,7 +3,18 @@
 import re
 
 import pytest
-from project import AMD, BUILD, ROOT, TARGETS, compiler, kernel_file, lanekit, run, tool
+from project import (
+    AMD,
+    BUILD,
+    KERNEL_BUILD,
+    ROOT,
+    TARGETS,
+    compiler,
+    kernel_file,
+    lanekit,
+    run,
+    tool,
+)
 
 EXAMPLE = "f32 dims=1732,64 strides=6928 box=32,8 swizzle=128"
 
@@ -94,7 +105,7 @@ def ptx_of(name):
     if "sm_90" not in TARGETS:
         pytest.skip("sm_90 is not built")
     tool("nvcc")
-    return next(BUILD.glob(f"**/sm_90/{name}.ptx")).read_text()
+    return next(KERNEL_BUILD.glob(f"**/sm_90/{name}.ptx")).read_text()
 
 
 @pytest.mark.parametrize(
