@@ -187,6 +187,7 @@ def test_devices_and_help():
         ("bench gemm --shape 4,4", "M,N,K"),
         ("bench copy --shape 1e6", "not a list"),
         ("bench copy --shape 4,-4", "negative"),
+        ("bench add --shape 1 --shape-b=-2,-2", "--shape-b: size -2 is negative"),
         ("bench copy --shape 99999999999,99999999999", "2^48"),
         ("bench copy --shape 4 --dtype f33", "'f33' is not one of"),
         ("bench permute --shape 2,3 --axes 1,1", "repeated"),

@@ -4,10 +4,10 @@
 #include "cli/job.h"
 
 /* Large shapes are valid, but only slow to fill. */
-static bool is_small(const options *given)
+static bool is_small(const options *given, option_id which)
 {
     shape sizes = {0};
-    if (list_option(given, OPTION_SHAPE, &sizes) != DONE)
+    if (list_option(given, which, &sizes) != DONE)
         return true;
     double count = 1;
     for (int i = 0; i < sizes.rank; i++)
@@ -28,7 +28,7 @@ static void use(const options *given)
     }
     job call = {.options = given};
     if (given->word_count > 0 && find_operation(given->words[0], &call.operation) == DONE &&
-        is_small(given))
+        is_small(given, OPTION_SHAPE) && is_small(given, OPTION_SHAPE_B))
         generate_inputs(&call);
     free_job(&call);
 }

@@ -1,6 +1,7 @@
 /* add and multiply, which broadcast, and activate. */
 #include "cli/epilogue.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 extern const operation multiply_operation;
@@ -71,7 +72,12 @@ static void pair_reference(const job *call, const double *const *inputs, expecta
 static outcome shape_pair(job *call, const shape *given)
 {
     (void)given;
-    return list_option(call->options, OPTION_SHAPE_B, &call->inputs[1].shape);
+    shape *b = &call->inputs[1].shape;
+    STEP(list_option(call->options, OPTION_SHAPE_B, b));
+    for (int i = 0; i < b->rank; i++)
+        if (b->sizes[i] < 0)
+            return REFUSE("--shape-b: size %" PRId64 " is negative", b->sizes[i]);
+    return DONE;
 }
 
 static const char *const pair_cases[] = {
