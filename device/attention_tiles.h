@@ -14,8 +14,9 @@ typedef struct rows {
     int count;
 } rows;
 
+typedef LK_STATIC_BUFFER(vector, VECTORS) share;
 typedef struct next_tiles {
-    LK_STATIC_BUFFER(vector, VECTORS) keys, values;
+    share keys, values;
 } next_tiles;
 
 typedef LK_STRIP_OPERAND(ELEMENT) strip_operand;
@@ -46,20 +47,19 @@ LK_DEVICE lk_distribution value_spread(void)
 }
 
 /* The buffer ends with the last key, so the rest of a tile reads as zero. */
-#define FETCH(share, source, first, spread, fast)                                    \
-    do {                                                                             \
-        int pitch = (fast) ? (int)(source).pitch : 0;                                \
-        int count = (fast) ? lk_clamp_count((source).count - (first), KEYS) : 0;     \
-        lk_tile_load_fast(share,                                                     \
-                          lk_bind_global((source).start + (int64_t)(first) * pitch,  \
-                                         count > 0 ? (count - 1) * pitch + DIM : 0), \
-                          lk_tile_strided(KEYS, DIM, pitch), spread, 0);             \
-    } while (0)
+LK_DEVICE void fetch(share *own, rows source, int first, lk_distribution spread, bool fast)
+{
+    int pitch = fast ? (int)source.pitch : 0;
+    int count = fast ? lk_clamp_count(source.count - first, KEYS) : 0;
+    LK_GLOBAL(ELEMENT) memory = lk_bind_global(source.start + (int64_t)first * pitch,
+                                               count > 0 ? (count - 1) * pitch + DIM : 0);
+    lk_tile_load_fast(own, memory, lk_tile_strided(KEYS, DIM, pitch), spread, 0);
+}
 
 LK_DEVICE void fetch_tiles(next_tiles *next, rows k, rows v, int first, bool fast)
 {
-    FETCH(&next->keys, k, first, key_spread(), fast);
-    FETCH(&next->values, v, first, value_spread(), fast);
+    fetch(&next->keys, k, first, key_spread(), fast);
+    fetch(&next->values, v, first, value_spread(), fast);
 }
 
 LK_DEVICE void stash_tiles(shared keys, shared values, const next_tiles *next)
