@@ -24,7 +24,7 @@ else()
   set(lanekit_static lanekit)
   set(lanekit_shared lanekit_shared)
 endif()
-file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/runtime/*.c src/emu/*.c src/ops/*.c)
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/runtime/*.c src/emu/*.c src/sim/*.c src/ops/*.c)
 add_library(${lanekit_static} STATIC ${library_sources})
 target_include_directories(${lanekit_static} PRIVATE device)
 file(CONFIGURE OUTPUT shared.c CONTENT "#include <lanekit/status.h>\n")
@@ -40,7 +40,10 @@ foreach(library ${lanekit_static} ${lanekit_shared})
   set_target_properties(${library} PROPERTIES OUTPUT_NAME lanekit EXPORT_NAME lanekit)
 endforeach()
 # The products of matrix instructions are exact, so fusing them changes no result.
-set_source_files_properties(src/emu/models/matrix.c PROPERTIES COMPILE_OPTIONS "-O2;-ffp-contract=fast")
+set_source_files_properties(src/emu/models/matrix.c src/sim/alu/matrix.c PROPERTIES COMPILE_OPTIONS "-O2;-ffp-contract=fast")
+# These loops over lanes are vectorised only if arithmetic has no side effects.
+set_source_files_properties(src/emu/models/dot2.c src/sim/alu/lane_functions.c src/sim/alu/step.c
+  PROPERTIES COMPILE_OPTIONS "-O2;-g1;-ffp-contract=off;-fno-math-errno;-fno-trapping-math")
 # lanekit.gdb reads the running lane through this file's types, in any kind of build.
 set_source_files_properties(src/emu/scheduler.c PROPERTIES COMPILE_OPTIONS -g)
 include(cmake/backends.cmake)

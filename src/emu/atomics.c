@@ -1,97 +1,70 @@
-/* Atomics and fences of kernels, on the host's own. */
+/* The atomics and fences of an emulated kernel. */
 #include "emu/atomics.h"
 
 #include "emu/check/check.h"
+#include "emu/models/models.h"
 #include "emu/scheduler.h"
 
 #include <lanekit/convert.h>
+#include <lanekit/target/emu/fiber.h>
 
-static uint32_t add_halves(lk_type type, uint64_t a, uint64_t b)
+/* An AMD wave has one program counter, so a lock that its lanes contend for is never released. Fibers
+ * would take it in turn, so on those targets an atomic that may be part of a lock keeps them in step. */
+static bool may_be_a_lock(const emu_block *block, const lki_atomic *atomic)
 {
-    float sum = lki_soft_decode(type, a & 0xFFFF) + lki_soft_decode(type, b & 0xFFFF);
-    return lki_soft_encode(type, sum, false, 0);
+    return block->launch->arch->isa != LKI_HOPPER && LKI_IS_INTEGER(atomic->type);
 }
 
-static uint64_t sum_of(lk_type type, uint64_t a, uint64_t b)
+/* A lane that has changed the address more often than this one is ahead of it, and not waiting for it. */
+static bool own_wave_waits(const emu_block *block, int thread, const void *code)
 {
-    if (type == LK_F32)
-        return lki_bits_of(lki_float_of((uint32_t)a) + lki_float_of((uint32_t)b));
-    if (type == LK_F64) {
-        double x, y;
-        lki_put_bits(&x, 8, a);
-        lki_put_bits(&y, 8, b);
-        x += y;
-        return lki_get_bits(&x, 8);
+    int wave_size = block->launch->arch->wave_size;
+    const emu_polls *mine = &block->polls[thread], *wave = mine - thread % wave_size;
+    LKI_EACH_LANE (lane, block->waves[thread / wave_size].polling)
+        if (wave[lane].address == mine->address && wave[lane].code != code && wave[lane].changes <= mine->changes)
+            return true;
+    return false;
+}
+
+static void hold_back_release(emu_block *block, int thread, const void *code)
+{
+    enum { ROUNDS_TO_START_SPINNING = 4 };
+    const emu_polls *mine = &block->polls[thread];
+    for (int round = 0; mine->has_read && mine->code != code && round < ROUNDS_TO_START_SPINNING; round++) {
+        block->progressed = true;
+        lki_suspend(LKI_WAIT_YIELD, NULL);
     }
-    if (type == LK_F16X2 || type == LK_BF16X2) {
-        lk_type half = type == LK_F16X2 ? LK_F16 : LK_BF16;
-        return add_halves(half, a, b) | add_halves(half, a >> 16, b >> 16) << 16;
-    }
-    return a + b;
-}
-
-static bool is_less(lk_type type, uint64_t a, uint64_t b)
-{
-    return type == LK_I32   ? (int32_t)a < (int32_t)b
-           : type == LK_I64 ? (int64_t)a < (int64_t)b
-                            : a < b;
-}
-
-/* These instructions take a subnormal for zero, and give none; those for LDS do not. */
-static bool flushes(const lki_atomic *atomic)
-{
-    int isa = lki_running_block()->launch->arch->isa;
-    return atomic->type == LK_F32 && atomic->space == LK_SPACE_GLOBAL &&
-           (isa == LKI_HOPPER || (isa == LKI_CDNA2 && atomic->op == LKI_ATOMIC_ADD_UNSAFE));
-}
-
-static uint64_t flushed(uint64_t bits)
-{
-    return bits & 0x7F800000 ? bits : bits & 0x80000000;
-}
-
-static uint64_t new_value(const lki_atomic *atomic, uint64_t old)
-{
-    uint64_t operand = atomic->operand;
-    switch (atomic->op) {
-    case LKI_ATOMIC_LOAD: return old;
-    case LKI_ATOMIC_STORE:
-    case LKI_ATOMIC_EXCHANGE: return operand;
-    case LKI_ATOMIC_CAS: return old == atomic->expected ? operand : old;
-    case LKI_ATOMIC_MIN: return is_less(atomic->type, operand, old) ? operand : old;
-    case LKI_ATOMIC_MAX: return is_less(atomic->type, old, operand) ? operand : old;
-    default:
-        return flushes(atomic) ? flushed(sum_of(LK_F32, flushed(old), flushed(operand)))
-                               : sum_of(atomic->type, old, operand);
+    while (own_wave_waits(block, thread, code)) {
+        block->held_back.code = code;
+        block->held_back.thread = thread;
+        lki_suspend(LKI_WAIT_YIELD, NULL);
+        block->held_back.code = NULL;
     }
 }
-
-/* Sets `old` to what the cell held, and `value` to what it holds now. */
-#define UPDATE(T)                                                                            \
-    do {                                                                                     \
-        T *cell = atomic->address, seen = __atomic_load_n(cell, __ATOMIC_SEQ_CST);           \
-        do {                                                                                 \
-            old = seen;                                                                      \
-            value = (T)new_value(atomic, old);                                               \
-        } while (value != old &&                                                             \
-                 !__atomic_compare_exchange_n(cell, &seen, (T)value, true, __ATOMIC_SEQ_CST, \
-                                              __ATOMIC_SEQ_CST));                            \
-    } while (0)
 
 uint64_t lki_run_atomic(const lki_atomic *atomic, const void *code)
 {
     emu_block *block = lki_running_block();
-    uint64_t old, value;
+    int thread = lk_emu_running.lane->thread;
+    emu_polls *mine = &block->polls[thread];
+    bool is_lock = may_be_a_lock(block, atomic), changed = false;
+    if (is_lock && mine->address != atomic->address) {
+        block->has_polled = true;
+        mine->address = atomic->address;
+        mine->changes = mine->has_read = 0;
+    }
+    if (is_lock && atomic->op != LKI_ATOMIC_LOAD)
+        hold_back_release(block, thread, code);
     if (block->check)
         lki_check_atomic(block, atomic, code);
-    if (atomic->bytes == 4)
-        UPDATE(uint32_t);
-    else
-        UPDATE(uint64_t);
-    if (value != old)
-        block->progressed = true;
-    else
-        lki_poll(lki_mix(lki_mix((uintptr_t)atomic->address, old), atomic->operand), code);
+    uint64_t old = lki_apply_atomic(block->launch->arch, atomic, &changed);
+    mine->code = code;
+    mine->changes += changed;
+    mine->has_read = atomic->op == LKI_ATOMIC_LOAD || atomic->op == LKI_ATOMIC_CAS || atomic->op == LKI_ATOMIC_EXCHANGE;
+    block->progressed |= changed;
+    bool has_yielded = !changed && lki_poll(lki_mix(lki_mix((uintptr_t)atomic->address, old), atomic->operand), code);
+    if (is_lock && mine->has_read && !has_yielded)
+        lki_suspend(LKI_WAIT_YIELD, NULL);
     return old;
 }
 
@@ -104,6 +77,8 @@ void lk_emu_fence(lk_scope scope)
 {
     emu_block *block = lki_running_block();
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
-    if (block->check)
-        lki_check_fence(block, scope);
+    if (block->check) {
+        lki_check_acquire(block, scope);
+        lki_check_release(block, scope);
+    }
 }

@@ -1,8 +1,11 @@
 /* The emulator as a back end. Everything happens at once, in the calling thread's order, so a
  * stream has nothing to wait for. */
+#include "emu/backend.h"
+
 #include "emu/block.h"
 #include "emu/check/check.h"
 #include "emu/launch.h"
+#include "emu/scheduler.h"
 #include "runtime/environment.h"
 
 #include <stdio.h>
@@ -21,23 +24,22 @@ static lk_status count_devices(int *count)
     return LK_OK;
 }
 
-static lk_status describe(lki_listing *listing)
+void lki_describe_cpu_device(lki_listing *listing, const char *description)
 {
     snprintf(listing->arch_name, sizeof listing->arch_name, "%s", lki_archs[listing->ordinal].name);
-    snprintf(listing->description, sizeof listing->description, "CPU emulator");
+    snprintf(listing->description, sizeof listing->description, "%s", description);
     listing->info.compute_units = lki_host_cores();
     listing->info.memory_bytes =
         (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-    return LK_OK;
 }
 
-static lk_status open_device(lk_device *device)
+lk_status lki_open_cpu_device(lk_device *device, size_t state_bytes)
 {
     uint64_t check, seed, threads;
     TRY(lki_environment_number("LANEKIT_CHECK", 1, &check));
     TRY(lki_environment_number("LANEKIT_SEED", UINT64_MAX, &seed));
     TRY(lki_environment_number("LANEKIT_THREADS", INT32_MAX, &threads));
-    emu_device *state = calloc(1, sizeof *state);
+    emu_device *state = calloc(1, state_bytes);
     if (!state)
         return NO_HOST_MEMORY("a device");
     state->settings = (emu_settings){.check = check, .seed = seed, .threads = (int)threads};
@@ -47,7 +49,7 @@ static lk_status open_device(lk_device *device)
     return LK_OK;
 }
 
-static void close_device(lk_device *device)
+void lki_close_cpu_device(lk_device *device)
 {
     emu_device *state = lki_emu_device(device);
     lki_free_idle_blocks(state);
@@ -68,15 +70,16 @@ static bool is_checking(const lk_device *device)
     return checking;
 }
 
-static lk_status release(lk_device *device, lki_allocation *allocation)
+lk_status lki_cpu_release(lk_device *device, lki_allocation *allocation)
 {
     (void)device;
     munmap(allocation->span, allocation->span_bytes);
     free(allocation->written);
+    free(allocation->unset_origin);
     return LK_OK;
 }
 
-static lk_status allocate(lk_device *device, lki_allocation *allocation, size_t alignment)
+lk_status lki_cpu_allocate(lk_device *device, lki_allocation *allocation, size_t alignment)
 {
     allocation->span_bytes = allocation->bytes + alignment + 2 * (size_t)MARGIN;
     allocation->span = mmap(NULL, allocation->span_bytes, PROT_READ | PROT_WRITE,
@@ -86,13 +89,13 @@ static lk_status allocate(lk_device *device, lki_allocation *allocation, size_t 
                     allocation->bytes);
     allocation->address = lki_align_pointer(allocation->span + MARGIN, alignment);
     if (is_checking(device) && !(allocation->written = calloc(allocation->bytes / 8 + 8, 1))) {
-        release(device, allocation);
+        lki_cpu_release(device, allocation);
         return NO_HOST_MEMORY("the checker");
     }
     return LK_OK;
 }
 
-static bool quarantine(lk_device *device, lki_allocation *allocation)
+bool lki_cpu_quarantine(lk_device *device, lki_allocation *allocation)
 {
     if (!is_checking(device))
         return false;
@@ -102,7 +105,7 @@ static bool quarantine(lk_device *device, lki_allocation *allocation)
     return true;
 }
 
-static lk_status copy(lk_stream *stream, lki_transfer kind, void *to, const void *from,
+lk_status lki_cpu_copy(lk_stream *stream, lki_transfer kind, void *to, const void *from,
                       size_t bytes)
 {
     memcpy(to, from, bytes);
@@ -111,50 +114,50 @@ static lk_status copy(lk_stream *stream, lki_transfer kind, void *to, const void
     return LK_OK;
 }
 
-static lk_status fill(lk_stream *stream, void *to, uint8_t byte, size_t bytes)
+lk_status lki_cpu_fill(lk_stream *stream, void *to, uint8_t byte, size_t bytes)
 {
     memset(to, byte, bytes);
     lki_mark_written(stream->device, to, NULL, bytes);
     return LK_OK;
 }
 
-static lk_status stream_is_idle(lk_stream *stream)
+lk_status lki_cpu_stream_is_idle(lk_stream *stream)
 {
     (void)stream;
     return LK_OK;
 }
 
-static void stream_destroy(lk_stream *stream)
+void lki_cpu_stream_destroy(lk_stream *stream)
 {
     (void)stream;
 }
 
-static lk_status event_has_passed(lk_event *event)
+lk_status lki_cpu_event_has_passed(lk_event *event)
 {
     (void)event;
     return LK_OK;
 }
 
-static lk_status stream_wait(lk_stream *stream, lk_event *event)
+lk_status lki_cpu_stream_wait(lk_stream *stream, lk_event *event)
 {
     (void)stream;
-    return event_has_passed(event);
+    return lki_cpu_event_has_passed(event);
 }
 
 typedef _Atomic int64_t nanoseconds;
 
-static lk_status event_create(lk_event *event)
+lk_status lki_cpu_event_create(lk_event *event)
 {
     event->native = calloc(1, sizeof(nanoseconds));
     return event->native ? LK_OK : NO_HOST_MEMORY("an event");
 }
 
-static void event_destroy(lk_event *event)
+void lki_cpu_event_destroy(lk_event *event)
 {
     free(event->native);
 }
 
-static lk_status event_record(lk_event *event, lk_stream *stream)
+lk_status lki_cpu_event_record(lk_event *event, lk_stream *stream)
 {
     (void)stream;
     struct timespec now;
@@ -163,30 +166,38 @@ static lk_status event_record(lk_event *event, lk_stream *stream)
     return LK_OK;
 }
 
-static lk_status event_seconds(lk_event *start, lk_event *stop, double *seconds)
+lk_status lki_cpu_event_seconds(lk_event *start, lk_event *stop, double *seconds)
 {
     *seconds = (double)(*(nanoseconds *)stop->native - *(nanoseconds *)start->native) * 1e-9;
     return LK_OK;
+}
+
+static lk_status describe(lki_listing *listing)
+{
+    lki_describe_cpu_device(listing, "CPU emulator");
+    return LK_OK;
+}
+
+static lk_status open_device(lk_device *device)
+{
+    return lki_open_cpu_device(device, sizeof(emu_device));
+}
+
+static lk_status launch(lk_stream *stream, const lki_launch *request)
+{
+    emu_launch state;
+    lki_prepare_launch(&state, stream->device, request, &lki_fiber_engine);
+    state.variant = state.settings.check || state.settings.profile ? request->build->checked : request->build->fast;
+    lki_run_grid(&state);
+    return lki_launch_status(&state);
 }
 
 const lki_backend lki_emu_backend = {
     .count = count_devices,
     .describe = describe,
     .open = open_device,
-    .close = close_device,
-    .allocate = allocate,
-    .release = release,
-    .quarantine = quarantine,
-    .copy = copy,
-    .fill = fill,
-    .stream_create = stream_is_idle,
-    .stream_destroy = stream_destroy,
-    .stream_synchronize = stream_is_idle,
-    .stream_wait = stream_wait,
-    .event_create = event_create,
-    .event_destroy = event_destroy,
-    .event_record = event_record,
-    .event_synchronize = event_has_passed,
-    .event_seconds = event_seconds,
-    .launch = lki_emu_launch,
+    .close = lki_close_cpu_device,
+    .copy = lki_cpu_copy,
+    .launch = launch,
+    LKI_CPU_CALLS,
 };

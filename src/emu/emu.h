@@ -1,4 +1,5 @@
-/* The emulator's state: a device, a launch on it, and a block of that launch. */
+/* The emulator's state: a device, a launch on it, and a block of that launch. The simulator extends
+ * each of the three, and leaves the members for fibers unused. */
 #ifndef EMU_EMU_H
 #define EMU_EMU_H
 
@@ -9,6 +10,7 @@
 #include <lanekit/emulator.h>
 #include <lanekit/target/emu/abi.h>
 
+#include <limits.h>
 #include <stdatomic.h>
 
 #define LKI_EACH_LANE(lane, mask)                                              \
@@ -45,7 +47,34 @@ typedef struct emu_device {
     size_t profile_count, profile_capacity;
 } emu_device;
 
+/* The file that holds a kernel's code, and where it was loaded. */
+typedef struct code_image {
+    char path[PATH_MAX];
+    uintptr_t bias;
+} code_image;
+
+struct emu_launch;
+
+/* How the threads of a block get to their next operation: as fibers, or by their machine code. */
+typedef struct emu_engine {
+    bool runs_in_step; /* the lanes of a wave do, so that only waves can race */
+    /* NULL if there is no memory. One block serves many of the grid's, in turn. */
+    struct emu_block *(*acquire)(struct emu_launch *launch);
+    void (*release)(struct emu_block *block);
+    void (*start)(struct emu_block *block);
+    /* Runs until the block has finished, was abandoned, or should give way to others. */
+    void (*run)(struct emu_block *block);
+    /* From within `run`, makes it return. */
+    void (*leave)(struct emu_block *block);
+    void (*report_deadlock)(struct emu_block *block);
+    bool (*find_image)(const struct emu_launch *launch, code_image *found);
+    /* Describes code that has no source line. */
+    void (*name_code)(const struct emu_launch *launch, const code_image *image, const void *code,
+                      char *text, size_t capacity);
+} emu_engine;
+
 typedef struct emu_launch {
+    const emu_engine *engine;
     lk_device *device;
     const lki_launch *request;
     const lki_variant *variant;
@@ -69,13 +98,23 @@ typedef struct emu_launch {
 typedef struct emu_wave {
     lki_lane *lanes;
     uint64_t all, live, ready, at_barrier;
+    uint64_t polling; /* those that have given way in the middle of an atomic that found nothing new */
     uint64_t linked; /* the lanes that `next` chains together at present */
     bool in_step;    /* all its lanes are known to be at one barrier */
 } emu_wave;
 
+/* What a lane has found in memory lately, and the last integer atomic that it made. */
+typedef struct emu_polls {
+    uint64_t history[EMU_POLL_HISTORY];
+    const void *address, *code;
+    uint32_t changes; /* that it has made there */
+    bool has_read;
+} emu_polls;
+
 typedef struct emu_shared_array {
     const char *name, *site; /* both NULL for the LDS that the launch sized */
     uint32_t offset, bytes;
+    bool is_all; /* machine code does not say where one array ends and the next begins */
 } emu_shared_array;
 
 /* A block and the memory of its lanes. One serves many blocks of a launch, in turn. */
@@ -93,12 +132,12 @@ typedef struct emu_block {
     lki_lane *lanes;
     emu_wave waves[EMU_MAX_WAVES];
     uint8_t wave_order[EMU_MAX_WAVES];
-    uint64_t (*polls)[EMU_POLL_HISTORY];
+    emu_polls *polls; /* by thread */
     bool has_polled;
     struct {
         const void *code;
         int thread;
-    } last_poll;
+    } last_poll, held_back;
 
     char *mapping; /* LDS, then the arguments, then the stacks */
     size_t mapping_bytes;

@@ -2,12 +2,13 @@
  * only while those it has are polling, since they may be waiting for a later block. */
 #include "emu/launch.h"
 
-#include "emu/block.h"
 #include "emu/check/check.h"
 #include "emu/faults.h"
 #include "emu/report.h"
-#include "emu/scheduler.h"
 
+#include <lanekit/convert.h>
+
+#include <fenv.h>
 #include <sched.h>
 
 enum {
@@ -50,6 +51,50 @@ static uint64_t shuffled(uint64_t index, uint64_t count, uint64_t seed)
     return index;
 }
 
+static void shuffle_waves(emu_block *block, uint64_t seed)
+{
+    for (int i = 0; i < block->wave_count; i++) {
+        uint32_t other = lk_random(lki_mix(seed, block->number), (uint64_t)i) % (uint32_t)(i + 1);
+        block->wave_order[i] = block->wave_order[other];
+        block->wave_order[other] = (uint8_t)i;
+    }
+}
+
+static void start_block(emu_block *block, uint64_t number)
+{
+    const emu_launch *launch = block->launch;
+    block->number = number;
+    block->finished = block->at_cluster_barrier = false;
+    block->cluster_barriers = 0;
+    if (launch->settings.seed)
+        shuffle_waves(block, launch->settings.seed);
+    if (launch->checker)
+        lki_check_block_start(block);
+    launch->engine->start(block);
+}
+
+static void run_block(emu_block *block)
+{
+    lk_emu_running.block = &block->visible;
+    if (block->check)
+        lki_check_block_resume(block);
+    block->launch->engine->run(block);
+    lk_emu_running.block = NULL;
+    if (block->fault.signal)
+        lki_report_fault(block);
+    if (block->abandoned)
+        block->launch->stopped = true;
+    else if (block->finished && block->check)
+        lki_check_block_end(block);
+}
+
+void lki_leave_for_good(void)
+{
+    emu_block *block = lki_running_block();
+    block->abandoned = true;
+    block->launch->engine->leave(block);
+}
+
 static void admit_cluster(worker *self)
 {
     emu_launch *launch = self->launch;
@@ -63,7 +108,7 @@ static void admit_cluster(worker *self)
     emu_block *peers[EMU_MAX_CLUSTER];
     int size = launch->cluster_blocks;
     for (int rank = 0; rank < size; rank++) {
-        emu_block *block = peers[rank] = self->spare ? self->spare : lki_block_acquire(launch);
+        emu_block *block = peers[rank] = self->spare ? self->spare : launch->engine->acquire(launch);
         if (!block) {
             lki_out_of_memory(launch, "a block's stacks");
             return;
@@ -79,7 +124,7 @@ static void admit_cluster(worker *self)
         int rank = seed ? (int)((seed + (uint64_t)turn) % (uint64_t)size) : turn;
         for (int other = 0; other < size; other++)
             peers[turn]->peers[(other + rank - turn + size) % size] = peers[other];
-        lki_block_start(peers[turn], index * (uint64_t)size + (uint64_t)rank);
+        start_block(peers[turn], index * (uint64_t)size + (uint64_t)rank);
     }
 }
 
@@ -100,7 +145,7 @@ static bool run_round(worker *self)
         block->progressed = false;
         block->stale_polls = 0;
         if (!block->finished)
-            lki_block_run(block);
+            run_block(block);
         bool goes_on = !cluster_has_finished(block);
         progressed |= block->progressed || !goes_on;
         self->stale_polls += block->stale_polls;
@@ -151,8 +196,10 @@ static void after_idle_round(worker *self)
     emu_block *waiting = self->resident;
     while (waiting->finished && waiting->next)
         waiting = waiting->next;
-    if (all_are_stalled(self, true, false))
-        lki_report_deadlock(waiting);
+    if (all_are_stalled(self, true, false)) {
+        launch->engine->report_deadlock(waiting);
+        launch->stopped = true;
+    }
     sched_yield();
 }
 
@@ -162,7 +209,7 @@ static void release_blocks(emu_block *block)
         emu_block *next = block->next;
         if (block->check)
             lki_check_block_release(block);
-        lki_block_release(block);
+        block->launch->engine->release(block);
         block = next;
     }
 }
@@ -172,6 +219,10 @@ static void *work(void *argument)
     worker self = {.launch = argument};
     fault_stack stack;
     lki_fault_stack_begin(&stack);
+    /* A GPU's rounding and subnormals do not depend on what the calling thread has set. */
+    fenv_t callers;
+    fegetenv(&callers);
+    fesetenv(FE_DFL_ENV);
     while (!self.launch->stopped) {
         if (!self.resident)
             admit_cluster(&self);
@@ -186,6 +237,7 @@ static void *work(void *argument)
         }
     }
     all_are_stalled(&self, false, true);
+    fesetenv(&callers);
     lki_fault_stack_end(&stack);
     release_blocks(self.resident);
     release_blocks(self.spare);
@@ -229,29 +281,40 @@ static void run_workers(emu_launch *launch)
     lki_stop_catching_faults();
 }
 
-lk_status lki_emu_launch(lk_stream *stream, const lki_launch *request)
+void lki_prepare_launch(emu_launch *launch, lk_device *device, const lki_launch *request,
+                        const emu_engine *engine)
 {
-    emu_device *device = lki_emu_device(stream->device);
+    emu_device *state = lki_emu_device(device);
     int cluster_blocks =
         request->build->fast->cluster_blocks ? request->build->fast->cluster_blocks : 1;
-    emu_launch launch = {
-        .device = stream->device,
+    *launch = (emu_launch){
+        .engine = engine,
+        .device = device,
         .request = request,
-        .arch = stream->device->listing->arch,
+        .arch = device->listing->arch,
         .cluster_blocks = cluster_blocks,
         .clusters = (uint64_t)request->grid.x * (uint64_t)request->grid.y *
                     (uint64_t)request->grid.z / (uint64_t)cluster_blocks,
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
-    pthread_mutex_lock(&device->lock);
-    launch.settings = device->settings;
-    pthread_mutex_unlock(&device->lock);
-    bool checked = launch.settings.check || launch.settings.profile;
-    launch.variant = checked ? request->build->checked : request->build->fast;
+    pthread_mutex_lock(&state->lock);
+    launch->settings = state->settings;
+    pthread_mutex_unlock(&state->lock);
+}
+
+void lki_run_grid(emu_launch *launch)
+{
+    bool checked = launch->settings.check || launch->settings.profile;
+    if (checked && !lki_check_begin(launch)) {
+        lki_out_of_memory(launch, "the checker");
+        return;
+    }
+    run_workers(launch);
     if (checked)
-        TRY(lki_check_begin(&launch));
-    run_workers(&launch);
-    if (checked)
-        lki_check_end(&launch);
-    return launch.status == LK_OK ? LK_OK : FAIL(launch.status, "%s", launch.message);
+        lki_check_end(launch);
+}
+
+lk_status lki_launch_status(const emu_launch *launch)
+{
+    return launch->status == LK_OK ? LK_OK : FAIL(launch->status, "%s", launch->message);
 }

@@ -3,8 +3,12 @@
 
 #include "emu/emu.h"
 
+/* Fills in all but the variant. */
+void lki_prepare_launch(emu_launch *launch, lk_device *device, const lki_launch *request,
+                        const emu_engine *engine);
 /* Runs the whole grid before it returns. */
-lk_status lki_emu_launch(lk_stream *stream, const lki_launch *request);
+void lki_run_grid(emu_launch *launch);
+lk_status lki_launch_status(const emu_launch *launch);
 int lki_host_cores(void);
 
 #endif

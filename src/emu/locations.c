@@ -13,13 +13,7 @@
 
 enum { BATCH = 256, OPTIONS = 5 };
 
-/* The program or library that holds the kernel, and where it was loaded. */
-typedef struct image {
-    char path[PATH_MAX];
-    uintptr_t bias;
-} image;
-
-static bool find_image(const emu_launch *launch, image *found)
+bool lki_find_host_image(const emu_launch *launch, code_image *found)
 {
     Dl_info info;
     struct link_map *map;
@@ -29,10 +23,19 @@ static bool find_image(const emu_launch *launch, image *found)
     return realpath(*map->l_name ? map->l_name : "/proc/self/exe", found->path) != NULL;
 }
 
+void lki_name_host_code(const emu_launch *launch, const code_image *image, const void *code, char *text,
+                        size_t capacity)
+{
+    (void)launch;
+    snprintf(text, capacity, "%s+%#zx (no source line)", image->path, (size_t)((uintptr_t)code - image->bias));
+}
+
 /* The kernels that ship as headers are the user's code; the other headers are not. */
 static bool is_library_frame(const emu_launch *launch, const char *line)
 {
     const char *headers = launch->variant->headers;
+    if (!headers)
+        return false;
     size_t length = strlen(headers) - strlen("target/emu/entry.h");
     return strncmp(line, headers, length) == 0 && strncmp(line + length, "kernels/", 8) != 0;
 }
@@ -59,7 +62,7 @@ static void read_frames(emu_launch *launch, FILE *output, uintptr_t bias)
     }
 }
 
-static void ask_addr2line(emu_launch *launch, const image *file, const void *const *codes,
+static void ask_addr2line(emu_launch *launch, const code_image *file, const void *const *codes,
                           size_t count)
 {
     char numbers[BATCH][20];
@@ -92,8 +95,8 @@ static void ask_addr2line(emu_launch *launch, const image *file, const void *con
 void lki_look_up_locations(emu_launch *launch, const void *const *codes, size_t count)
 {
     const lki_map *known = &lki_emu_device(launch->device)->locations;
-    image file;
-    if (!find_image(launch, &file))
+    code_image file;
+    if (!launch->engine->find_image(launch, &file))
         return;
     for (size_t next = 0; next < count;) {
         const void *batch[BATCH];
@@ -105,8 +108,7 @@ void lki_look_up_locations(emu_launch *launch, const void *const *codes, size_t 
             ask_addr2line(launch, &file, batch, size);
         for (size_t i = 0; i < size; i++) {
             char bare[PATH_MAX + 64];
-            snprintf(bare, sizeof bare, "%s+%#zx (no source line)", file.path,
-                     (size_t)((uintptr_t)batch[i] - file.bias));
+            launch->engine->name_code(launch, &file, batch[i], bare, sizeof bare);
             remember(launch, batch[i], bare);
         }
     }

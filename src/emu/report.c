@@ -21,14 +21,6 @@ static const char *location_of(emu_launch *launch, const emu_place *place)
     return lki_location(launch, place->code);
 }
 
-static uint64_t hash_of(const char *text)
-{
-    uint64_t hash = 1;
-    while (*text)
-        hash = lki_mix(hash, (unsigned char)*text++);
-    return hash;
-}
-
 static void print_place(const emu_launch *launch, const emu_place *place, const char *location)
 {
     int id[3], wave_size = launch->arch->wave_size;
@@ -53,8 +45,8 @@ void lki_report(emu_launch *launch, const char *kind, const emu_place *first,
     const char *here = location_of(launch, first), *there = location_of(launch, second);
     /* A pair of sites is one finding, whichever of the two ran first. */
     uint64_t sites =
-        second ? hash_of(here) + hash_of(there) : lki_mix(hash_of(here), hash_of(kind));
-    void **seen = lki_map_slot(&device->reported, lki_mix(hash_of(kernel), sites) | 1);
+        second ? lki_hash_text(here) + lki_hash_text(there) : lki_mix(lki_hash_text(here), lki_hash_text(kind));
+    void **seen = lki_map_slot(&device->reported, lki_mix(lki_hash_text(kernel), sites) | 1);
     if (!seen || !*seen) {
         flockfile(stderr);
         fprintf(stderr, "==lanekit== ERROR: %s in kernel %s on %s\n", kind, kernel,

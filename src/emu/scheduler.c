@@ -4,46 +4,31 @@
 
 #include "emu/block.h"
 #include "emu/check/check.h"
+#include "emu/locations.h"
 #include "emu/models/models.h"
 #include "emu/report.h"
 
-#include <lanekit/convert.h>
 #include <lanekit/target/emu/fiber.h>
 
 #include <string.h>
 
 __thread lki_running lk_emu_running;
 
-static void shuffle_waves(emu_block *block, uint64_t seed)
-{
-    for (int i = 0; i < block->wave_count; i++) {
-        uint32_t other = lk_random(lki_mix(seed, block->number), (uint64_t)i) % (uint32_t)(i + 1);
-        block->wave_order[i] = block->wave_order[other];
-        block->wave_order[other] = (uint8_t)i;
-    }
-}
-
-void lki_block_start(emu_block *block, uint64_t number)
+static void start_block(emu_block *block)
 {
     const emu_launch *launch = block->launch;
-    block->number = number;
-    block->finished = block->at_cluster_barrier = false;
-    block->cluster_barriers = 0;
-    lki_block_coordinates(launch, number, block->visible.id);
+    lki_block_coordinates(launch, block->number, block->visible.id);
     /* Once a block of this launch has needed fibers, the later ones will too. */
     block->visible.on_fibers |= launch->settings.profile || launch->settings.seed;
     for (int i = 0; i < block->wave_count; i++) {
         emu_wave *wave = &block->waves[i];
         wave->live = wave->ready = wave->all;
-        wave->at_barrier = 0;
+        wave->at_barrier = wave->polling = 0;
     }
+    block->held_back.code = NULL;
     if (block->has_polled)
         memset(block->polls, 0, (size_t)block->capacity * sizeof *block->polls);
     block->has_polled = false;
-    if (launch->settings.seed)
-        shuffle_waves(block, launch->settings.seed);
-    if (launch->checker)
-        lki_check_block_start(block);
     if (launch->cluster_blocks > 1)
         lki_forget_arrays(block);
 }
@@ -272,53 +257,61 @@ static bool run_waves(emu_block *block)
     }
 }
 
-void lki_block_run(emu_block *block)
+static void run_block(emu_block *block)
 {
-    lk_emu_running.block = &block->visible;
-    if (block->check)
-        lki_check_block_resume(block);
     block->finished = (!block->visible.on_fibers && run_as_calls(block)) || !run_waves(block);
-    lk_emu_running.block = NULL;
-    if (block->fault.signal)
-        lki_report_fault(block);
-    if (block->abandoned)
-        block->launch->stopped = true;
-    else if (block->finished && block->check)
-        lki_check_block_end(block);
 }
 
-void lki_leave_for_good(void)
+static void leave_block(emu_block *block)
 {
-    emu_block *block = lki_running_block();
     lki_lane never_resumed;
-    block->abandoned = true;
     lki_switch(&never_resumed, &block->scheduler);
-    __builtin_unreachable();
 }
 
-void lki_poll(uint64_t what, const void *code)
+bool lki_poll(uint64_t what, const void *code)
 {
     emu_block *block = lki_running_block();
     lki_lane *lane = lk_emu_running.lane;
-    uint64_t *history = block->polls[lane->thread];
+    uint64_t *history = block->polls[lane->thread].history;
     block->has_polled = true;
     for (int i = 0; i < EMU_POLL_HISTORY; i++)
         if (history[i] == what) {
             block->stale_polls++;
             block->last_poll.code = code;
             block->last_poll.thread = lane->thread;
+            int wave_size = block->launch->arch->wave_size;
+            uint64_t *polling = &block->waves[lane->thread / wave_size].polling;
+            *polling |= UINT64_C(1) << lane->thread % wave_size;
             lki_suspend(LKI_WAIT_YIELD, NULL);
-            return;
+            *polling &= ~(UINT64_C(1) << lane->thread % wave_size);
+            return true;
         }
     memmove(history + 1, history, (EMU_POLL_HISTORY - 1) * sizeof *history);
     history[0] = what;
     block->progressed = true;
+    return false;
 }
 
-void lki_report_deadlock(emu_block *block)
+static void report_deadlock(emu_block *block)
 {
     emu_place place = {"wait", block->last_poll.code, NULL, block->number, block->last_poll.thread};
+    emu_place holder = {"release", block->held_back.code, NULL, block->number, block->held_back.thread};
+    if (holder.code)
+        lki_report(block->launch, "deadlock", &place, &holder,
+                   "lanes of one wave wait for each other, but on AMD those that have left a loop cannot go on "
+                   "until the rest have");
+    else
     lki_report(block->launch, "deadlock", &place, NULL,
                "every running thread polls memory that none changes, or waits for one that does");
-    block->launch->stopped = true;
 }
+
+const emu_engine lki_fiber_engine = {
+    .acquire = lki_block_acquire,
+    .release = lki_block_release,
+    .start = start_block,
+    .run = run_block,
+    .leave = leave_block,
+    .report_deadlock = report_deadlock,
+    .find_image = lki_find_host_image,
+    .name_code = lki_name_host_code,
+};

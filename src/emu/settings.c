@@ -36,6 +36,10 @@ lk_status lk_emulator_check(lk_device *device, bool on)
 
 lk_status lk_emulator_profile(lk_device *device, bool on)
 {
+    REQUIRE(device);
+    const lk_device_info *info = lk_device_describe(device);
+    if (on && strncmp(info->name, "sim:", 4) == 0)
+        return FAIL(LK_ERROR_UNSUPPORTED, "%s has no profiler: use emu:%s", info->name, info->arch);
     return switch_checker(device, true, on);
 }
 

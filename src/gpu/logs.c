@@ -3,7 +3,6 @@
 
 #include "runtime/print.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 static lk_status fetch(lk_stream *stream, void *to, gpu_pointer from, size_t bytes)
@@ -20,12 +19,7 @@ static lk_status fetch(lk_stream *stream, void *to, gpu_pointer from, size_t byt
 static lk_status report(const lk_device *device, const char *kernel, const lki_log *log)
 {
     const lki_log_head *head = &log->head;
-    lki_print_records(stdout, log->words,
-                      head->used < sizeof log->words ? head->used : sizeof log->words);
-    if (head->lost)
-        fprintf(stderr,
-                "==lanekit== kernel %s filled its log of 1 MiB, and %" PRIu64 " prints were lost\n",
-                kernel, head->lost);
+    lki_print_log_of(kernel, log);
     if (!head->failures)
         return LK_OK;
     return FAIL(LK_ERROR_KERNEL,

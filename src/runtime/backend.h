@@ -1,4 +1,4 @@
-/* What the runtime asks of HIP, CUDA and the emulator. It has checked the arguments. */
+/* What the runtime asks of HIP, CUDA, the emulator and the simulator. It has checked the arguments. */
 #ifndef RUNTIME_BACKEND_H
 #define RUNTIME_BACKEND_H
 
@@ -92,7 +92,7 @@ struct lki_backend {
     lk_status (*encode_tensor_map)(lk_device *device, lk_tensor_map *map);
 };
 
-extern const lki_backend lki_hip_backend, lki_cuda_backend, lki_emu_backend;
+extern const lki_backend lki_hip_backend, lki_cuda_backend, lki_emu_backend, lki_sim_backend;
 
 void lki_release_all_memory(lk_device *device);
 

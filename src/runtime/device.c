@@ -17,11 +17,11 @@ typedef struct family {
     lki_listing devices[MAX_DEVICES];
 } family;
 
-enum { HIP, CUDA, EMU, FAMILIES };
+enum { HIP, CUDA, EMU, SIM, FAMILIES };
 static family families[FAMILIES];
 static pthread_mutex_t listing_lock = PTHREAD_MUTEX_INITIALIZER;
 
-static const char *const prefixes[FAMILIES] = {"hip", "cuda", "emu"};
+static const char *const prefixes[FAMILIES] = {"hip", "cuda", "emu", "sim"};
 static const lki_backend *const backends[FAMILIES] = {
 #ifdef LKI_WITH_HIP
     [HIP] = &lki_hip_backend,
@@ -30,14 +30,15 @@ static const lki_backend *const backends[FAMILIES] = {
     [CUDA] = &lki_cuda_backend,
 #endif
     [EMU] = &lki_emu_backend,
+    [SIM] = &lki_sim_backend,
 };
 
 static lk_status describe(int which, int ordinal, lki_listing *listing)
 {
     *listing = (lki_listing){.backend = backends[which], .ordinal = ordinal};
     TRY(listing->backend->describe(listing));
-    if (which == EMU)
-        snprintf(listing->name, sizeof listing->name, "emu:%s", lki_archs[ordinal].name);
+    if (which >= EMU)
+        snprintf(listing->name, sizeof listing->name, "%s:%s", prefixes[which], lki_archs[ordinal].name);
     else
         snprintf(listing->name, sizeof listing->name, "%s:%d", prefixes[which], ordinal);
     lk_device_info *info = &listing->info;
@@ -45,7 +46,7 @@ static lk_status describe(int which, int ordinal, lki_listing *listing)
     info->name = listing->name;
     info->arch = listing->arch_name;
     info->description = listing->description;
-    info->emulated = which == EMU;
+    info->emulated = which >= EMU;
     info->supported = listing->arch != NULL;
     info->wave_size = listing->arch ? listing->arch->wave_size : 0;
     info->max_shared_bytes = listing->arch ? (size_t)listing->arch->shared_bytes : 0;
@@ -87,7 +88,7 @@ static const family *listed(int which)
 
 int lk_device_count(void)
 {
-    return listed(HIP)->count + listed(CUDA)->count + listed(EMU)->count;
+    return listed(HIP)->count + listed(CUDA)->count + listed(EMU)->count + listed(SIM)->count;
 }
 
 const lk_device_info *lk_device_at(int index)
@@ -114,12 +115,15 @@ static lk_status find(const char *name, const lki_listing **listing)
         if (which == EMU)
             return FAIL(LK_ERROR_NO_DEVICE, "no device '%.64s': the emulator has" LKI_ARCH_LIST,
                         name);
+        if (which == SIM)
+            return FAIL(LK_ERROR_NO_DEVICE, "no device '%.64s': the simulator has the AMD targets of" LKI_ARCH_LIST,
+                        name);
         if (listing_status != LK_OK)
             return FAIL(LK_ERROR_NO_DEVICE, "no device '%.64s': %s", name, lk_last_error());
         return FAIL(LK_ERROR_NO_DEVICE, "no device '%.64s': this machine has %d, counted from %s:0",
                     name, found->count, prefixes[which]);
     }
-    return FAIL(LK_ERROR_NO_DEVICE, "no device '%.64s': a name is hip:N, cuda:N or emu:ARCH", name);
+    return FAIL(LK_ERROR_NO_DEVICE, "no device '%.64s': a name is hip:N, cuda:N, emu:ARCH or sim:ARCH", name);
 }
 
 /* Only the emulator can check, so with LANEKIT_CHECK the default is the first GPU's model. */

@@ -1,5 +1,6 @@
 #include "runtime/print.h"
 
+#include <inttypes.h>
 #include <ctype.h>
 #include <string.h>
 
@@ -100,4 +101,15 @@ void lki_print_records(FILE *to, const uint64_t *words, size_t bytes)
     }
     fflush(to);
     funlockfile(to);
+}
+
+void lki_print_log_of(const char *kernel, const lki_log *log)
+{
+    const lki_log_head *head = &log->head;
+    lki_print_records(stdout, log->words,
+                      head->used < sizeof log->words ? head->used : sizeof log->words);
+    if (head->lost)
+        fprintf(stderr,
+                "==lanekit== kernel %s filled its log of 1 MiB, and %" PRIu64 " prints were lost\n",
+                kernel, head->lost);
 }

@@ -25,6 +25,13 @@ typedef enum lki_atomic_op {
     LKI_ATOMIC_MIN,
     LKI_ATOMIC_MAX,
     LKI_ATOMIC_ADD_UNSAFE,
+    /* Only machine code has these. */
+    LKI_ATOMIC_SUBTRACT,
+    LKI_ATOMIC_AND,
+    LKI_ATOMIC_OR,
+    LKI_ATOMIC_XOR,
+    LKI_ATOMIC_INCREMENT,
+    LKI_ATOMIC_DECREMENT,
 } lki_atomic_op;
 
 /* One relaxed atomic. Values travel as bits, in the low bytes. */
@@ -43,6 +50,13 @@ typedef struct lki_range {
     char *base;
     uint32_t bytes;
 } lki_range;
+
+/* Whether a buffer's range check includes the scalar offset. The manuals say so of RDNA, and a test
+ * on hardware of gfx950. */
+LK_HOST_DEVICE bool lki_scalar_offset_counts(int isa)
+{
+    return isa != LKI_CDNA2 && isa != LKI_CDNA3;
+}
 
 /* The most that one binding or window of a global buffer reaches. The margin below 2^32 leaves
  * room for an offset that stays out of range, unwrapped, across the widest access. */

@@ -4,8 +4,8 @@
 
 #include "emu/emu.h"
 
-/* Between the two, the device's allocations cannot change. */
-lk_status lki_check_begin(emu_launch *launch);
+/* Between the two, the device's allocations cannot change. The first is false without memory. */
+bool lki_check_begin(emu_launch *launch);
 void lki_check_end(emu_launch *launch);
 
 void lki_check_block_start(emu_block *block);
@@ -18,7 +18,9 @@ void lki_check_block_release(emu_block *block);
 void lki_check_wave_pass(emu_block *block);
 void lki_check_barrier(emu_block *block, const char *site);
 void lki_check_wave_barrier(emu_block *block, int wave);
-void lki_check_fence(emu_block *block, lk_scope scope);
+/* A fence is both of these, in this order. */
+void lki_check_acquire(emu_block *block, lk_scope scope);
+void lki_check_release(emu_block *block, lk_scope scope);
 void lki_check_atomic(emu_block *block, const lki_atomic *atomic, const void *code);
 
 /* True the first time in a launch that a finding involves these two sites, or this one. */

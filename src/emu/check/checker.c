@@ -3,19 +3,19 @@
 
 #include "runtime/grow.h"
 
-lk_status lki_check_begin(emu_launch *launch)
+bool lki_check_begin(emu_launch *launch)
 {
     checker *self = calloc(1, sizeof *self);
     if (!self || !MAKE_ROOM(self->sites, self->site_count, self->site_capacity)) {
         free(self);
-        return NO_HOST_MEMORY("the checker");
+        return false;
     }
     self->sites[self->site_count++] = (site_state){.text = launch->variant->site};
     self->launch = launch;
     self->wave_shift = lki_lowest_bit((uint64_t)launch->arch->wave_size);
     launch->checker = self;
     pthread_mutex_lock(&launch->device->memory_lock);
-    return LK_OK;
+    return true;
 }
 
 void lki_check_end(emu_launch *launch)

@@ -16,6 +16,7 @@ typedef enum access_kind {
     ACCESS_WRITE = 1,
     ACCESS_ATOMIC = 2,
     ACCESS_BLOCK_SCOPE = 4, /* atomic only to its own block */
+    ACCESS_PERHAPS_ATOMIC = 4, /* without ACCESS_ATOMIC: plain, but it does not race with atomics */
 } access_kind;
 
 static inline record record_of(uint64_t clock, int thread, unsigned kind, unsigned site)
@@ -120,6 +121,7 @@ typedef struct site_state {
     const void *code;
     const char *text;
     bool raced;
+    bool is_in_flight; /* its accesses are those that a barrier did not wait for */
     unwritten_read *unwritten;
     lk_profile_line counts;
     uint32_t turn;
@@ -175,6 +177,9 @@ typedef struct checker {
     uint64_t passes;
 
     struct order *order;
+    /* What the access in hand will write, where the engine knows. Writing the same is no race. */
+    const char *stored;
+    size_t stored_bytes;
 } checker;
 
 /* sites.c */
@@ -188,6 +193,10 @@ extern const char lki_a_binding[]; /* a `what` that is no access */
  * anything else is reported, and stops the launch. */
 const region *lki_find_region(emu_block *block, const char *address, size_t bytes, const char *what,
                               const void *code);
+/* The same for an address that can only be in an allocation. */
+const region *lki_find_allocation(emu_block *block, const char *address, size_t bytes, const char *what,
+ const void *code);
+const region *lki_keep_region(emu_block *block, lki_allocation *allocation);
 void lki_describe_bytes(const region *where, const char *address, char *text, size_t capacity);
 
 static inline bool lki_region_holds(const region *where, const char *address, size_t bytes)
@@ -209,6 +218,8 @@ static inline const region *lki_region_of(emu_block *block, const char *address,
 /* shadow.c: looks for races with earlier accesses, and records this one. */
 void lki_shadow_access(emu_block *block, const region *where, const char *address, size_t bytes,
                        record access);
+/* The latest plain write to the byte in this launch, or zero. */
+record lki_last_writer(const region *where, const char *address);
 
 static inline bool in_one_wave(const checker *self, record a, record b)
 {

@@ -82,16 +82,25 @@ static thread_order *running_thread(emu_block *block)
     return &block->check->threads[lk_emu_running.lane->thread];
 }
 
-void lki_check_fence(emu_block *block, lk_scope scope)
+static int reach_of(lk_scope scope)
 {
-    checker *self = block->launch->checker;
+    return scope == LK_SCOPE_BLOCK ? WITHIN_BLOCK : BEYOND_BLOCK;
+}
+
+void lki_check_acquire(emu_block *block, lk_scope scope)
+{
     thread_order *mine = running_thread(block);
-    int reach = scope == LK_SCOPE_BLOCK ? WITHIN_BLOCK : BEYOND_BLOCK,
-        thread = lk_emu_running.lane->thread;
-    for (int i = 0; i <= reach; i++) {
+    for (int i = 0; i <= reach_of(scope); i++) {
         mine->known = join(block, mine->known, mine->read[i]);
         mine->read[i] = NULL;
     }
+}
+
+void lki_check_release(emu_block *block, lk_scope scope)
+{
+    checker *self = block->launch->checker;
+    thread_order *mine = running_thread(block);
+    int reach = reach_of(scope), thread = lk_emu_running.lane->thread;
     knowledge *release = new_node(
         block, (knowledge){.older = mine->known,
                            .is_release = true,
@@ -121,7 +130,7 @@ void lki_order_atomic(emu_block *block, const lki_atomic *atomic)
         }
     }
     bool own = at->block == block->number;
-    int reach = atomic->scope == LK_SCOPE_BLOCK ? WITHIN_BLOCK : BEYOND_BLOCK;
+    int reach = reach_of(atomic->scope);
     for (int i = own ? WITHIN_BLOCK : BEYOND_BLOCK; i <= reach && atomic->op != LKI_ATOMIC_STORE;
          i++)
         mine->read[i] = join(block, mine->read[i], at->held[i]);
@@ -192,6 +201,8 @@ bool lki_is_ordered_by_fences(emu_block *block, record earlier, int thread)
 {
     checker *self = block->launch->checker;
     order *graph = self->order;
+    if (block->launch->engine->runs_in_step)
+        thread &= -block->launch->arch->wave_size;
     knowledge *root = block->check->threads ? block->check->threads[thread].known : NULL;
     if (block->abandoned) /* the graph lacks what there was no memory for */
         return true;

@@ -11,9 +11,13 @@ const char lki_a_binding[] = "binding";
 void lki_describe_bytes(const region *where, const char *address, char *text, size_t capacity)
 {
     ptrdiff_t offset = address - where->start;
-    if (where->allocation)
+    if (where->allocation && !where->allocation->number)
+        snprintf(text, capacity, "address %#tx of the code object", offset);
+    else if (where->allocation)
         snprintf(text, capacity, "byte %td of allocation %" PRIu64 " (%zu bytes at %p)", offset,
                  where->allocation->number, where->bytes, (const void *)where->start);
+    else if (where->array->is_all)
+        snprintf(text, capacity, "byte %td of the block's LDS (%zu bytes)", offset, where->bytes);
     else if (where->array->name)
         snprintf(text, capacity, "byte %td of LDS array '%s' (%zu bytes, declared at %s)", offset,
                  where->array->name, where->bytes, where->array->site);
@@ -77,37 +81,60 @@ static int holds_constant(struct dl_phdr_info *image, size_t size, void *address
     return 0;
 }
 
-const region *lki_find_region(emu_block *block, const char *address, size_t bytes, const char *what,
-                              const void *code)
+static const region *keep(checker *self, region found)
 {
-    checker *self = block->launch->checker;
-    emu_place place = lki_here(what, code, NULL);
-    size_t in_block = (uintptr_t)address - (uintptr_t)block->mapping;
-    lki_allocation *allocation = lki_allocation_at(&block->launch->device->allocations, address);
-    emu_block *owner = lki_owner_of_lds(block, address, place);
-    if (!owner && !allocation) {
-        /* The lanes' stacks, and the tables of constants in the kernel's own code. */
-        if (in_block < block->mapping_bytes || dl_iterate_phdr(holds_constant, (void *)address))
-            return NULL;
-        lki_report(block->launch, "host or wild pointer", &place, NULL,
-                   "%p is not in or near any allocation of this device", (const void *)address);
-        lki_abandon();
-    }
+    region *cached = &self->regions[self->next_region++ % REGION_CACHE];
+    *cached = found;
+    return cached;
+}
 
-    region found = allocation ? of_allocation(block, allocation) : nearest_array(owner, address);
+const region *lki_keep_region(emu_block *block, lki_allocation *allocation)
+{
+    return keep(block->launch->checker, of_allocation(block, allocation));
+}
+
+static const region *require_inside(emu_block *block, region found, const char *address, size_t bytes,
+                                    emu_place place)
+{
     size_t offset = (uintptr_t)address - (uintptr_t)found.start;
-    bool freed = allocation && allocation->freed;
+    bool freed = found.allocation && found.allocation->freed;
     if (freed || offset > found.bytes || bytes > found.bytes - offset) {
         char where[512];
         lki_describe_bytes(&found, address, where, sizeof where);
         const char *kind = freed                   ? "use after free"
-                           : what == lki_a_binding ? "buffer larger than its memory"
-                           : allocation            ? "access outside an allocation"
+                           : place.what == lki_a_binding ? "buffer larger than its memory"
+                           : found.allocation            ? "access outside an allocation"
                                                    : "access outside an LDS array";
         lki_report(block->launch, kind, &place, NULL, "%zu bytes at %s", bytes, where);
         lki_abandon();
     }
-    region *cached = &self->regions[self->next_region++ % REGION_CACHE];
-    *cached = found;
-    return cached;
+    return keep(block->launch->checker, found);
+}
+
+const region *lki_find_allocation(emu_block *block, const char *address, size_t bytes, const char *what,
+                                  const void *code)
+{
+    emu_place place = lki_here(what, code, NULL);
+    lki_allocation *allocation = lki_allocation_at(&block->launch->device->allocations, address);
+    if (!allocation) {
+        lki_report(block->launch, "host or wild pointer", &place, NULL,
+                   "%p is not in or near any allocation of this device", (const void *)address);
+        lki_abandon();
+    }
+    return require_inside(block, of_allocation(block, allocation), address, bytes, place);
+}
+
+const region *lki_find_region(emu_block *block, const char *address, size_t bytes, const char *what,
+                              const void *code)
+{
+    emu_place place = lki_here(what, code, NULL);
+    emu_block *owner = lki_owner_of_lds(block, address, place);
+    if (owner)
+        return require_inside(block, nearest_array(owner, address), address, bytes, place);
+    /* The lanes' stacks, and the tables of constants in the kernel's own code. */
+    if (!lki_allocation_at(&block->launch->device->allocations, address) &&
+        ((uintptr_t)address - (uintptr_t)block->mapping < block->mapping_bytes ||
+         dl_iterate_phdr(holds_constant, (void *)address)))
+        return NULL;
+    return lki_find_allocation(block, address, bytes, what, code);
 }

@@ -1,6 +1,8 @@
 /* Race detection. Each cell of memory keeps its last writer and two of its readers. */
 #include "emu/check/checker.h"
 
+#include <string.h>
+
 static inline bool is_own_block(const emu_block *block, const checker *self, record earlier)
 {
     uint64_t clock = clock_of(earlier);
@@ -16,13 +18,20 @@ static const char *name_of(record access, bool earlier)
     return names[earlier][kind_of(access) & 3];
 }
 
+static bool are_atomic_together(unsigned a, unsigned b, bool own_block)
+{
+    if (a & b & ACCESS_ATOMIC)
+        return own_block || !((a | b) & ACCESS_BLOCK_SCOPE);
+    return (a | b) & ACCESS_ATOMIC && (a & ACCESS_ATOMIC ? b : a) & ACCESS_PERHAPS_ATOMIC;
+}
+
 static __attribute__((cold)) void consider_race(emu_block *block, const region *where,
                                                 const char *address, record access, record earlier)
 {
     checker *self = block->launch->checker;
     bool own_block = is_own_block(block, self, earlier);
-    if (kind_of(earlier & access) & ACCESS_ATOMIC &&
-        (own_block || !(kind_of(earlier | access) & ACCESS_BLOCK_SCOPE)))
+    if (are_atomic_together(kind_of(access), kind_of(earlier), own_block) ||
+        (self->stored && kind_of(earlier) & ACCESS_WRITE && memcmp(self->stored, address, self->stored_bytes) == 0))
         return;
     site_state *now = &self->sites[site_of(access)], *then = &self->sites[site_of(earlier)];
     if (lki_is_ordered_in_cluster(block, earlier) ||
@@ -41,12 +50,17 @@ static __attribute__((cold)) void consider_race(emu_block *block, const region *
     emu_place first = lki_here(name_of(access, false), now->code, now->text);
     emu_place second = {name_of(earlier, true), then->code, then->text,
                         lki_block_at_clock(self, clock_of(earlier)), thread_of(earlier)};
+    char text[512];
+    lki_describe_bytes(where, address, text, sizeof text);
+    if (own_block && (now->is_in_flight || then->is_in_flight)) {
+        lki_report(block->launch, where->array ? "LDS used before its wait" : "memory used before its wait",
+                   &first, &second, "at %s; the earlier access was still in flight at the barrier between them", text);
+        return;
+    }
     const char *missing = !own_block && where->array           ? "lk_cluster_barrier"
                           : !own_block                         ? "fences and device-scope atomics"
                           : in_one_wave(self, access, earlier) ? "lk_wave_barrier or lk_barrier"
                                                                : "lk_barrier";
-    char text[512];
-    lki_describe_bytes(where, address, text, sizeof text);
     lki_report(block->launch, races[!where->array][sort], &first, &second,
                "at %s, with no %s between them", text, missing);
 }
@@ -107,11 +121,11 @@ static inline void visit_cell(const visit *at, shadow_page *page, size_t cell, c
     compare(at, page->planes[WRITER], cell, address);
     if (at->kind & ACCESS_ATOMIC)
         page->has_atomics = true;
-    if (at->kind != ACCESS_READ || page->has_atomics) {
+    if (at->kind & (ACCESS_WRITE | ACCESS_ATOMIC) || page->has_atomics) {
         compare(at, page->planes[READER], cell, address);
         compare(at, page->planes[OTHER_READER], cell, address);
     }
-    if (at->kind != ACCESS_WRITE) {
+    if ((at->kind & (ACCESS_WRITE | ACCESS_ATOMIC)) != ACCESS_WRITE) {
         add_reader(at, page, cell);
         return;
     }
@@ -139,4 +153,12 @@ void lki_shadow_access(emu_block *block, const region *where, const char *addres
         visit_cell(&at, page, offset % PAGE_BYTES >> grain, address);
         offset += (size_t)1 << grain;
     } while (!LKI_LIKELY(offset >= end));
+}
+
+record lki_last_writer(const region *where, const char *address)
+{
+    size_t offset = (size_t)(address - where->origin);
+    const shadow_page *page = &where->pages[offset >> PAGE_BITS];
+    const record *writers = page->planes[WRITER];
+    return writers ? writers[offset % PAGE_BYTES >> (COARSEST_GRAIN - page->fineness)] : 0;
 }

@@ -18,9 +18,15 @@ static int dpp_source(uint32_t control, int lane)
     case 0x100: return column + by < 16 ? lane + by : NONE; /* row_shl */
     case 0x110: return column >= by ? lane - by : NONE;     /* row_shr */
     case 0x120: return row + ((column - by) & 15);          /* row_ror */
+    case 0x150: return row + by;                            /* row_share, row_newbcast */
+    case 0x160: return lane ^ by;                           /* row_xmask */
     default: break;
     }
     switch (control) {
+    case 0x130: return lane + 1;                 /* wave_shl */
+    case 0x134: return (lane + 1) % 64;          /* wave_rol */
+    case 0x138: return lane > 0 ? lane - 1 : NONE; /* wave_shr */
+    case 0x13C: return (lane + 63) % 64;         /* wave_ror */
     case 0x140: return lane ^ 15;                /* row_mirror */
     case 0x141: return lane ^ 7;                 /* row_half_mirror */
     case 0x142: return row > 0 ? row - 1 : NONE; /* row_bcast:15 */
@@ -29,7 +35,7 @@ static int dpp_source(uint32_t control, int lane)
     }
 }
 
-static int8_t dpp_sources[0x144][64];
+static int8_t dpp_sources[0x170][64];
 static pthread_once_t dpp_tabled = PTHREAD_ONCE_INIT;
 
 static void table_dpp(void)
@@ -37,6 +43,12 @@ static void table_dpp(void)
     for (uint32_t control = 0; control < sizeof dpp_sources / 64; control++)
         for (int lane = 0; lane < 64; lane++)
             dpp_sources[control][lane] = (int8_t)dpp_source(control, lane);
+}
+
+const int8_t *lki_dpp_sources(uint32_t control)
+{
+    pthread_once(&dpp_tabled, table_dpp);
+    return dpp_sources[control];
 }
 
 /* Sets the lane that each lane reads, whether or not that one is active. */
@@ -49,10 +61,7 @@ static void find_sources(int8_t sources[64], const lki_lane *lanes, int first, i
     case LKI_WAIT_READ_LANE:
         memset(sources, (int)(lanes[first].value >> 32) & (wave_size - 1), 64);
         break;
-    case LKI_WAIT_DPP:
-        pthread_once(&dpp_tabled, table_dpp);
-        memcpy(sources, dpp_sources[immediate], 64);
-        break;
+    case LKI_WAIT_DPP: memcpy(sources, lki_dpp_sources(immediate), 64); break;
     case LKI_WAIT_PERMLANEX16:
         memset(sources, 16 + (int)immediate, 16);
         memset(sources + 16, (int)immediate, 16);

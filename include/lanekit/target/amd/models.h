@@ -5,11 +5,10 @@
 #include <lanekit/target/emu/machine.h>
 
 /* The range check takes each dword of a vector on its own, and a dword that straddles the end is
- * wholly invalid. By the ISA manuals soffset counts on RDNA, and not on CDNA. Returns how many
- * leading bytes are valid. */
+ * wholly invalid. Returns how many leading bytes are valid. */
 LK_DEVICE int lki_buffer_valid_bytes(int bytes, lki_range range, uint32_t voffset, uint32_t soffset)
 {
-    uint64_t offset = (uint64_t)voffset + (LKI_RDNA ? soffset : 0);
+    uint64_t offset = (uint64_t)voffset + (lki_scalar_offset_counts(LKI_ISA) ? soffset : 0);
     if (LKI_LIKELY(offset + (uint32_t)bytes <= range.bytes))
         return bytes;
     return bytes > 4 && offset < range.bytes ? (int)(range.bytes - offset) & ~3 : 0;

@@ -1,0 +1,54 @@
+/* The simulator as a back end. Memory, streams and events are the emulator's. */
+#include "emu/backend.h"
+
+#include "sim/check/check.h"
+#include "sim/kernels.h"
+#include "sim/load/llvm.h"
+
+#include <stdio.h>
+
+/* The AMD architectures come first in the table. */
+static lk_status count_devices(int *count)
+{
+    for (*count = 0; *count < LKI_ARCH_COUNT && lki_archs[*count].isa != LKI_HOPPER;)
+        ++*count;
+    return LK_OK;
+}
+
+static lk_status describe(lki_listing *listing)
+{
+    lki_describe_cpu_device(listing, "CPU simulator of machine code");
+    return LK_OK;
+}
+
+static lk_status open_device(lk_device *device)
+{
+    TRY(lki_load_llvm());
+    TRY(lki_open_cpu_device(device, sizeof(sim_device)));
+    pthread_mutex_init(&((sim_device *)device->state)->lock, NULL);
+    return LK_OK;
+}
+
+static void close_device(lk_device *device)
+{
+    lki_unload_sim_kernels(device);
+    pthread_mutex_destroy(&((sim_device *)device->state)->lock);
+    lki_close_cpu_device(device);
+}
+
+/* The bytes arrive even with a finding. */
+static lk_status copy(lk_stream *stream, lki_transfer kind, void *to, const void *from, size_t bytes)
+{
+    TRY(lki_cpu_copy(stream, kind, to, from, bytes));
+    return kind == LKI_DOWNLOAD ? lki_check_download(stream->device, from, bytes) : LK_OK;
+}
+
+const lki_backend lki_sim_backend = {
+    .count = count_devices,
+    .describe = describe,
+    .open = open_device,
+    .close = close_device,
+    .copy = copy,
+    .launch = lki_sim_launch,
+    LKI_CPU_CALLS,
+};

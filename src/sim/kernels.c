@@ -1,0 +1,171 @@
+#include "sim/kernels.h"
+
+#include "sim/load/llvm.h"
+
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+typedef struct extent {
+    uintptr_t start;
+    size_t bytes;
+} extent;
+
+/* An embedded code object has no size, but it cannot go past the segment that holds it. */
+static int find_extent(struct dl_phdr_info *image, size_t size, void *context)
+{
+    (void)size;
+    extent *found = context;
+    for (int i = 0; i < image->dlpi_phnum; i++) {
+        const ElfW(Phdr) *part = &image->dlpi_phdr[i];
+        size_t offset = found->start - image->dlpi_addr - part->p_vaddr;
+        if (part->p_type == PT_LOAD && offset < part->p_memsz)
+            found->bytes = part->p_memsz - offset;
+    }
+    return found->bytes != 0;
+}
+
+static lk_status find_module(sim_device *device, const lki_arch *arch, const unsigned char *code,
+                             sim_module **found)
+{
+    for (*found = device->modules; *found; *found = (*found)->next)
+        if ((*found)->object.file == code)
+            return LK_OK;
+    extent file = {(uintptr_t)code, 0};
+    dl_iterate_phdr(find_extent, &file);
+    code_object object;
+    TRY(lki_load_code_object(code, file.bytes, arch, &object));
+    sim_module *module = malloc(sizeof *module);
+    if (!module) {
+        lki_free_code_object(&object);
+        return NO_HOST_MEMORY("a code object");
+    }
+    *module = (sim_module){device->modules, object, .log_lock = PTHREAD_MUTEX_INITIALIZER, .file = -1};
+    Elf64_Sym log;
+    if (lki_find_symbol(&object, LKI_LOG_SYMBOL, "", &log) && log.st_size == sizeof(lki_log) &&
+        log.st_value % _Alignof(lki_log) == 0)
+        module->log = (lki_log *)(object.image + log.st_value);
+    *found = device->modules = module;
+    return LK_OK;
+}
+
+static lk_status find_kernel(sim_module *module, const lki_arch *arch, const char *name, sim_kernel **found)
+{
+    for (*found = module->kernels; *found; *found = (*found)->next)
+        if (strcmp((*found)->name, name) == 0)
+            return LK_OK;
+    sim_kernel *kernel = calloc(1, sizeof *kernel);
+    char *copy = strdup(name);
+    lk_status status = kernel && copy ? lki_decode_program(&module->object, arch, name, &kernel->program)
+                                      : NO_HOST_MEMORY("a kernel");
+    if (status != LK_OK) {
+        free(kernel);
+        free(copy);
+        return status;
+    }
+    kernel->next = module->kernels;
+    kernel->module = module;
+    kernel->name = copy;
+    *found = module->kernels = kernel;
+    return LK_OK;
+}
+
+static void note_rejection(void *context, size_t line, const char *reason)
+{
+    sim_kernel *kernel = context;
+    if (line < kernel->program.count && !kernel->notes[line].rejection)
+        kernel->notes[line].rejection = strdup(reason);
+}
+
+static void free_notes(sim_kernel *kernel)
+{
+    for (size_t i = 0; kernel->notes && i < kernel->program.count; i++)
+        free(kernel->notes[i].rejection);
+    free(kernel->notes);
+    kernel->notes = NULL;
+}
+
+/* The disassembler prints some encodings that the hardware does not allow, and that the assembler
+ * knows to refuse. */
+static lk_status assemble_again(sim_kernel *kernel)
+{
+    const sim_program *program = &kernel->program;
+    size_t bytes = 1;
+    for (size_t i = 0; i < program->count; i++)
+        bytes += strlen(program->instructions[i].text) + 1;
+    char *lines = malloc(bytes), *end = lines;
+    kernel->notes = calloc(program->count + 1, sizeof *kernel->notes);
+    for (size_t i = 0; lines && i < program->count; i++)
+        end = stpcpy(stpcpy(end, program->instructions[i].text), "\n");
+    lk_status status = lines && kernel->notes ? lki_assemble(program->arch, lines, note_rejection, kernel)
+                                              : NO_HOST_MEMORY("the checker");
+    free(lines);
+    if (status != LK_OK)
+        free_notes(kernel);
+    return status;
+}
+
+lk_status lki_find_sim_kernel(lk_device *device, const lki_launch *request, bool is_checked,
+                              sim_kernel **kernel)
+{
+    sim_device *state = device->state;
+    const lki_arch *arch = device->listing->arch;
+    const char *name = request->kernel->name;
+    if (!request->build->code)
+        return FAIL(LK_ERROR_UNSUPPORTED,
+                    "kernel %s has no machine code for %s: it was built without clang 22, or a hipcc "
+                    "that knows it", name, arch->name);
+    sim_module *module;
+    pthread_mutex_lock(&state->lock);
+    lk_status status = find_module(state, arch, request->build->code, &module);
+    if (status == LK_OK)
+        status = find_kernel(module, arch, name, kernel);
+    if (status == LK_OK && is_checked && !(*kernel)->notes)
+        status = assemble_again(*kernel);
+    pthread_mutex_unlock(&state->lock);
+    return status == LK_OK ? LK_OK : FAIL(status, "kernel %s: %s", name, lk_last_error());
+}
+
+/* For lanekit's own tests: a line for each kernel, with the addresses that checked launches reached. */
+static void append_coverage(const char *path, const sim_kernel *kernel)
+{
+    char *line = NULL;
+    size_t bytes;
+    FILE *text = open_memstream(&line, &bytes);
+    if (!text)
+        return;
+    fprintf(text, "%s %s", kernel->program.arch->name, kernel->name);
+    for (size_t i = 0; i < kernel->program.count; i++)
+        if (kernel->notes[i].was_reached)
+            fprintf(text, " %x", kernel->program.instructions[i].address);
+    fputc('\n', text);
+    FILE *file = fclose(text) == 0 ? fopen(path, "ae") : NULL;
+    if (file) {
+        /* One write keeps the line whole beside those of other processes. */
+        setvbuf(file, NULL, _IONBF, 0);
+        fwrite(line, 1, bytes, file);
+        fclose(file);
+    }
+    free(line);
+}
+
+void lki_unload_sim_kernels(lk_device *device)
+{
+    sim_device *state = device->state;
+    const char *coverage = getenv("LKI_SIM_COVERAGE");
+    for (sim_module *module; (module = state->modules); free(module)) {
+        state->modules = module->next;
+        for (sim_kernel *kernel; (kernel = module->kernels); free(kernel)) {
+            module->kernels = kernel->next;
+            if (coverage && kernel->notes)
+                append_coverage(coverage, kernel);
+            free_notes(kernel);
+            lki_free_program(&kernel->program);
+            free(kernel->name);
+        }
+        lki_free_code_object(&module->object);
+        if (module->file >= 0)
+            close(module->file);
+    }
+}

@@ -1,0 +1,149 @@
+#include "sim/load/llvm.h"
+
+#include "runtime/error.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define LIBRARY "libLLVM.so.22.1"
+#define TRIPLE "amdgcn-amd-amdhsa"
+
+/* These are from LLVM's C interface, which is stable, so building needs none of its headers. */
+#define EACH_CALL(X)                                                                        \
+    X(void, InitializeAMDGPUTargetInfo, void)                                               \
+    X(void, InitializeAMDGPUTarget, void)                                                   \
+    X(void, InitializeAMDGPUTargetMC, void)                                                 \
+    X(void, InitializeAMDGPUDisassembler, void)                                             \
+    X(void, InitializeAMDGPUAsmParser, void)                                                \
+    X(void, InitializeAMDGPUAsmPrinter, void)                                               \
+    X(void *, CreateDisasmCPU, const char *, const char *, void *, int, void *, void *)     \
+    X(size_t, DisasmInstruction, void *, const char *, uint64_t, uint64_t, char *, size_t)  \
+    X(void, DisasmDispose, void *)                                                          \
+    X(void *, ContextCreate, void)                                                          \
+    X(void, ContextSetDiagnosticHandler, void *, void (*)(void *, void *), void *)          \
+    X(void, ContextDispose, void *)                                                         \
+    X(int, GetDiagInfoSeverity, void *)                                                     \
+    X(char *, GetDiagInfoDescription, void *)                                               \
+    X(void, DisposeMessage, char *)                                                         \
+    X(void *, ModuleCreateWithNameInContext, const char *, void *)                          \
+    X(void, SetTarget, void *, const char *)                                                \
+    X(void, SetModuleInlineAsm2, void *, const char *, size_t)                              \
+    X(int, GetTargetFromTriple, const char *, void **, char **)                             \
+    X(void *, CreateTargetMachine, void *, const char *, const char *, const char *, int, int, \
+      int)                                                                                  \
+    X(int, TargetMachineEmitToMemoryBuffer, void *, void *, int, char **, void **)          \
+    X(void, DisposeMemoryBuffer, void *)                                                    \
+    X(void, DisposeTargetMachine, void *)
+
+#define MEMBER(result, name, ...) result (*name)(__VA_ARGS__);
+static struct {
+    EACH_CALL(MEMBER)
+} llvm;
+
+#define ENTRY(result, name, ...) {"LLVM" #name, &llvm.name},
+static const struct {
+    const char *name;
+    void *pointer;
+} calls[] = {EACH_CALL(ENTRY)};
+
+static lk_status load(void)
+{
+    const char *given = getenv("LANEKIT_LLVM"), *name = given && *given ? given : LIBRARY;
+    void *library = dlopen(name, RTLD_LAZY | RTLD_LOCAL);
+    if (!library)
+        return FAIL(LK_ERROR_NO_DEVICE,
+                    "sim: devices need LLVM 22's library: install libllvm22, or name the file in "
+                    "LANEKIT_LLVM (%s)",
+                    dlerror());
+    for (size_t i = 0; i < sizeof calls / sizeof *calls; i++) {
+        void *address = dlsym(library, calls[i].name);
+        if (!address) {
+            dlclose(library);
+            return FAIL(LK_ERROR_NO_DEVICE,
+                        "sim: devices need LLVM 22's library with its AMDGPU target, but %s lacks %s",
+                        name, calls[i].name);
+        }
+        memcpy(calls[i].pointer, (void *)&address, sizeof address);
+    }
+    llvm.InitializeAMDGPUTargetInfo();
+    llvm.InitializeAMDGPUTarget();
+    llvm.InitializeAMDGPUTargetMC();
+    llvm.InitializeAMDGPUDisassembler();
+    llvm.InitializeAMDGPUAsmParser();
+    llvm.InitializeAMDGPUAsmPrinter();
+    return LK_OK;
+}
+
+lk_status lki_load_llvm(void)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static bool loaded;
+    pthread_mutex_lock(&lock);
+    lk_status status = loaded ? LK_OK : load();
+    loaded = status == LK_OK;
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+void *lki_open_disassembler(const lki_arch *arch)
+{
+    return llvm.CreateDisasmCPU(TRIPLE, arch->name, NULL, 0, NULL, NULL);
+}
+
+void lki_close_disassembler(void *disassembler)
+{
+    llvm.DisasmDispose(disassembler);
+}
+
+size_t lki_disassemble(void *disassembler, const char *code, size_t bytes, char *text,
+                       size_t capacity)
+{
+    return llvm.DisasmInstruction(disassembler, code, bytes, 0, text, capacity);
+}
+
+typedef struct listener {
+    rejection_function *rejected;
+    void *context;
+} listener;
+
+/* An error reads "<inline asm>:LINE:COLUMN: REASON", and goes on to quote the line. */
+static void on_diagnostic(void *diagnostic, void *context)
+{
+    enum { SEVERITY_OF_AN_ERROR = 0 };
+    const listener *to = context;
+    char *text = llvm.GetDiagInfoDescription(diagnostic), *place = strstr(text, ">:");
+    text[strcspn(text, "\n")] = '\0';
+    if (llvm.GetDiagInfoSeverity(diagnostic) == SEVERITY_OF_AN_ERROR && place) {
+        size_t line = strtoul(place + 2, &place, 10);
+        to->rejected(to->context, line - 1, place + strspn(place, ":0123456789 "));
+    }
+    llvm.DisposeMessage(text);
+}
+
+/* The C interface reaches the assembler only as a module's inline assembly. */
+lk_status lki_assemble(const lki_arch *arch, const char *lines, rejection_function *rejected,
+                       void *context)
+{
+    enum { OBJECT_FILE = 1 };
+    void *target, *output = NULL;
+    char *message = NULL;
+    if (llvm.GetTargetFromTriple(TRIPLE, &target, NULL))
+        return FAIL(LK_ERROR_UNSUPPORTED, "this LLVM cannot assemble for AMD GPUs");
+    listener to = {rejected, context};
+    void *session = llvm.ContextCreate();
+    llvm.ContextSetDiagnosticHandler(session, on_diagnostic, &to);
+    void *module = llvm.ModuleCreateWithNameInContext("kernel", session);
+    llvm.SetTarget(module, TRIPLE);
+    llvm.SetModuleInlineAsm2(module, lines, strlen(lines));
+    void *machine = llvm.CreateTargetMachine(target, TRIPLE, arch->name, "", 0, 0, 0);
+    lk_status status = LK_OK;
+    if (llvm.TargetMachineEmitToMemoryBuffer(machine, module, OBJECT_FILE, &message, &output))
+        status = FAIL(LK_ERROR_UNSUPPORTED, "LLVM cannot assemble for %s: %s", arch->name, message);
+    llvm.DisposeMessage(message);
+    llvm.DisposeMemoryBuffer(output);
+    llvm.DisposeTargetMachine(machine);
+    llvm.ContextDispose(session);
+    return status;
+}
