@@ -19,6 +19,11 @@ function(_lanekit_gpu_build arch)
   set(stem ${published}/${arch}/${name})
   set(depfile ${work}/${name}.${arch}.d)
   set(code "")
+  # Without this, LLVM joins narrow accesses into vectors at any alignment.
+  set(amd_flags -O3 -Xclang -target-feature -Xclang -unaligned-access-mode)
+  if(NOT arg__SHIPPED) # for the reports of sim: devices; the instructions stay the same
+    list(APPEND amd_flags -gdwarf-4 -gline-tables-only)
+  endif()
   if(arch STREQUAL "sm_90" AND LANEKIT_NVCC)
     set(code ${stem}.cubin)
     # Warning 549 takes LK_SIZE of an unset static buffer for a read of it.
@@ -41,7 +46,7 @@ function(_lanekit_gpu_build arch)
     add_custom_command(OUTPUT ${code}
       COMMAND ${CMAKE_COMMAND} -E make_directory ${published}/${arch}
       COMMAND ${clang} --target=amdgcn-amd-amdhsa -mcpu=${arch} -mcode-object-version=${version}
-              -nogpulib -ffreestanding -O3 ${c_flags} -MD -MF ${depfile} -MT ${code}
+              -nogpulib -ffreestanding ${amd_flags} ${c_flags} -MD -MF ${depfile} -MT ${code}
               -c ${source} -o ${work}/${name}.${arch}.gpu
       COMMAND ${linker} --no-undefined -shared ${work}/${name}.${arch}.gpu -o ${code}
       DEPENDS ${source} DEPFILE ${depfile} COMMENT "Building kernel ${name} for ${arch}"
@@ -55,7 +60,7 @@ function(_lanekit_gpu_build arch)
     add_custom_command(OUTPUT ${code}
       COMMAND ${CMAKE_COMMAND} -E make_directory ${published}/${arch}
       COMMAND ${LANEKIT_HIPCC} -x hip -std=c++17 --cuda-device-only --no-gpu-bundle-output --offload-arch=${arch}
-              ${version} -O3 -Qunused-arguments ${flags} -MD -MF ${depfile} -MT ${code} -c ${source} -o ${code}
+              ${version} ${amd_flags} -Qunused-arguments ${flags} -MD -MF ${depfile} -MT ${code} -c ${source} -o ${code}
       DEPENDS ${source} DEPFILE ${depfile} COMMENT "Building kernel ${name} for ${arch}, with hipcc"
       COMMAND_EXPAND_LISTS VERBATIM)
   endif()
@@ -78,7 +83,7 @@ function(_lanekit_emulator_flags)
     list(APPEND compiler --sysroot=${CMAKE_SYSROOT})
   endif()
   set(fast "$<IF:$<CONFIG:Debug>,-O0,-O2>" -DLK_STRICT_INDICES)
-  if(arg__LINES_ONLY)
+  if(arg__SHIPPED)
     list(APPEND fast "$<IF:$<CONFIG:Debug>,-g,-g1>")
   endif()
   # The checker supplies ThreadSanitizer's hooks. No two accesses may share one call of a hook.
@@ -162,7 +167,7 @@ function(_lanekit_add_kernel_file)
 endfunction()
 
 function(lanekit_add_kernels target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "_APART;_LINES_ONLY" "_PREFIX;_SKIP" "OPTIONS;_CLANG")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "_APART;_SHIPPED" "_PREFIX;_SKIP" "OPTIONS;_CLANG")
   if(NOT TARGET ${target})
     message(FATAL_ERROR "lanekit_add_kernels: '${target}' is not a target")
   endif()

@@ -38,7 +38,8 @@ def kernel_build(arch: str, source: Path, code: Path, *flags: str) -> list[Comma
     version, unlinked = 4 if arch == "gfx90a" else 5, code.with_suffix(".gpu")
     clang = (
         f"clang-22 --target=amdgcn-amd-amdhsa -mcpu={arch} -mcode-object-version={version} "
-        "-nogpulib -ffreestanding -O3 -std=c11 -DLKI_MODULE -c"
+        "-nogpulib -ffreestanding -O3 -std=c11 -DLKI_MODULE -c "
+        "-Xclang -target-feature -Xclang -unaligned-access-mode"
     )
     return [
         [*clang.split(), f"-I{ROOT}/include", f"-I{ROOT}/device", *flags, source, "-o", unlinked],

@@ -82,6 +82,7 @@ def compiler(name, arch="gfx942"):
             f"-mcpu={arch}",
             "-nogpulib",
             "-ffreestanding",
+            *("-Xclang", "-target-feature", "-Xclang", "-unaligned-access-mode"),
         ],
         "hip": [
             "clang++-22",

@@ -34,7 +34,7 @@ int main(void)
     static quantisation table[N][GROUPS];
     static float c[M][N];
 
-    /* Small multiples of powers of two: nothing rounds, so the results must be equal. */
+    /* These are small multiples of powers of two, so that converting them rounds nothing. */
     for (int i = 0; i < M; i++)
         for (int k = 0; k < K; k++)
             a[i][k] = LK_CONVERT(lk_f16, (float)(rand() % 33 - 16) / 16);
@@ -76,7 +76,8 @@ int main(void)
                 quantisation group = table[j][k / GROUP];
                 sum += (double)lk_to_f32(a[i][k]) * (q[j][k] - (double)group.zero) * group.scale;
             }
-            right += c[i][j] == sum;
+            /* The sums are multiples of 1/1024, which gfx1100's matrix cores miss by a little. */
+            right += lk_abs(c[i][j] - sum) < 1.0 / 4096;
         }
     printf("%d of %d values are right on %s\n", right, M * N, lk_device_describe(device)->name);
     lk_device_close(device);

@@ -33,13 +33,13 @@ static void *upload(const void *host, size_t bytes)
     return pointer;
 }
 
-static int count_wrong(const char *name, const float *out, int count)
+static int count_wrong(const char *name, const float *out, int count, float tolerance)
 {
     static float got[M * N];
     check(lk_download(stream, got, out, count * sizeof *got));
     int wrong = 0;
     for (int i = 0; i < count; i++)
-        wrong += got[i] != expected[i];
+        wrong += !(lk_abs(got[i] - expected[i]) <= tolerance);
     printf("%s: %d of %d values are right\n", name, count - wrong, count);
     return wrong;
 }
@@ -51,23 +51,25 @@ static int try_moves(void)
                     sizeof args));
     for (int i = 0; i < M * N; i++)
         expected[i] = values[i];
-    int wrong = count_wrong("copy", args.out, M * N);
+    int wrong = count_wrong("copy", args.out, M * N, 0);
 
     check(lk_launch(stream, &row_sums, lk_grid_1d(M), &args, sizeof args));
     for (int i = 0; i < M * N; i++)
         expected[i / N] = (i % N ? expected[i / N] : 0) + values[i];
-    wrong += count_wrong("row_sums", args.out, M);
+    wrong += count_wrong("row_sums", args.out, M, 0);
 
     lk_grid tiles = lk_grid_3d(lk_ceil_div(N, SIDE), lk_ceil_div(M, SIDE), 1);
     check(lk_launch(stream, &transpose, tiles, &args, sizeof args));
     for (int i = 0; i < M * N; i++)
         expected[i % N * M + i / N] = values[i];
-    return wrong + count_wrong("transpose", args.out, M * N);
+    return wrong + count_wrong("transpose", args.out, M * N, 0);
 }
 
 static int try_products(void)
 {
     static lk_f16 a[M * K], b[N * K];
+    const float tolerance =
+        0.001F; /* gfx1100's matrix cores are not exact even on small integers */
     float limits[N];
     for (int i = 0; i < N * K; i++) {
         a[i % (M * K)] = LK_CONVERT(lk_f16, (int)(lk_random(1, i) % 9) - 4);
@@ -83,7 +85,7 @@ static int try_products(void)
         for (int k = 0; k < K; k++)
             expected[i] += lk_to_f32(a[i / N * K + k]) * lk_to_f32(b[i % N * K + k]);
     }
-    int wrong = count_wrong("matmul", args.c, M * N);
+    int wrong = count_wrong("matmul", args.c, M * N, tolerance);
 
     lk_gemm_problem problem = LK_GEMM_PROBLEM;
     problem.kernel = &clipped_gemm;
@@ -100,7 +102,7 @@ static int try_products(void)
     check(lk_gemm(stream, &problem));
     for (int i = 0; i < M * N; i++)
         expected[i] = lk_min(lk_max(expected[i], -limits[i % N]), limits[i % N]);
-    return wrong + count_wrong("clipped_gemm", args.c, M * N);
+    return wrong + count_wrong("clipped_gemm", args.c, M * N, tolerance);
 }
 
 int main(void)

@@ -8,20 +8,23 @@
 #include <lanekit/convert.h>
 #include <lanekit/target/emu/fiber.h>
 
-/* An AMD wave has one program counter, so a lock that its lanes contend for is never released. Fibers
- * would take it in turn, so on those targets an atomic that may be part of a lock keeps them in step. */
+/* An AMD wave has one program counter, so a lock that its lanes contend for is never released.
+ * Fibers would take it in turn, so on those targets an atomic that may be part of a lock keeps them
+ * in step. */
 static bool may_be_a_lock(const emu_block *block, const lki_atomic *atomic)
 {
     return block->launch->arch->isa != LKI_HOPPER && LKI_IS_INTEGER(atomic->type);
 }
 
-/* A lane that has changed the address more often than this one is ahead of it, and not waiting for it. */
+/* A lane that has changed the address more often than this one is ahead of it, and not waiting for
+ * it. */
 static bool own_wave_waits(const emu_block *block, int thread, const void *code)
 {
     int wave_size = block->launch->arch->wave_size;
     const emu_polls *mine = &block->polls[thread], *wave = mine - thread % wave_size;
     LKI_EACH_LANE (lane, block->waves[thread / wave_size].polling)
-        if (wave[lane].address == mine->address && wave[lane].code != code && wave[lane].changes <= mine->changes)
+        if (wave[lane].address == mine->address && wave[lane].code != code &&
+            wave[lane].changes <= mine->changes)
             return true;
     return false;
 }
@@ -30,7 +33,8 @@ static void hold_back_release(emu_block *block, int thread, const void *code)
 {
     enum { ROUNDS_TO_START_SPINNING = 4 };
     const emu_polls *mine = &block->polls[thread];
-    for (int round = 0; mine->has_read && mine->code != code && round < ROUNDS_TO_START_SPINNING; round++) {
+    for (int round = 0; mine->has_read && mine->code != code && round < ROUNDS_TO_START_SPINNING;
+         round++) {
         block->progressed = true;
         lki_suspend(LKI_WAIT_YIELD, NULL);
     }
@@ -60,9 +64,12 @@ uint64_t lki_run_atomic(const lki_atomic *atomic, const void *code)
     uint64_t old = lki_apply_atomic(block->launch->arch, atomic, &changed);
     mine->code = code;
     mine->changes += changed;
-    mine->has_read = atomic->op == LKI_ATOMIC_LOAD || atomic->op == LKI_ATOMIC_CAS || atomic->op == LKI_ATOMIC_EXCHANGE;
+    mine->has_read = atomic->op == LKI_ATOMIC_LOAD || atomic->op == LKI_ATOMIC_CAS ||
+                     atomic->op == LKI_ATOMIC_EXCHANGE;
     block->progressed |= changed;
-    bool has_yielded = !changed && lki_poll(lki_mix(lki_mix((uintptr_t)atomic->address, old), atomic->operand), code);
+    bool has_yielded =
+        !changed &&
+        lki_poll(lki_mix(lki_mix((uintptr_t)atomic->address, old), atomic->operand), code);
     if (is_lock && mine->has_read && !has_yielded)
         lki_suspend(LKI_WAIT_YIELD, NULL);
     return old;

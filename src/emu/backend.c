@@ -106,7 +106,7 @@ bool lki_cpu_quarantine(lk_device *device, lki_allocation *allocation)
 }
 
 lk_status lki_cpu_copy(lk_stream *stream, lki_transfer kind, void *to, const void *from,
-                      size_t bytes)
+                       size_t bytes)
 {
     memcpy(to, from, bytes);
     if (kind != LKI_DOWNLOAD)
@@ -187,7 +187,8 @@ static lk_status launch(lk_stream *stream, const lki_launch *request)
 {
     emu_launch state;
     lki_prepare_launch(&state, stream->device, request, &lki_fiber_engine);
-    state.variant = state.settings.check || state.settings.profile ? request->build->checked : request->build->fast;
+    state.variant = state.settings.check || state.settings.profile ? request->build->checked
+                                                                   : request->build->fast;
     lki_run_grid(&state);
     return lki_launch_status(&state);
 }

@@ -12,7 +12,7 @@ lk_status lki_cpu_release(lk_device *device, lki_allocation *allocation);
 lk_status lki_cpu_allocate(lk_device *device, lki_allocation *allocation, size_t alignment);
 bool lki_cpu_quarantine(lk_device *device, lki_allocation *allocation);
 lk_status lki_cpu_copy(lk_stream *stream, lki_transfer kind, void *to, const void *from,
-                      size_t bytes);
+                       size_t bytes);
 lk_status lki_cpu_fill(lk_stream *stream, void *to, uint8_t byte, size_t bytes);
 lk_status lki_cpu_stream_is_idle(lk_stream *stream);
 void lki_cpu_stream_destroy(lk_stream *stream);
@@ -23,12 +23,12 @@ void lki_cpu_event_destroy(lk_event *event);
 lk_status lki_cpu_event_record(lk_event *event, lk_stream *stream);
 lk_status lki_cpu_event_seconds(lk_event *start, lk_event *stop, double *seconds);
 
-#define LKI_CPU_CALLS \
+#define LKI_CPU_CALLS                                                                           \
     .allocate = lki_cpu_allocate, .release = lki_cpu_release, .quarantine = lki_cpu_quarantine, \
-    .fill = lki_cpu_fill, .stream_create = lki_cpu_stream_is_idle, .stream_destroy = lki_cpu_stream_destroy, \
-    .stream_synchronize = lki_cpu_stream_is_idle, .stream_wait = lki_cpu_stream_wait, \
-    .event_create = lki_cpu_event_create, .event_destroy = lki_cpu_event_destroy, \
-    .event_record = lki_cpu_event_record, .event_synchronize = lki_cpu_event_has_passed, \
-    .event_seconds = lki_cpu_event_seconds
+    .fill = lki_cpu_fill, .stream_create = lki_cpu_stream_is_idle,                              \
+    .stream_destroy = lki_cpu_stream_destroy, .stream_synchronize = lki_cpu_stream_is_idle,     \
+    .stream_wait = lki_cpu_stream_wait, .event_create = lki_cpu_event_create,                   \
+    .event_destroy = lki_cpu_event_destroy, .event_record = lki_cpu_event_record,               \
+    .event_synchronize = lki_cpu_event_has_passed, .event_seconds = lki_cpu_event_seconds
 
 #endif

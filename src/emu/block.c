@@ -164,7 +164,8 @@ void *lk_emu_place_shared(int slot, size_t bytes, size_t alignment, const char *
     const lki_arch *arch = block->launch->arch;
     for (int rank = 0; rank < block->launch->cluster_blocks; rank++)
         block->peers[rank]->visible.shared[slot] = add_array(
-            block->peers[rank], (emu_shared_array){.name = name, .site = site, .bytes = (uint32_t)bytes}, alignment);
+            block->peers[rank],
+            (emu_shared_array){.name = name, .site = site, .bytes = (uint32_t)bytes}, alignment);
     uint32_t at_launch = block->arrays[0].bytes;
     /* NVIDIA gives more than 48 KiB only to LDS that is sized at launch. */
     bool too_static = arch->isa == LKI_HOPPER && block->shared_used - at_launch > 48 << 10;

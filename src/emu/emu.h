@@ -98,7 +98,8 @@ typedef struct emu_launch {
 typedef struct emu_wave {
     lki_lane *lanes;
     uint64_t all, live, ready, at_barrier;
-    uint64_t polling; /* those that have given way in the middle of an atomic that found nothing new */
+    uint64_t
+        polling; /* those that have given way in the middle of an atomic that found nothing new */
     uint64_t linked; /* the lanes that `next` chains together at present */
     bool in_step;    /* all its lanes are known to be at one barrier */
 } emu_wave;

@@ -108,7 +108,8 @@ static void admit_cluster(worker *self)
     emu_block *peers[EMU_MAX_CLUSTER];
     int size = launch->cluster_blocks;
     for (int rank = 0; rank < size; rank++) {
-        emu_block *block = peers[rank] = self->spare ? self->spare : launch->engine->acquire(launch);
+        emu_block *block = peers[rank] =
+            self->spare ? self->spare : launch->engine->acquire(launch);
         if (!block) {
             lki_out_of_memory(launch, "a block's stacks");
             return;

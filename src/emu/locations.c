@@ -23,11 +23,12 @@ bool lki_find_host_image(const emu_launch *launch, code_image *found)
     return realpath(*map->l_name ? map->l_name : "/proc/self/exe", found->path) != NULL;
 }
 
-void lki_name_host_code(const emu_launch *launch, const code_image *image, const void *code, char *text,
-                        size_t capacity)
+void lki_name_host_code(const emu_launch *launch, const code_image *image, const void *code,
+                        char *text, size_t capacity)
 {
     (void)launch;
-    snprintf(text, capacity, "%s+%#zx (no source line)", image->path, (size_t)((uintptr_t)code - image->bias));
+    snprintf(text, capacity, "%s+%#zx (no source line)", image->path,
+             (size_t)((uintptr_t)code - image->bias));
 }
 
 /* The kernels that ship as headers are the user's code; the other headers are not. */

@@ -11,7 +11,7 @@ const char *lki_location(const emu_launch *launch, const void *code);
 
 /* For the emulator, whose kernels are in the program or in one of its libraries. */
 bool lki_find_host_image(const emu_launch *launch, code_image *found);
-void lki_name_host_code(const emu_launch *launch, const code_image *image, const void *code, char *text,
-                        size_t capacity);
+void lki_name_host_code(const emu_launch *launch, const code_image *image, const void *code,
+                        char *text, size_t capacity);
 
 #endif

@@ -44,8 +44,8 @@ void lki_report(emu_launch *launch, const char *kind, const emu_place *first,
     pthread_mutex_lock(&device->report_lock);
     const char *here = location_of(launch, first), *there = location_of(launch, second);
     /* A pair of sites is one finding, whichever of the two ran first. */
-    uint64_t sites =
-        second ? lki_hash_text(here) + lki_hash_text(there) : lki_mix(lki_hash_text(here), lki_hash_text(kind));
+    uint64_t sites = second ? lki_hash_text(here) + lki_hash_text(there)
+                            : lki_mix(lki_hash_text(here), lki_hash_text(kind));
     void **seen = lki_map_slot(&device->reported, lki_mix(lki_hash_text(kernel), sites) | 1);
     if (!seen || !*seen) {
         flockfile(stderr);

@@ -295,14 +295,17 @@ bool lki_poll(uint64_t what, const void *code)
 static void report_deadlock(emu_block *block)
 {
     emu_place place = {"wait", block->last_poll.code, NULL, block->number, block->last_poll.thread};
-    emu_place holder = {"release", block->held_back.code, NULL, block->number, block->held_back.thread};
+    emu_place holder = {"release", block->held_back.code, NULL, block->number,
+                        block->held_back.thread};
     if (holder.code)
         lki_report(block->launch, "deadlock", &place, &holder,
-                   "lanes of one wave wait for each other, but on AMD those that have left a loop cannot go on "
+                   "lanes of one wave wait for each other, but on AMD those that have left a loop "
+                   "cannot go on "
                    "until the rest have");
     else
-    lki_report(block->launch, "deadlock", &place, NULL,
-               "every running thread polls memory that none changes, or waits for one that does");
+        lki_report(
+            block->launch, "deadlock", &place, NULL,
+            "every running thread polls memory that none changes, or waits for one that does");
 }
 
 const emu_engine lki_fiber_engine = {

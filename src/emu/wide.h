@@ -21,7 +21,8 @@ static inline bool lki_host_is_wide(void)
 #endif
 }
 
-/* Goes before a loop in which no iteration reads what another writes. clang finds that out itself. */
+/* Goes before a loop in which no iteration reads what another writes. clang finds that out itself.
+ */
 #ifdef __clang__
 #define LKI_INDEPENDENT_ITERATIONS
 #else

@@ -1,4 +1,5 @@
-/* What the runtime asks of HIP, CUDA, the emulator and the simulator. It has checked the arguments. */
+/* What the runtime asks of HIP, CUDA, the emulator and the simulator. It has checked the arguments.
+ */
 #ifndef RUNTIME_BACKEND_H
 #define RUNTIME_BACKEND_H
 

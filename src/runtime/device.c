@@ -38,7 +38,8 @@ static lk_status describe(int which, int ordinal, lki_listing *listing)
     *listing = (lki_listing){.backend = backends[which], .ordinal = ordinal};
     TRY(listing->backend->describe(listing));
     if (which >= EMU)
-        snprintf(listing->name, sizeof listing->name, "%s:%s", prefixes[which], lki_archs[ordinal].name);
+        snprintf(listing->name, sizeof listing->name, "%s:%s", prefixes[which],
+                 lki_archs[ordinal].name);
     else
         snprintf(listing->name, sizeof listing->name, "%s:%d", prefixes[which], ordinal);
     lk_device_info *info = &listing->info;
@@ -116,14 +117,16 @@ static lk_status find(const char *name, const lki_listing **listing)
             return FAIL(LK_ERROR_NO_DEVICE, "no device '%.64s': the emulator has" LKI_ARCH_LIST,
                         name);
         if (which == SIM)
-            return FAIL(LK_ERROR_NO_DEVICE, "no device '%.64s': the simulator has the AMD targets of" LKI_ARCH_LIST,
+            return FAIL(LK_ERROR_NO_DEVICE,
+                        "no device '%.64s': the simulator has the AMD targets of" LKI_ARCH_LIST,
                         name);
         if (listing_status != LK_OK)
             return FAIL(LK_ERROR_NO_DEVICE, "no device '%.64s': %s", name, lk_last_error());
         return FAIL(LK_ERROR_NO_DEVICE, "no device '%.64s': this machine has %d, counted from %s:0",
                     name, found->count, prefixes[which]);
     }
-    return FAIL(LK_ERROR_NO_DEVICE, "no device '%.64s': a name is hip:N, cuda:N, emu:ARCH or sim:ARCH", name);
+    return FAIL(LK_ERROR_NO_DEVICE,
+                "no device '%.64s': a name is hip:N, cuda:N, emu:ARCH or sim:ARCH", name);
 }
 
 /* Only the emulator can check, so with LANEKIT_CHECK the default is the first GPU's model. */

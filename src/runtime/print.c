@@ -1,7 +1,7 @@
 #include "runtime/print.h"
 
-#include <inttypes.h>
 #include <ctype.h>
+#include <inttypes.h>
 #include <string.h>
 
 enum { MAX_WIDTH = 4096 };

@@ -37,7 +37,8 @@ static void close_device(lk_device *device)
 }
 
 /* The bytes arrive even with a finding. */
-static lk_status copy(lk_stream *stream, lki_transfer kind, void *to, const void *from, size_t bytes)
+static lk_status copy(lk_stream *stream, lki_transfer kind, void *to, const void *from,
+                      size_t bytes)
 {
     TRY(lki_cpu_copy(stream, kind, to, from, bytes));
     return kind == LKI_DOWNLOAD ? lki_check_download(stream->device, from, bytes) : LK_OK;

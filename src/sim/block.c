@@ -1,4 +1,5 @@
-/* Runs a block. Each wave in turn goes on until it ends, waits at a barrier or has looped for long. */
+/* Runs a block. Each wave in turn goes on until it ends, waits at a barrier or has looped for long.
+ */
 #include "emu/check/checker.h"
 #include "sim/check/check.h"
 #include "sim/kernels.h"
@@ -18,7 +19,8 @@ static size_t scratch_bytes(const sim_launch *launch, int waves)
     return (size_t)launch->private_bytes * (size_t)waves * (size_t)launch->common.arch->wave_size;
 }
 
-static size_t lay_out(sim_block *parts, char *mapping, const sim_launch *launch, int waves, wave_check **checks)
+static size_t lay_out(sim_block *parts, char *mapping, const sim_launch *launch, int waves,
+                      wave_check **checks)
 {
     size_t used = 0, checked = launch->common.checker != NULL;
     carve(mapping, &used, sizeof *parts);
@@ -38,7 +40,8 @@ static emu_block *acquire(emu_launch *common)
     int lanes = common->arch->wave_size, waves = (common->request->threads + lanes - 1) / lanes;
     wave_check *checks;
     size_t bytes = lay_out(&(sim_block){0}, NULL, launch, waves, &checks);
-    sim_block *block = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    sim_block *block = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (block == MAP_FAILED)
         return NULL;
     block->bytes = lay_out(block, (char *)block, launch, waves, &checks);
@@ -155,7 +158,8 @@ static void run_waves(sim_block *block)
         for (int i = 0; !ran; i++)
             if (block->waves[i].state == AT_BARRIER) {
                 block->lane.thread = thread_of_lane(&block->waves[i], 0);
-                lki_sim_stop(&block->waves[i], "deadlock", "every wave waits at a barrier that none will complete");
+                lki_sim_stop(&block->waves[i], "deadlock",
+                             "every wave waits at a barrier that none will complete");
             }
     }
 }

@@ -54,8 +54,8 @@ void lki_link_branches(sim_program *program)
 {
     for (instruction *at = program->instructions; at < program->instructions + program->count; at++)
         if (at->run == branch) {
-            const instruction *target =
-                starting_at(program, at->address + at->bytes + 4 * (uint64_t)(int64_t)at->immediate);
+            const instruction *target = starting_at(
+                program, at->address + at->bytes + 4 * (uint64_t)(int64_t)at->immediate);
             at->immediate = target ? (int32_t)(target - program->instructions) : -1;
             if (target && target < at)
                 lki_find_polls(program, target, at);
@@ -169,7 +169,8 @@ static void take_counts(decoder *self, uint32_t queues)
     memset(waits, NO_WAIT, QUEUES);
     if (!queues) {
         waits[LOADS] = (uint8_t)lki_take_number(self, "vmcnt", NO_WAIT);
-        waits[LDS_OPERATIONS] = waits[SCALAR_LOADS] = (uint8_t)lki_take_number(self, "lgkmcnt", NO_WAIT);
+        waits[LDS_OPERATIONS] = waits[SCALAR_LOADS] =
+            (uint8_t)lki_take_number(self, "lgkmcnt", NO_WAIT);
         lki_take_modifier(self, "expcnt");
         return;
     }

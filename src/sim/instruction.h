@@ -48,7 +48,7 @@ enum {
     WRITES_LANE = 1 << 11,
     SWAPS_LANES = 1 << 12,
     IS_DIV_FMAS = 1 << 13,
-    IS_ACCESS = 1 << 14,  /* it has memory fields */
+    IS_ACCESS = 1 << 14,   /* it has memory fields */
     WRITES_BACK = 1 << 15, /* the L2 cache, for the whole device */
 };
 

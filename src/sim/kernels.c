@@ -41,7 +41,8 @@ static lk_status find_module(sim_device *device, const lki_arch *arch, const uns
         lki_free_code_object(&object);
         return NO_HOST_MEMORY("a code object");
     }
-    *module = (sim_module){device->modules, object, .log_lock = PTHREAD_MUTEX_INITIALIZER, .file = -1};
+    *module =
+        (sim_module){device->modules, object, .log_lock = PTHREAD_MUTEX_INITIALIZER, .file = -1};
     Elf64_Sym log;
     if (lki_find_symbol(&object, LKI_LOG_SYMBOL, "", &log) && log.st_size == sizeof(lki_log) &&
         log.st_value % _Alignof(lki_log) == 0)
@@ -50,15 +51,17 @@ static lk_status find_module(sim_device *device, const lki_arch *arch, const uns
     return LK_OK;
 }
 
-static lk_status find_kernel(sim_module *module, const lki_arch *arch, const char *name, sim_kernel **found)
+static lk_status find_kernel(sim_module *module, const lki_arch *arch, const char *name,
+                             sim_kernel **found)
 {
     for (*found = module->kernels; *found; *found = (*found)->next)
         if (strcmp((*found)->name, name) == 0)
             return LK_OK;
     sim_kernel *kernel = calloc(1, sizeof *kernel);
     char *copy = strdup(name);
-    lk_status status = kernel && copy ? lki_decode_program(&module->object, arch, name, &kernel->program)
-                                      : NO_HOST_MEMORY("a kernel");
+    lk_status status = kernel && copy
+                           ? lki_decode_program(&module->object, arch, name, &kernel->program)
+                           : NO_HOST_MEMORY("a kernel");
     if (status != LK_OK) {
         free(kernel);
         free(copy);
@@ -98,8 +101,9 @@ static lk_status assemble_again(sim_kernel *kernel)
     kernel->notes = calloc(program->count + 1, sizeof *kernel->notes);
     for (size_t i = 0; lines && i < program->count; i++)
         end = stpcpy(stpcpy(end, program->instructions[i].text), "\n");
-    lk_status status = lines && kernel->notes ? lki_assemble(program->arch, lines, note_rejection, kernel)
-                                              : NO_HOST_MEMORY("the checker");
+    lk_status status = lines && kernel->notes
+                           ? lki_assemble(program->arch, lines, note_rejection, kernel)
+                           : NO_HOST_MEMORY("the checker");
     free(lines);
     if (status != LK_OK)
         free_notes(kernel);
@@ -113,9 +117,11 @@ lk_status lki_find_sim_kernel(lk_device *device, const lki_launch *request, bool
     const lki_arch *arch = device->listing->arch;
     const char *name = request->kernel->name;
     if (!request->build->code)
-        return FAIL(LK_ERROR_UNSUPPORTED,
-                    "kernel %s has no machine code for %s: it was built without clang 22, or a hipcc "
-                    "that knows it", name, arch->name);
+        return FAIL(
+            LK_ERROR_UNSUPPORTED,
+            "kernel %s has no machine code for %s: it was built without clang 22, or a hipcc "
+            "that knows it",
+            name, arch->name);
     sim_module *module;
     pthread_mutex_lock(&state->lock);
     lk_status status = find_module(state, arch, request->build->code, &module);
@@ -127,7 +133,8 @@ lk_status lki_find_sim_kernel(lk_device *device, const lki_launch *request, bool
     return status == LK_OK ? LK_OK : FAIL(status, "kernel %s: %s", name, lk_last_error());
 }
 
-/* For lanekit's own tests: a line for each kernel, with the addresses that checked launches reached. */
+/* For lanekit's own tests: a line for each kernel, with the addresses that checked launches
+ * reached. */
 static void append_coverage(const char *path, const sim_kernel *kernel)
 {
     char *line = NULL;

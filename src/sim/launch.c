@@ -1,4 +1,5 @@
-/* Prepares what the runtime and the firmware give a kernel, by "AMDHSA" in LLVM's guide to AMDGPU. */
+/* Prepares what the runtime and the firmware give a kernel, by "AMDHSA" in LLVM's guide to AMDGPU.
+ */
 #include "emu/launch.h"
 
 #include "sim/kernels.h"
@@ -29,7 +30,8 @@ static void fill_constants(sim_launch *launch)
     enum { APERTURES_IN_QUEUE = 64, FIRST_ABI_WITH_SIZES = 3 };
     const lki_launch *request = launch->common.request;
     uint16_t threads = (uint16_t)request->threads;
-    uint32_t x = (uint32_t)request->grid.x, y = (uint32_t)request->grid.y, z = (uint32_t)request->grid.z;
+    uint32_t x = (uint32_t)request->grid.x, y = (uint32_t)request->grid.y,
+             z = (uint32_t)request->grid.z;
     char *arguments = launch->constants + ARGUMENT_OFFSET;
     const dispatch_packet packet = {.dimensions = 3,
                                     .block = {threads, 1, 1},
@@ -56,16 +58,22 @@ static lk_status size_launch(sim_launch *launch)
     const lki_arch *arch = launch->common.arch;
     const char *name = request->kernel->name;
     if ((uint64_t)descriptor->shared_bytes + request->shared_bytes > (uint64_t)arch->shared_bytes)
-        return INVALID("kernel %s: %u bytes of LDS arrays and %u sized at launch are over the %d that %s has",
-                       name, descriptor->shared_bytes, request->shared_bytes, arch->shared_bytes, arch->name);
-    if (descriptor->private_bytes > MOST_PRIVATE_BYTES || descriptor->argument_bytes > MOST_ARGUMENT_BYTES)
-        return INVALID("kernel %s asks for %u bytes of scratch a lane and %u of arguments; the limits are %d and %d",
-                       name, descriptor->private_bytes, descriptor->argument_bytes, MOST_PRIVATE_BYTES,
-                       MOST_ARGUMENT_BYTES);
+        return INVALID(
+            "kernel %s: %u bytes of LDS arrays and %u sized at launch are over the %d that %s has",
+            name, descriptor->shared_bytes, request->shared_bytes, arch->shared_bytes, arch->name);
+    if (descriptor->private_bytes > MOST_PRIVATE_BYTES ||
+        descriptor->argument_bytes > MOST_ARGUMENT_BYTES)
+        return INVALID("kernel %s asks for %u bytes of scratch a lane and %u of arguments; the "
+                       "limits are %d and %d",
+                       name, descriptor->private_bytes, descriptor->argument_bytes,
+                       MOST_PRIVATE_BYTES, MOST_ARGUMENT_BYTES);
     launch->shared_bytes = descriptor->shared_bytes + request->shared_bytes;
-    launch->private_bytes = (descriptor->private_bytes + 15) / 16 * 16 +
-                            (descriptor->properties & DYNAMIC_STACK_PROPERTY ? DYNAMIC_STACK_BYTES : 0);
-    size_t arguments = descriptor->argument_bytes > request->argument_bytes ? descriptor->argument_bytes : request->argument_bytes;
+    launch->private_bytes =
+        (descriptor->private_bytes + 15) / 16 * 16 +
+        (descriptor->properties & DYNAMIC_STACK_PROPERTY ? DYNAMIC_STACK_BYTES : 0);
+    size_t arguments = descriptor->argument_bytes > request->argument_bytes
+                           ? descriptor->argument_bytes
+                           : request->argument_bytes;
     launch->constant_bytes = ARGUMENT_OFFSET + (arguments / 128 + 1) * 128 + HIDDEN_ARGUMENT_BYTES;
     return LK_OK;
 }

@@ -8,10 +8,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-void lki_sim_report(sim_wave *wave, const char *kind, const instruction *earlier, const char *format, ...)
+void lki_sim_report(sim_wave *wave, const char *kind, const instruction *earlier,
+                    const char *format, ...)
 {
     emu_block *block = &wave->block->common;
-    emu_place now = {"instruction", code_of(wave, wave->current), NULL, block->number, wave->block->lane.thread};
+    emu_place now = {"instruction", code_of(wave, wave->current), NULL, block->number,
+                     wave->block->lane.thread};
     emu_place then = now;
     then.what = "earlier instruction";
     then.code = earlier ? code_of(wave, earlier) : kind;
@@ -36,9 +38,12 @@ void lki_report_stuck_wave(emu_block *common)
     bool is_divergent = active && active != stuck->all_lanes && active & (active - 1);
     stuck->current = stuck->watch.last_poll ? stuck->watch.last_poll : stuck->current;
     block->lane.thread = thread_of_lane(stuck, active ? (uint64_t)lki_lowest_bit(active) : 0);
-    lki_sim_report(stuck, "deadlock", NULL,
-                   "every running wave repeats a loop in which nothing changes, or waits for one that does%s",
-                   is_divergent ? "; lanes that have left the loop cannot go on until the rest of their wave has" : "");
+    lki_sim_report(
+        stuck, "deadlock", NULL,
+        "every running wave repeats a loop in which nothing changes, or waits for one that does%s",
+        is_divergent
+            ? "; lanes that have left the loop cannot go on until the rest of their wave has"
+            : "");
 }
 
 /* addr2line wants a file, so the code object is copied into one in memory. */
@@ -76,8 +81,10 @@ static void report_assertion(sim_launch *launch, lki_log_head *head)
     if (condition)
         *condition = '\0';
     uint64_t row = (uint64_t)head->block[2] * (uint64_t)grid->y + (uint64_t)head->block[1];
-    emu_place place = {"assertion", NULL, head->failure, row * (uint64_t)grid->x + (uint64_t)head->block[0], head->thread};
-    lki_report(&launch->common, "failed assertion", &place, NULL, "%s is false", condition ? condition + 2 : "it");
+    emu_place place = {"assertion", NULL, head->failure,
+                       row * (uint64_t)grid->x + (uint64_t)head->block[0], head->thread};
+    lki_report(&launch->common, "failed assertion", &place, NULL, "%s is false",
+               condition ? condition + 2 : "it");
 }
 
 void lki_empty_log(sim_launch *launch)

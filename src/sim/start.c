@@ -46,13 +46,19 @@ static void set_user_scalars(sim_wave *wave)
     const kernel_descriptor *descriptor = &wave->program->descriptor;
     const uintptr_t constants = (uintptr_t)launch->constants;
     const uint64_t swizzled = UINT64_C(1) << 63, adds_lane = UINT64_C(1) << (32 + 23);
-    const uint64_t values[][2] = {{swizzled, adds_lane | UINT32_MAX}, {constants}, {constants + QUEUE_OFFSET},
-                                  {constants + ARGUMENT_OFFSET}, {0}, {0}, {launch->private_bytes}};
+    const uint64_t values[][2] = {{swizzled, adds_lane | UINT32_MAX},
+                                  {constants},
+                                  {constants + QUEUE_OFFSET},
+                                  {constants + ARGUMENT_OFFSET},
+                                  {0},
+                                  {0},
+                                  {launch->private_bytes}};
     unsigned next = 0;
     for (unsigned i = 0; i < sizeof counts / sizeof *counts; i++)
         if (descriptor->properties >> i & 1)
             add_scalars(wave, &next, values[i], counts[i]);
-    size_t first = ARGUMENT_OFFSET + 4 * (size_t)(descriptor->preload >> 7), count = descriptor->preload & 0x7F;
+    size_t first = ARGUMENT_OFFSET + 4 * (size_t)(descriptor->preload >> 7),
+           count = descriptor->preload & 0x7F;
     if (first + 4 * count <= launch->constant_bytes)
         add_scalars(wave, &next, launch->constants + first, (unsigned)count);
 }
@@ -75,7 +81,8 @@ static void set_system_scalars(sim_wave *wave)
         add_scalars(wave, &next, &id[axis], (rsrc2 & FIRST_BLOCK_ID << axis) != 0);
     uint32_t info = (uint32_t)(index == 0) << 31 | (uint32_t)block->wave_count, zero = 0;
     add_scalars(wave, &next, &info, (rsrc2 & BLOCK_INFO) != 0);
-    add_scalars(wave, &next, &zero, rsrc2 & SCRATCH_OFFSET && wave->program->arch->isa == LKI_CDNA2);
+    add_scalars(wave, &next, &zero,
+                rsrc2 & SCRATCH_OFFSET && wave->program->arch->isa == LKI_CDNA2);
 }
 
 void lki_start_wave(sim_wave *wave)

@@ -115,7 +115,8 @@ static inline const char *code_of(const sim_wave *wave, const instruction *which
 }
 
 /* Reports a finding at the running instruction, for the block's `lane`, and stops the launch. */
-#define lki_sim_stop(wave, kind, ...) (lki_sim_report(wave, kind, NULL, __VA_ARGS__), lki_sim_leave(wave))
+#define lki_sim_stop(wave, kind, ...) \
+    (lki_sim_report(wave, kind, NULL, __VA_ARGS__), lki_sim_leave(wave))
 /* Reports it once in a launch, with the earlier instruction that it involves, if there is one. */
 __attribute__((format(printf, 4, 5))) void lki_sim_report(sim_wave *wave, const char *kind,
                                                           const instruction *earlier,

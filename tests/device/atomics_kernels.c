@@ -66,18 +66,86 @@ LK_KERNEL(updates, test_args, args, 1)
     lk_store(out, 30, &held);
 }
 
-/* A plain counter under a lock that every thread takes. */
-LK_KERNEL(locked_count, test_args, args, 8)
+LK_DEVICE void count_under_lock(int *cells, int add, lk_scope release)
 {
-    lk_global_i32 lock = lk_bind_global((int *)args.out, 1);
-    for (bool done = false; !done;)
-        if (lk_atomic_compare_swap(lock, 0, 0, 1, LK_SCOPE_DEVICE) == 0) {
+    lk_global_i32 lock = lk_bind_global(cells, 1);
+    while (lk_atomic_compare_swap(lock, 0, 0, 1, LK_SCOPE_DEVICE) != 0)
+        continue;
+    lk_fence(LK_SCOPE_DEVICE);
+    cells[1] += add;
+    lk_fence(release);
+    lk_atomic_store(lock, 0, 0, LK_SCOPE_DEVICE);
+}
+
+/* A plain counter under a lock that one lane takes for its wave. */
+LK_KERNEL(locked_count, test_args, args, 128)
+{
+    int total = lk_reduce(LK_WAVE, lk_add, 1);
+    if (lk_lane_id() == 0)
+        count_under_lock((int *)args.out, total, LK_SCOPE_DEVICE);
+}
+
+LK_KERNEL(released_to_its_block, test_args, args, 1)
+{
+    count_under_lock((int *)args.out, 1, LK_SCOPE_BLOCK);
+}
+
+/* Every lane takes the lock: with a spin, with the work inside the loop, or with a ticket. */
+LK_KERNEL(locked_by_each_lane, test_args, args, 8)
+{
+    lk_global_i32 cells = lk_bind_global((int *)args.out, 3);
+    if (args.mode == 0)
+        count_under_lock((int *)args.out, 1, LK_SCOPE_DEVICE);
+    for (bool done = args.mode != 1; !done;)
+        if (lk_atomic_exchange(cells, 0, 1, LK_SCOPE_DEVICE) == 0) {
             lk_fence(LK_SCOPE_DEVICE);
             ((int *)args.out)[1] += 1;
-            lk_fence(args.mode ? LK_SCOPE_BLOCK : LK_SCOPE_DEVICE);
-            lk_atomic_store(lock, 0, 0, LK_SCOPE_DEVICE);
+            lk_fence(LK_SCOPE_DEVICE);
+            lk_atomic_store(cells, 0, 0, LK_SCOPE_DEVICE);
             done = true;
         }
+    if (args.mode == 2) {
+        int ticket = lk_atomic_add(cells, 2, 1, LK_SCOPE_DEVICE);
+        while (lk_atomic_load(cells, 0, LK_SCOPE_DEVICE) != ticket)
+            continue;
+        lk_fence(LK_SCOPE_DEVICE);
+        ((int *)args.out)[1] += 1;
+        lk_fence(LK_SCOPE_DEVICE);
+        lk_atomic_add(cells, 0, 1, LK_SCOPE_DEVICE);
+    }
+}
+
+/* Lanes contend without a lock, and then every one of them waits for the grid, three times over. */
+LK_KERNEL(contend_without_a_lock, test_args, args, 96)
+{
+    lk_global_i32 cells = lk_bind_global((int *)args.out, 2);
+    for (int seen = -1, expected = -2; seen != expected;) {
+        expected = lk_atomic_load(cells, 0, LK_SCOPE_DEVICE);
+        seen = lk_atomic_compare_swap(cells, 0, expected, expected + 2, LK_SCOPE_DEVICE);
+    }
+    for (int round = 1; round <= 3; round++) {
+        lk_atomic_add(cells, 1, 1, LK_SCOPE_DEVICE);
+        while (lk_atomic_load(cells, 1, LK_SCOPE_DEVICE) < round * 96 * lk_grid_blocks(LK_X))
+            continue;
+    }
+}
+
+/* The first wave waits for a flag in LDS, whose atomic loads and stores are plain instructions. */
+LK_KERNEL(flag_in_lds, test_args, args, 128)
+{
+    LK_SHARED_BUFFER(int, lds, 2);
+    lk_set_if(lds, 0, 0, lk_thread_id() == 0);
+    lk_barrier();
+    if (lk_thread_id() == 127) {
+        lk_set(lds, 1, (int)args.n);
+        lk_fence(LK_SCOPE_BLOCK);
+        lk_atomic_store(lds, 0, 1, LK_SCOPE_BLOCK);
+    } else if (lk_thread_id() == 0) {
+        while (lk_atomic_load(lds, 0, LK_SCOPE_BLOCK) == 0)
+            continue;
+        lk_fence(LK_SCOPE_BLOCK);
+        *(int *)args.out = lk_get(lds, 1);
+    }
 }
 
 /* Every block waits for all others, then reads what each of its threads' peers wrote. */

@@ -8,6 +8,10 @@
 TYPES(DECLARE)
 LK_DECLARE_KERNEL(updates);
 LK_DECLARE_KERNEL(locked_count);
+LK_DECLARE_KERNEL(released_to_its_block);
+LK_DECLARE_KERNEL(locked_by_each_lane);
+LK_DECLARE_KERNEL(contend_without_a_lock);
+LK_DECLARE_KERNEL(flag_in_lds);
 LK_DECLARE_KERNEL(grid_barrier);
 
 static void put(void *array, int at, lk_type type, int value)
@@ -73,13 +77,42 @@ TEST(a_lock_orders_plain_accesses)
 {
     int out[2] = {0};
     run(&locked_count, 50, out, sizeof out, (test_args){0});
-    assert_int_equal(out[1], 400);
-    if (checking)
-        FAILS(try_launch(&locked_count, 2, (test_args){.out = on_device(NULL, 8), .mode = 1}),
+    assert_int_equal(out[1], 50 * 128);
+    /* RDNA's fence for a block is the very instructions of a release to the device. */
+    if (checking && (emulating || wave_size == 64))
+        FAILS(try_launch(&released_to_its_block, 2, (test_args){.out = on_device(NULL, 8)}),
               LK_ERROR_KERNEL, "global race");
 }
 
-TEST(blocks_can_wait_for_later_ones)
+TEST(lanes_of_an_amd_wave_cannot_wait_for_each_other)
+{
+    if (!arch_is("sm_90") && !emulating && !simulating)
+        skip(); /* the GPU would hang */
+    for (int mode = 0; mode < 3; mode++) {
+        int out[3] = {0};
+        if (arch_is("sm_90")) {
+            run(&locked_by_each_lane, 5, out, sizeof out, (test_args){.mode = mode});
+            assert_int_equal(out[1], 40);
+        } else {
+            FAILS(try_launch(&locked_by_each_lane, 1,
+                             (test_args){.out = on_device(NULL, 12), .mode = mode}),
+                  LK_ERROR_KERNEL, "deadlock");
+        }
+    }
+}
+
+TEST(lanes_may_contend_and_spin_together)
+{
+    int out[2] = {0};
+    run(&contend_without_a_lock, 2, out, sizeof out, (test_args){0});
+    assert_int_equal(out[0], 2 * 2 * 96);
+    assert_int_equal(out[1], 3 * 2 * 96);
+    run(&flag_in_lds, 1, out, sizeof out, (test_args){.n = 77});
+    assert_int_equal(out[0], 77);
+}
+
+TEST(lanes_of_an_amd_wave_cannot_wait_for_each_other), T(lanes_may_contend_and_spin_together),
+    T(blocks_can_wait_for_later_ones)
 {
     int out[12 * 64] = {0};
     run(&grid_barrier, 12, out, sizeof out,

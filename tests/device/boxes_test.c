@@ -90,7 +90,7 @@ TEST(a_map_is_used_by_address_once_encoded)
     OK(lk_launch(stream, &rank_by_address, lk_grid_1d(1), &args, sizeof args));
     fetch(&rank, args.bytes, 1);
     assert_int_equal(rank, 3);
-    if (!lk_device_describe(device)->emulated)
+    if (!emulating)
         return;
     FAILS(lk_launch(stream, &box_f32, lk_grid_1d(1), &args, sizeof args), LK_ERROR_KERNEL,
           "bad tensor copy");

@@ -104,7 +104,7 @@ TEST(a_window_reaches_past_4_gib)
     OK(lk_upload(lk_default_stream(device), (char *)tensor + row_starts, &wanted, 2));
     run(&far_row, 1, out, sizeof out, (test_args){.in = tensor, .n = 174763});
     assert_memory_equal(out, ((uint16_t[]){2, 0, 0}), sizeof out);
-    if (checking)
+    if (checking && emulating) /* machine code knows nothing of bindings */
         FAILS(try_launch(&far_row, 1, (test_args){on_device(NULL, 6), tensor, NULL, 174763, 1}),
               LK_ERROR_KERNEL, "beyond a buffer's reach");
     OK(lk_free(device, tensor));

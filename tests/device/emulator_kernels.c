@@ -49,7 +49,7 @@ LK_KERNEL(two_threads, test_args, args, 256)
     if (t == args.n || t == args.mode) {
         const int *own = t == args.n ? how : how + 2;
         if (own[1])
-            lds[own[0]] = 1;
+            lds[own[0]] = t == args.n ? 1 : 2;
         else
             seen += lds[own[0]];
     }

@@ -13,6 +13,14 @@ static void need_emulator(void)
         skip();
 }
 
+static void need_profiler(void)
+{
+    if (simulating)
+        FAILS(lk_emulator_profile(device, true), LK_ERROR_UNSUPPORTED, "use emu:");
+    if (!emulating)
+        skip();
+}
+
 static lk_profile_line profile_of(const lk_kernel *kernel, int n, int line)
 {
     OK(lk_emulator_profile(device, true));
@@ -27,7 +35,7 @@ static lk_profile_line profile_of(const lk_kernel *kernel, int n, int line)
 
 TEST(the_profile_counts_by_the_targets_rules)
 {
-    need_emulator();
+    need_profiler();
     uint64_t waves = 128 / (uint64_t)wave_size, line = arch_is("gfx90a") ? 64 : 128;
     assert_int_equal(profile_of(&strided, 1, 0).shared_instructions, 32 * waves);
     assert_int_equal(profile_of(&strided, 1, 1).barriers, waves);
@@ -45,7 +53,7 @@ TEST(the_profile_counts_by_the_targets_rules)
 
 TEST(wide_reads_conflict_within_their_service_group)
 {
-    need_emulator();
+    need_profiler();
     uint64_t partners = 0;
     for (int lane = 1; lane < wave_size; lane++)
         partners |= profile_of(&two_wide_reads, lane, 1).bank_conflicts << lane;
@@ -84,7 +92,10 @@ TEST(races_are_found_in_either_order_and_only_on_shared_bytes)
         int how[5] = {(int)pick(0, 2), (int)pick(0, 1), (int)pick(0, 2), (int)pick(0, 1),
                       pick(0, 3) == 0};
         int first = (int)pick(0, 255), second = first ^ (1 << pick(0, 7));
-        bool races = (how[0] == how[2] && (how[1] || how[3])) || (how[4] && how[1]);
+        /* In machine code, lanes of one wave race only within one instruction. */
+        bool are_in_step = simulating && first / wave_size == second / wave_size;
+        bool conflict = are_in_step ? how[1] && how[3] : how[1] || how[3];
+        bool races = (how[0] == how[2] && (conflict || (how[4] && how[3]))) || (how[4] && how[1]);
         lk_status status = try_launch(
             &two_threads, 1, (test_args){out, on_device(how, sizeof how), NULL, first, second});
         assert_int_equal(status, checking && races ? LK_ERROR_KERNEL : LK_OK);
@@ -98,12 +109,12 @@ TEST(faults_and_hangs_become_errors)
           checking ? "wild pointer" : "memory fault");
     FAILS(try_launch(&misbehave, 3, (test_args){.out = on_device(NULL, 4), .mode = 2}),
           LK_ERROR_KERNEL, "deadlock");
-    if (checking) {
+    if (checking || simulating)
         FAILS(try_launch(&misbehave, 1, (test_args){.out = on_device(NULL, 4), .mode = 1}),
               LK_ERROR_KERNEL, "deadlock");
+    if (checking)
         FAILS(try_launch(&misbehave, 1, (test_args){.out = on_device(NULL, 16), .mode = 3}),
-              LK_ERROR_KERNEL, "another address space");
-    }
+              LK_ERROR_KERNEL, simulating ? "outside an LDS array" : "another address space");
     OK(try_launch(&misbehave, 1, (test_args){.out = on_device(NULL, 256)}));
 }
 

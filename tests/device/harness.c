@@ -1,10 +1,11 @@
 #include "harness.h"
 
+#include <math.h>
 #include <stdio.h>
 
 lk_device *device;
 int wave_size;
-bool checking;
+bool checking, emulating, simulating;
 
 void assert_contains(const char *text, const char *part)
 {
@@ -15,6 +16,12 @@ void assert_contains(const char *text, const char *part)
 bool arch_is(const char *name)
 {
     return strcmp(lk_device_describe(device)->arch, name) == 0;
+}
+
+void assert_whole(float got, int expected)
+{
+    if (!(fabsf(got - (float)expected) <= (arch_is("gfx1100") ? 0.05F : 0)))
+        fail_msg("%.9g is not %d", got, expected);
 }
 
 int64_t pick(int64_t least, int64_t most)
@@ -57,8 +64,10 @@ int run_on_device(int argc, char **argv, const struct CMUnitTest *tests, size_t 
             return 77;
         name = lk_device_at(0)->name;
     }
+    emulating = strncmp(name, "emu:", 4) == 0;
+    simulating = strncmp(name, "sim:", 4) == 0;
     int failures = 0;
-    for (int round = 0; round < (strncmp(name, "emu:", 4) == 0 ? 3 : 1); round++) {
+    for (int round = 0; round < (emulating || simulating ? 3 : 1); round++) {
         checking = round > 0;
         if (lk_device_open(name, &device) != LK_OK ||
             (checking && lk_emulator_check(device, true) != LK_OK) ||

@@ -1,4 +1,4 @@
-/* A device test takes a device's name, or "gpu" for the first GPU. On the emulator it runs three
+/* A device test takes a device's name, or "gpu" for the first GPU. On emu: and sim: it runs three
  * times: as is, checked, and checked in a shuffled order. */
 #ifndef TESTS_HARNESS_H
 #define TESTS_HARNESS_H
@@ -25,9 +25,13 @@
 extern lk_device *device;
 extern int wave_size;
 extern bool checking;
+/* The device is emu: or sim:. On a GPU it is neither. */
+extern bool emulating, simulating;
 
 void assert_contains(const char *text, const char *part);
 bool arch_is(const char *name);
+/* gfx1100's matrix cores are not exact even on small integers. */
+void assert_whole(float got, int expected);
 /* Seeded, from `least` to `most`. */
 int64_t pick(int64_t least, int64_t most);
 

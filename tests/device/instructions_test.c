@@ -12,17 +12,19 @@ static void launch(const lk_kernel *kernel, box_args args)
     OK(lk_launch(lk_default_stream(device), kernel, lk_grid_1d(1), &args, sizeof args));
 }
 
-/* "Range Checking" in the ISA manuals: RDNA's size is reduced by the scalar offset, CDNA's not. */
-TEST(the_scalar_offset_counts_in_rdnas_range_check)
+/* By "Range Checking" in the ISA manuals, RDNA's size is reduced by the scalar offset and CDNA's
+ * not. A test on hardware, in ROCm's rocm-systems, found that gfx950's is. */
+TEST(the_scalar_offset_counts_in_newer_range_checks)
 {
     if (arch_is("sm_90") || !lk_device_describe(device)->emulated)
         skip();
     uint32_t words[12] = {1, 2, 3, 4, 5, 6};
-    const uint32_t cdna[4] = {3, 4, 5, 6}, rdna[4] = {3, 4, 0, 0};
+    const uint32_t older[4] = {3, 4, 5, 6}, newer[4] = {3, 4, 0, 0};
     box_args args = {.bytes = on_device(words, sizeof words)};
     launch(&scalar_offset, args);
     fetch(words, args.bytes, sizeof words);
-    assert_memory_equal(words + 8, wave_size == 64 ? cdna : rdna, sizeof cdna);
+    assert_memory_equal(words + 8, arch_is("gfx90a") || arch_is("gfx942") ? older : newer,
+                        sizeof older);
 }
 
 static int bytes_stored(bool bare)
@@ -74,6 +76,6 @@ TEST(the_driver_gets_a_first_element_stride_of_one)
     assert_int_equal(map.element_strides[0], 2);
 }
 
-DEVICE_TESTS(T(the_scalar_offset_counts_in_rdnas_range_check),
+DEVICE_TESTS(T(the_scalar_offset_counts_in_newer_range_checks),
              T(a_store_ends_with_its_row_though_tmas_does_not),
              T(the_driver_gets_a_first_element_stride_of_one))

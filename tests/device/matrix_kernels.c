@@ -27,38 +27,50 @@ LK_KERNEL(identity_times_ramp, test_args, args, LK_WAVE_SIZE)
  * args.n, if the target has it. */
 LK_KERNEL(one_instruction, test_args, args, LK_WAVE_SIZE)
 {
-    uint32_t a[8], b[8], d[16] = {0};
+    uint32_t a[8], b[8], d[16], *out = (uint32_t *)args.out + lk_lane_id() * 16;
     LK_STATIC_FOR (i, 8) {
         a[i] = ((const uint32_t *)args.in)[lk_lane_id() * 16 + i];
         b[i] = ((const uint32_t *)args.in)[lk_lane_id() * 16 + 8 + i];
     }
-#define IF_ASKED(a_type, b_type, bytes, ...)     \
-    if (args.n * 33 == (a_type) * 32 + (b_type)) \
-        lki_matrix_instructions(a_type, b_type, bytes, d, a, b, LKI_SITE);
+    /* Each branch stores its own sums. Where branches join right after an MFMA, LLVM 22 may leave
+     * out wait states. */
+#define IF_ASKED(a_type, b_type, bytes, ...)                               \
+    if (args.n * 33 == (a_type) * 32 + (b_type)) {                         \
+        LK_STATIC_FOR (i, 16)                                              \
+            d[i] = out[i];                                                 \
+        lki_matrix_instructions(a_type, b_type, bytes, d, a, b, LKI_SITE); \
+        LK_STATIC_FOR (i, 16)                                              \
+            out[i] = d[i];                                                 \
+    }
     LKI_MATRIX_INSTRUCTIONS(IF_ASKED)
-    LK_STATIC_FOR (i, 16)
-        ((uint32_t *)args.out)[lk_lane_id() * 16 + i] = d[i];
+}
+
+/* gfx1100's sums of small integers are only close to whole. */
+LK_DEVICE int nearest(float sum)
+{
+    return (int)lk_floor(sum + 0.5F);
 }
 
 /* Rows of A and of B are in `in`, as 2 x 32 x 64 small integers. Writes 32 x 32 sums. */
-#define PRODUCT(A, B)                                                                          \
-    do {                                                                                       \
-        LK_MMA_OPERAND(A) a;                                                                   \
-        LK_MMA_OPERAND(B) b;                                                                   \
-        LK_MMA_SUMS(LK_MMA_SUM_TYPE(A)) sums;                                                  \
-        LK_STATIC_FOR (i, LK_SIZE(a)) {                                                        \
-            int run = i / LK_MMA_RUN_LENGTH(A);                                                \
-            const int *at = (const int *)args.in + lk_mma_operand_row(run) * 64 +              \
-                            lk_mma_operand_k(A, run) + i % LK_MMA_RUN_LENGTH(A);               \
-            LK_AT(a, i) = LK_CONVERT(A, (float)at[0]);                                         \
-            LK_AT(b, i) = LK_CONVERT(B, (float)at[32 * 64]);                                   \
-        }                                                                                      \
-        LK_FILL(sums, 1000);                                                                   \
-        lk_mma(&sums, &a, &b);                                                                 \
-        LK_STATIC_FOR (slot, LK_MMA_SLOTS)                                                     \
-            out[lk_mma_sum_row(slot) * 32 + lk_mma_sum_column(slot)] = (int)LK_AT(sums, slot); \
-        if (lk_lane_id() == 0)                                                                 \
-            out[32 * 32] = LK_MMA_K(A);                                                        \
+#define PRODUCT(A, B)                                                             \
+    do {                                                                          \
+        LK_MMA_OPERAND(A) a;                                                      \
+        LK_MMA_OPERAND(B) b;                                                      \
+        LK_MMA_SUMS(LK_MMA_SUM_TYPE(A)) sums;                                     \
+        LK_STATIC_FOR (i, LK_SIZE(a)) {                                           \
+            int run = i / LK_MMA_RUN_LENGTH(A);                                   \
+            const int *at = (const int *)args.in + lk_mma_operand_row(run) * 64 + \
+                            lk_mma_operand_k(A, run) + i % LK_MMA_RUN_LENGTH(A);  \
+            LK_AT(a, i) = LK_CONVERT(A, (float)at[0]);                            \
+            LK_AT(b, i) = LK_CONVERT(B, (float)at[32 * 64]);                      \
+        }                                                                         \
+        LK_FILL(sums, 1000);                                                      \
+        lk_mma(&sums, &a, &b);                                                    \
+        LK_STATIC_FOR (slot, LK_MMA_SLOTS)                                        \
+            out[lk_mma_sum_row(slot) * 32 + lk_mma_sum_column(slot)] =            \
+                nearest((float)LK_AT(sums, slot));                                \
+        if (lk_lane_id() == 0)                                                    \
+            out[32 * 32] = LK_MMA_K(A);                                           \
     } while (0)
 
 /* Product number args.n, if the target has it. */

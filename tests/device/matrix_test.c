@@ -83,6 +83,57 @@ TEST(the_models_follow_the_published_layouts)
     assert_true(tried >= 3);
 }
 
+/* The first row's sum with the first column, from two pairs of 16-bit elements. */
+static uint32_t sum_of_two(lk_type type, uint32_t a, uint32_t b, uint32_t sum)
+{
+    uint32_t in[64][16] = {{a, [8] = b}}, out[64][16] = {{sum}};
+    if (arch_is("gfx1100"))
+        memcpy(in[16], in[0], sizeof in[0]);
+    run(&one_instruction, 1, out, sizeof out,
+        (test_args){.in = on_device(in, sizeof in), .n = type});
+    return out[0][0];
+}
+
+/* These were captured on a Radeon Pro W7900 by the authors of rocjitsu, in ROCm's rocm-systems. */
+TEST(gfx1100_rounds_as_the_card_does)
+{
+    static const uint32_t captures[][5] = {
+        {LK_F16, 0x48004200, 0x44004800, 0xBF800000, 0x425C0001},
+        {LK_F16, 0xC800C200, 0x44004800, 0x3F800000, 0xC25C0001},
+        {LK_F16, 0x3C00BC00, 0x3C003C00, 0x3F800000, 0x3F7FFFFF},
+        {LK_F16, 0x3C003C00, 0x3C003C00, 0xC0000000, 0x34000000},
+        {LK_F16, 0x4800C800, 0x48004800, 0x3F800000, 0x3F7FFFC0},
+        {LK_F16, 0x3C00BC00, 0x3C000000, 0x00000000, 0x3F7FFFFF},
+        {LK_F16, 0x3C003C00, 0x3C000000, 0x80000000, 0x3F800001},
+        {LK_F16, 0x00000001, 0x3C008001, 0x00000000, 0xA7880000},
+        {LK_F16, 0x058EF3F3, 0x2B241C4A, 0xB8EED486, 0xC2886106},
+        {LK_F16, 0xCD6C4D6C, 0x78AF78AF, 0x00000000, 0xBD000000},
+        {LK_F16, 0xF2AE73D7, 0x02B0B502, 0x7B678301, 0x7B678301},
+        {LK_F16, 0x8000FC00, 0x04013C00, 0x00800000, 0xFF800000},
+        {LK_BF16, 0x41004040, 0x40804100, 0xBF800000, 0x425C0001},
+        {LK_BF16, 0x00000001, 0x3F804980, 0x00000000, 0x00000000},
+        {LK_BF16, 0x00800080, 0x3F003F00, 0x00000000, 0x00800000},
+        {LK_BF16, 0xFF7F7F7F, 0x7F7F7F7F, 0x00000000, 0xFF800000},
+        {LK_BF16, 0xC395629B, 0xD9633359, 0xDC60025C, 0x5D504185},
+        {LK_BF16, 0xCE354E35, 0x7BFD7BFD, 0x00000000, 0xFE000000},
+        {LK_BF16, 0xA3202320, 0xDE25DE25, 0x80000000, 0x35800000},
+    };
+    if (!arch_is("gfx1100"))
+        skip();
+    for (int i = 0; i < COUNT(captures); i++) {
+        const uint32_t *row = captures[i];
+        assert_int_equal(sum_of_two((lk_type)row[0], row[1], row[2], row[3]), row[4]);
+    }
+}
+
+/* The least f16 times 1, and the least bf16 times 2^100. */
+TEST(some_matrix_cores_take_subnormals_for_zero)
+{
+    bool flushes_bf16 = arch_is("gfx90a") || arch_is("gfx1100");
+    assert_int_equal(sum_of_two(LK_F16, 1, 0x3C00, 0), arch_is("gfx90a") ? 0 : 0x33800000);
+    assert_int_equal(sum_of_two(LK_BF16, 1, 0x7180, 0), flushes_bf16 ? 0 : 0x2F000000);
+}
+
 static int dot(const int *a, const int *b, int length)
 {
     int sum = 0;
@@ -127,7 +178,8 @@ TEST(a_strip_feeds_the_next_product)
     }
 }
 
-TEST(gemm_of_ones_gives_k)
+TEST(gfx1100_rounds_as_the_card_does), T(some_matrix_cores_take_subnormals_for_zero),
+    T(gemm_of_ones_gives_k)
 {
     static uint16_t ones[128 * 133];
     static float out[128][130];

@@ -57,7 +57,7 @@ TEST(a_gemm_keeps_to_its_pitches_and_strides)
                     lk_to_f32(
                         a[matrix * p.a_stride + (p.transpose_a ? k * p.lda + i : i * p.lda + k)]) *
                     lk_to_f32(b[p.transpose_b ? j * p.ldb + k : k * p.ldb + j]);
-            assert_int_equal((int)after[at], (int)sum);
+            assert_whole(after[at], (int)sum);
         }
     }
 }
@@ -147,7 +147,7 @@ TEST(rows_may_lie_over_4_gib_apart)
         fetch(&got, c + 4 * (i / 2 * far + i % 2), sizeof got);
         for (int k = 0; k < K; k++)
             sum += lk_to_f32(rows[i / 2][k]) * lk_to_f32(rows[i % 2][k]);
-        assert_int_equal((int)got, (int)sum);
+        assert_whole(got, (int)sum);
     }
     OK(lk_free(device, a));
     OK(lk_free(device, c));
@@ -234,7 +234,7 @@ TEST(a_users_instance_has_its_own_load_and_epilogue)
         for (int k = 0; k < K; k++)
             sum += (int)lk_to_f32(a[row * K + k]) * values[column * K + k] *
                    scales[column * 3 + k / 32];
-        assert_int_equal((int)c[i], sum);
+        assert_whole(c[i], sum);
     }
     p.split_k = 2;
     FAILS(lk_gemm(stream(), &p), LK_ERROR_INVALID_ARGUMENT, "epilogue of its own");

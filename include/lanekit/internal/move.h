@@ -206,9 +206,10 @@ LK_DEVICE void lki_load_local(void *to, int width, int element, lki_view view, i
         LKI_UNROLL_ON_GPU
         for (int k = 0; k < (int)view.size; k++) {
             uint64_t held = lki_get_bits(view.base + k * element, element);
-            bits = first == k - i && i < count ? held : bits;
+            bits = first == k - i ? held : bits;
         }
-        lki_put_bits(copy + i * element, element, bits);
+        /* Inside the loop, this test becomes a chain of branches, which LLVM 22 miscompiles. */
+        lki_put_bits(copy + i * element, element, i < count ? bits : view.invalid);
     }
     LKI_COPY(to, copy, width * element);
 }

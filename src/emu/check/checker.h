@@ -15,7 +15,7 @@ typedef enum access_kind {
     ACCESS_READ = 0,
     ACCESS_WRITE = 1,
     ACCESS_ATOMIC = 2,
-    ACCESS_BLOCK_SCOPE = 4, /* atomic only to its own block */
+    ACCESS_BLOCK_SCOPE = 4,    /* atomic only to its own block */
     ACCESS_PERHAPS_ATOMIC = 4, /* without ACCESS_ATOMIC: plain, but it does not race with atomics */
 } access_kind;
 
@@ -194,8 +194,8 @@ extern const char lki_a_binding[]; /* a `what` that is no access */
 const region *lki_find_region(emu_block *block, const char *address, size_t bytes, const char *what,
                               const void *code);
 /* The same for an address that can only be in an allocation. */
-const region *lki_find_allocation(emu_block *block, const char *address, size_t bytes, const char *what,
- const void *code);
+const region *lki_find_allocation(emu_block *block, const char *address, size_t bytes,
+                                  const char *what, const void *code);
 const region *lki_keep_region(emu_block *block, lki_allocation *allocation);
 void lki_describe_bytes(const region *where, const char *address, char *text, size_t capacity);
 

@@ -93,26 +93,26 @@ const region *lki_keep_region(emu_block *block, lki_allocation *allocation)
     return keep(block->launch->checker, of_allocation(block, allocation));
 }
 
-static const region *require_inside(emu_block *block, region found, const char *address, size_t bytes,
-                                    emu_place place)
+static const region *require_inside(emu_block *block, region found, const char *address,
+                                    size_t bytes, emu_place place)
 {
     size_t offset = (uintptr_t)address - (uintptr_t)found.start;
     bool freed = found.allocation && found.allocation->freed;
     if (freed || offset > found.bytes || bytes > found.bytes - offset) {
         char where[512];
         lki_describe_bytes(&found, address, where, sizeof where);
-        const char *kind = freed                   ? "use after free"
+        const char *kind = freed                         ? "use after free"
                            : place.what == lki_a_binding ? "buffer larger than its memory"
                            : found.allocation            ? "access outside an allocation"
-                                                   : "access outside an LDS array";
+                                                         : "access outside an LDS array";
         lki_report(block->launch, kind, &place, NULL, "%zu bytes at %s", bytes, where);
         lki_abandon();
     }
     return keep(block->launch->checker, found);
 }
 
-const region *lki_find_allocation(emu_block *block, const char *address, size_t bytes, const char *what,
-                                  const void *code)
+const region *lki_find_allocation(emu_block *block, const char *address, size_t bytes,
+                                  const char *what, const void *code)
 {
     emu_place place = lki_here(what, code, NULL);
     lki_allocation *allocation = lki_allocation_at(&block->launch->device->allocations, address);

@@ -31,7 +31,8 @@ static __attribute__((cold)) void consider_race(emu_block *block, const region *
     checker *self = block->launch->checker;
     bool own_block = is_own_block(block, self, earlier);
     if (are_atomic_together(kind_of(access), kind_of(earlier), own_block) ||
-        (self->stored && kind_of(earlier) & ACCESS_WRITE && memcmp(self->stored, address, self->stored_bytes) == 0))
+        (self->stored && kind_of(earlier) & ACCESS_WRITE &&
+         memcmp(self->stored, address, self->stored_bytes) == 0))
         return;
     site_state *now = &self->sites[site_of(access)], *then = &self->sites[site_of(earlier)];
     if (lki_is_ordered_in_cluster(block, earlier) ||
@@ -53,8 +54,11 @@ static __attribute__((cold)) void consider_race(emu_block *block, const region *
     char text[512];
     lki_describe_bytes(where, address, text, sizeof text);
     if (own_block && (now->is_in_flight || then->is_in_flight)) {
-        lki_report(block->launch, where->array ? "LDS used before its wait" : "memory used before its wait",
-                   &first, &second, "at %s; the earlier access was still in flight at the barrier between them", text);
+        lki_report(block->launch,
+                   where->array ? "LDS used before its wait" : "memory used before its wait",
+                   &first, &second,
+                   "at %s; the earlier access was still in flight at the barrier between them",
+                   text);
         return;
     }
     const char *missing = !own_block && where->array           ? "lk_cluster_barrier"

@@ -70,8 +70,10 @@ static uint64_t new_value(int isa, const lki_atomic *atomic, uint64_t old)
     case LKI_ATOMIC_STORE:
     case LKI_ATOMIC_EXCHANGE: return operand;
     case LKI_ATOMIC_CAS: return old == atomic->expected ? operand : old;
-    case LKI_ATOMIC_MIN: return is_less(atomic->type, operand, old) || is_nan(atomic->type, old) ? operand : old;
-    case LKI_ATOMIC_MAX: return is_less(atomic->type, old, operand) || is_nan(atomic->type, old) ? operand : old;
+    case LKI_ATOMIC_MIN:
+        return is_less(atomic->type, operand, old) || is_nan(atomic->type, old) ? operand : old;
+    case LKI_ATOMIC_MAX:
+        return is_less(atomic->type, old, operand) || is_nan(atomic->type, old) ? operand : old;
     case LKI_ATOMIC_SUBTRACT: return old - operand;
     case LKI_ATOMIC_AND: return old & operand;
     case LKI_ATOMIC_OR: return old | operand;
@@ -80,7 +82,7 @@ static uint64_t new_value(int isa, const lki_atomic *atomic, uint64_t old)
     case LKI_ATOMIC_DECREMENT: return old == 0 || old > operand ? operand : old - 1;
     default:
         return flushes(isa, atomic) ? flushed(sum_of(LK_F32, flushed(old), flushed(operand)))
-                               : sum_of(atomic->type, old, operand);
+                                    : sum_of(atomic->type, old, operand);
     }
 }
 
@@ -90,7 +92,7 @@ static uint64_t new_value(int isa, const lki_atomic *atomic, uint64_t old)
         T *cell = atomic->address, seen = __atomic_load_n(cell, __ATOMIC_SEQ_CST);           \
         do {                                                                                 \
             old = seen;                                                                      \
-            value = (T)new_value(arch->isa, atomic, old);                                               \
+            value = (T)new_value(arch->isa, atomic, old);                                    \
         } while (value != old &&                                                             \
                  !__atomic_compare_exchange_n(cell, &seen, (T)value, true, __ATOMIC_SEQ_CST, \
                                               __ATOMIC_SEQ_CST));                            \

@@ -1,6 +1,7 @@
-/* gfx1100 truncates the three terms to multiples of one unit, and adds them as integers. A term whose
- * sign is not the accumulator's is complemented instead of negated, and so counts one unit more, even
- * if it is zero. The rule was found on hardware by the authors of AMD's simulator, rocjitsu. */
+/* gfx1100 truncates the three terms to multiples of one unit, and adds them as integers. A term
+ * whose sign is not the accumulator's is complemented instead of negated, and so counts one unit
+ * more, even if it is zero. The rule was found on hardware by the authors of AMD's simulator,
+ * rocjitsu. */
 #include "emu/models/product.h"
 
 #include <float.h>
@@ -27,7 +28,8 @@ static float add_two(float a0, float b0, float a1, float b1, float sum, float le
         return (float)(products[0] + products[1] + sum);
     double size = fabsf(sum) < FLT_MIN ? 0 : fabsf(sum), frame = copysign(1, sum);
     double unit = fmax(fmax((double)scale_of(a0, least_normal) * scale_of(b0, least_normal),
-                            (double)scale_of(a1, least_normal) * scale_of(b1, least_normal)) * 0x1p-24,
+                            (double)scale_of(a1, least_normal) * scale_of(b1, least_normal)) *
+                           0x1p-24,
                        scale_of((float)size, FLT_MIN) * 0x1p-26);
     if (unit == 0)
         return 0;
@@ -77,17 +79,20 @@ PRODUCT_PART void add_two_quickly(float *restrict sums, const float a[2], const 
                             lki_float_of(bits & EXPONENT) * 0x1p-26F);
         float per_unit = lki_float_of(0x7F000000 - lki_bits_of(unit));
         int32_t units = (int32_t)(lki_float_of(bits ^ frame) * per_unit) +
-                        units_of(a[0] * b[0][j], frame, per_unit) + units_of(a[1] * b[1][j], frame, per_unit);
+                        units_of(a[0] * b[0][j], frame, per_unit) +
+                        units_of(a[1] * b[1][j], frame, per_unit);
         sums[j] = lki_float_of(lki_bits_of((float)units * unit) ^ frame) + 0.0F;
     }
 }
 
-PRODUCT_PART void add_product(float least_normal, sum_matrix sums, operand_matrix a, operand_matrix b)
+PRODUCT_PART void add_product(float least_normal, sum_matrix sums, operand_matrix a,
+                              operand_matrix b)
 {
     _Alignas(32) float a_scales[16][16], b_scales[16][16], row_scales[16] = {0};
     bool is_moderate = true;
     for (int k = 0; k < 16; k++) {
-        is_moderate &= lies_within(a[k], 0x1p-36F, 0x1p50F) && lies_within(b[k], 0x1p-36F, 0x1p50F) &&
+        is_moderate &= lies_within(a[k], 0x1p-36F, 0x1p50F) &&
+                       lies_within(b[k], 0x1p-36F, 0x1p50F) &&
                        lies_within(sums[k], 0x1p-98F, 0x1p100F);
         for (int i = 0; i < 16; i++) {
             a_scales[k][i] = scale_of(a[k][i], least_normal) * 0x1p-24F;
@@ -109,11 +114,13 @@ PRODUCT_PART void add_product(float least_normal, sum_matrix sums, operand_matri
                 add_two_quickly(sums[i], (float[]){a[k][i], a[k + 1][i]},
                                 (float[]){a_scales[k][i], a_scales[k + 1][i]}, b + k, b_scales + k);
             for (int j = 0; !is_moderate && j < 16; j++)
-                sums[i][j] = add_two(a[k][i], b[k][j], a[k + 1][i], b[k + 1][j], sums[i][j], least_normal);
+                sums[i][j] =
+                    add_two(a[k][i], b[k][j], a[k + 1][i], b[k + 1][j], sums[i][j], least_normal);
         }
 }
 
-LKI_WIDE static void add_product_widely(float least_normal, sum_matrix sums, operand_matrix a, operand_matrix b)
+LKI_WIDE static void add_product_widely(float least_normal, sum_matrix sums, operand_matrix a,
+                                        operand_matrix b)
 {
     add_product(least_normal, sums, a, b);
 }

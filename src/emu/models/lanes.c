@@ -23,14 +23,14 @@ static int dpp_source(uint32_t control, int lane)
     default: break;
     }
     switch (control) {
-    case 0x130: return lane + 1;                 /* wave_shl */
-    case 0x134: return (lane + 1) % 64;          /* wave_rol */
+    case 0x130: return lane + 1;                   /* wave_shl */
+    case 0x134: return (lane + 1) % 64;            /* wave_rol */
     case 0x138: return lane > 0 ? lane - 1 : NONE; /* wave_shr */
-    case 0x13C: return (lane + 63) % 64;         /* wave_ror */
-    case 0x140: return lane ^ 15;                /* row_mirror */
-    case 0x141: return lane ^ 7;                 /* row_half_mirror */
-    case 0x142: return row > 0 ? row - 1 : NONE; /* row_bcast:15 */
-    case 0x143: return lane >= 32 ? 31 : NONE;   /* row_bcast:31 */
+    case 0x13C: return (lane + 63) % 64;           /* wave_ror */
+    case 0x140: return lane ^ 15;                  /* row_mirror */
+    case 0x141: return lane ^ 7;                   /* row_half_mirror */
+    case 0x142: return row > 0 ? row - 1 : NONE;   /* row_bcast:15 */
+    case 0x143: return lane >= 32 ? 31 : NONE;     /* row_bcast:31 */
     default: return NONE;
     }
 }

@@ -24,16 +24,18 @@ PRODUCT_PART void gather(operand_matrix matrix, shape s, bool is_a, const lki_la
             bits[lane] = (is_a ? operands_of(lanes, lane)->a : operands_of(lanes, lane)->b)[word];
         for (int i = word * per_word; i < (word + 1) * per_word; i++) {
             int shift = i % per_word * 8 * s.element_bytes;
-            float(*part)[MAX_SIDE] = matrix + i / elements * s.k;
+            float (*part)[MAX_SIDE] = matrix + i / elements * s.k;
             for (int first = 0; s.layout != MMA_SYNC && first < count; first += s.m)
-                decode_field(part[operand_k(s, is_a, first, i % elements)], bits + first, s.m, shift, s.element_bytes, type, isa);
+                decode_field(part[operand_k(s, is_a, first, i % elements)], bits + first, s.m,
+                             shift, s.element_bytes, type, isa);
             if (s.layout != MMA_SYNC)
                 continue;
             float values[32];
             decode_field(values, bits, 32, shift, s.element_bytes, type, isa);
 #pragma GCC unroll 32
             for (int lane = 0; lane < 32; lane++)
-                part[operand_k(s, is_a, lane, i % elements)][operand_index(s, is_a, lane, i % elements)] = values[lane];
+                part[operand_k(s, is_a, lane, i % elements)]
+                    [operand_index(s, is_a, lane, i % elements)] = values[lane];
         }
     }
 }
@@ -43,11 +45,13 @@ PRODUCT_PART void add_in_steps(operand_matrix a, operand_matrix b, shape s, cons
     _Alignas(32) sum_matrix sums;
     for (int lane = 0; lane < 32; lane++)
         for (int slot = 0; slot < 8; slot++)
-            sums[sum_row(s, lane, slot)][lane % 16] = lki_float_of(operands_of(lanes, lane)->d[slot]);
+            sums[sum_row(s, lane, slot)][lane % 16] =
+                lki_float_of(operands_of(lanes, lane)->d[slot]);
     lki_add_rdna3_product((lk_type)operands_of(lanes, 0)->a_type, sums, a, b);
     for (int lane = 0; lane < 32; lane++)
         for (int slot = 0; slot < 8; slot++)
-            operands_of(lanes, lane)->d[slot] = lki_bits_of(sums[sum_row(s, lane, slot)][lane % 16]);
+            operands_of(lanes, lane)->d[slot] =
+                lki_bits_of(sums[sum_row(s, lane, slot)][lane % 16]);
 }
 
 PRODUCT_PART void add_integers(sum_matrix product, shape s, const lki_lane *lanes)

@@ -1,6 +1,7 @@
 /* The layouts and the arithmetic of matrix instructions, for the emulator and the simulator. The
- * layouts follow AMD's Matrix Instruction Calculator and the PTX manual. Products of small floats are
- * exact. Except on gfx1100, their sum is rounded in an order that the hardware need not share. */
+ * layouts follow AMD's Matrix Instruction Calculator and the PTX manual. Products of small floats
+ * are exact. Except on gfx1100, their sum is rounded in an order that the hardware need not share.
+ */
 #ifndef EMU_MODELS_PRODUCT_H
 #define EMU_MODELS_PRODUCT_H
 
@@ -37,7 +38,8 @@ PRODUCT_PART shape shape_of(layout layout, int side, int element_bytes, int a_by
 {
     int each = a_bytes / element_bytes;
     switch (layout) {
-    case MFMA: return (shape){layout, side, side, 64 / side * each, 64, element_bytes, each, each, count};
+    case MFMA:
+        return (shape){layout, side, side, 64 / side * each, 64, element_bytes, each, each, count};
     case MMA_SYNC:
         return (shape){layout, 16, 8, 2 * each, 32, element_bytes, each, each / 2, count};
     default: return (shape){layout, 16, 16, 16, 32, element_bytes, each, each, count};
@@ -101,14 +103,15 @@ PRODUCT_PART void decode_halves(floats *to, const words *from, lk_type type, int
         return;
     }
     integers normal = (size << 13) + (112 << 23) + ((size >= 0x7C00) & (112 << 23));
-    integers small = (integers)(__builtin_convertvector(size, floats) * (isa == LKI_CDNA2 ? 0 : 0x1p-24F));
+    integers small =
+        (integers)(__builtin_convertvector(size, floats) * (isa == LKI_CDNA2 ? 0 : 0x1p-24F));
     *to = (floats)(sign | (words)((normal & (size >= 0x400)) | (small & (size < 0x400))));
 }
 
-/* Decodes the element at one place in each of `count` words, a multiple of 8. Floats hold the sums of
- * one instruction's products of bytes exactly. */
-PRODUCT_PART void decode_field(float *to, const uint32_t *from, int count, int shift, int element_bytes,
-                         lk_type type, int isa)
+/* Decodes the element at one place in each of `count` words, a multiple of 8. Floats hold the sums
+ * of one instruction's products of bytes exactly. */
+PRODUCT_PART void decode_field(float *to, const uint32_t *from, int count, int shift,
+                               int element_bytes, lk_type type, int isa)
 {
     const float *table = element_bytes == 1 && lki_is_fp8(type) ? lki_fp8_values(type) : NULL;
     for (int i = 0; i < count; i += 8) {
@@ -130,7 +133,8 @@ PRODUCT_PART void decode_field(float *to, const uint32_t *from, int count, int s
 
 /* Sets product[j][i] to the sum of a[k][i] * b[k][j]. It takes two j at a time, which keeps their
  * sums in registers. */
-PRODUCT_PART void multiply(sum_matrix product, operand_matrix a, operand_matrix b, shape s, int depth)
+PRODUCT_PART void multiply(sum_matrix product, operand_matrix a, operand_matrix b, shape s,
+                           int depth)
 {
     for (int column = 0; column < s.n; column += 2) {
         floats sums[2][MAX_SIDE / 8] = {{{0}}};

@@ -162,9 +162,10 @@ FORMULA float median(float a, float b, float c)
 
 FORMULA int32_t int_of(double value)
 {
-    return value != value ? 0 : value <= INT32_MIN ? INT32_MIN
-                          : value >= INT32_MAX     ? INT32_MAX
-                                                   : (int32_t)value;
+    return value != value       ? 0
+           : value <= INT32_MIN ? INT32_MIN
+           : value >= INT32_MAX ? INT32_MAX
+                                : (int32_t)value;
 }
 
 FORMULA uint32_t unsigned_of(double value)

@@ -20,7 +20,8 @@ static operand data_source(const sim_wave *wave, const instruction *self, const 
 static void read_first_lane(const sim_wave *wave, const instruction *self, registers *file)
 {
     uint64_t active = active_lanes(wave);
-    file->s[self->to[0].number] = file->v[self->from[0].number][active ? lki_lowest_bit(active) : 0];
+    file->s[self->to[0].number] =
+        file->v[self->from[0].number][active ? lki_lowest_bit(active) : 0];
 }
 
 static void read_lane(const sim_wave *wave, const instruction *self, registers *file)
@@ -157,8 +158,9 @@ static void run_move(sim_wave *wave, const instruction *self)
     if (wave->check) {
         move(wave, self, &wave->check->unset);
         lki_review_rows(wave, self->to[1]);
-        lki_review_rows(wave, move == move_indexed ? indexed(wave, self, self->to[0], INDEXED_TARGET)
-                                                   : self->to[0]);
+        lki_review_rows(wave, move == move_indexed
+                                  ? indexed(wave, self, self->to[0], INDEXED_TARGET)
+                                  : self->to[0]);
         if (self->traits & IS_LDS)
             lki_issue(wave, LDS_OPERATIONS, NULL);
     }
@@ -193,10 +195,14 @@ bool lki_decode_cross_lane(decoder *self)
     instruction *made = self->made;
     const char *type = row->operands;
     for (int i = 0; *type != ':'; type++)
-        made->to[i++] = *type == 's' ? lki_take_scalar_target(self, 1) : lki_take_operand(self, VGPR, 1);
+        made->to[i++] =
+            *type == 's' ? lki_take_scalar_target(self, 1) : lki_take_operand(self, VGPR, 1);
     for (int i = 0; *++type;)
-        made->from[i++] = lki_take_operand(
-            self, *type == 'v' ? VGPR : *type == 's' ? SGPR | NUMBER : VGPR | SGPR | NUMBER, 1);
+        made->from[i++] = lki_take_operand(self,
+                                           *type == 'v'   ? VGPR
+                                           : *type == 's' ? SGPR | NUMBER
+                                                          : VGPR | SGPR | NUMBER,
+                                           1);
     made->run = run_move;
     made->code = (uint32_t)(row - rows);
     made->traits = row->traits;

@@ -9,15 +9,17 @@ void lki_take_dpp(decoder *text, operand source)
     static const struct {
         const char *name;
         int control;
-    } controls[] = {{"row_shl", 0x100},      {"row_shr", 0x110},   {"row_ror", 0x120},
-                    {"wave_shl", 0x12F},     {"wave_rol", 0x133},  {"wave_shr", 0x137},
-                    {"wave_ror", 0x13B},     {"row_share", 0x150}, {"row_newbcast", 0x150},
+    } controls[] = {{"row_shl", 0x100},  {"row_shr", 0x110},   {"row_ror", 0x120},
+                    {"wave_shl", 0x12F}, {"wave_rol", 0x133},  {"wave_shr", 0x137},
+                    {"wave_ror", 0x13B}, {"row_share", 0x150}, {"row_newbcast", 0x150},
                     {"row_xmask", 0x160}};
     int64_t control = lki_take_modifier(text, "row_mirror")        ? 0x140
                       : lki_take_modifier(text, "row_half_mirror") ? 0x141
-                      : lki_take_modifier(text, "quad_perm") ? (int64_t)lki_take_list(text, "quad_perm", 2, 0)
-                      : lki_take_modifier(text, "row_bcast") ? 0x142 + (lki_take_number(text, "row_bcast", 0) == 31)
-                                                             : -1;
+                      : lki_take_modifier(text, "quad_perm")
+                          ? (int64_t)lki_take_list(text, "quad_perm", 2, 0)
+                      : lki_take_modifier(text, "row_bcast")
+                          ? 0x142 + (lki_take_number(text, "row_bcast", 0) == 31)
+                          : -1;
     for (size_t i = 0; i < sizeof controls / sizeof *controls; i++)
         if (lki_take_modifier(text, controls[i].name))
             control = controls[i].control + (lki_take_number(text, controls[i].name, 0) & 15);
@@ -31,7 +33,8 @@ void lki_take_dpp(decoder *text, operand source)
     dpp->dpp8 = lki_take_list(text, "dpp8", 3, 0);
     dpp->zero_for_no_source = lki_take_modifier(text, "bound_ctrl") || control < 0;
     dpp->fetches_inactive = lki_take_number(text, "fi", 0);
-    int64_t rows = lki_take_number(text, "row_mask", 15), banks = lki_take_number(text, "bank_mask", 15);
+    int64_t rows = lki_take_number(text, "row_mask", 15),
+            banks = lki_take_number(text, "bank_mask", 15);
     for (int lane = 0; lane < MAX_LANES; lane++)
         dpp->dpp_lanes |= (uint64_t)(rows >> lane / 16 & banks >> lane / 4 % 4 & 1) << lane;
 }

@@ -34,17 +34,18 @@ FORMULA void put_pair(row *result, size_t lane, uint64_t bits)
 enum { ROWS_OF_B32 = 1, ROWS_OF_F32 = 1, ROWS_OF_B64 = 2, ROWS_OF_F64 = 2 };
 
 /* A fixed count of lanes lets the compiler vectorise the loop with no remainder. */
-#define DEFINE(name, statement)                                                                  \
-    static void name(row *result, const row *a, const row *b, const row *c, const row *d, int lanes) \
-    {                                                                                            \
-        (void)a, (void)b, (void)c, (void)d;                                                            \
-        for (size_t first = 0; first < (size_t)lanes; first += 32) {                             \
-            LKI_INDEPENDENT_ITERATIONS                                                           \
-            for (size_t k = 0; k < 32; k++) {                                                    \
-                const size_t i = first + k;                                                      \
-                statement;                                                                       \
-            }                                                                                    \
-        }                                                                                        \
+#define DEFINE(name, statement)                                                           \
+    static void name(row *result, const row *a, const row *b, const row *c, const row *d, \
+                     int lanes)                                                           \
+    {                                                                                     \
+        (void)a, (void)b, (void)c, (void)d;                                               \
+        for (size_t first = 0; first < (size_t)lanes; first += 32) {                      \
+            LKI_INDEPENDENT_ITERATIONS                                                    \
+            for (size_t k = 0; k < 32; k++) {                                             \
+                const size_t i = first + k;                                               \
+                statement;                                                                \
+            }                                                                             \
+        }                                                                                 \
     }
 #define DEFINE_PLAIN(name, type, spread, formula) DEFINE(plain_##name, PUT_##type(formula))
 EACH_LANE_FUNCTION(DEFINE_PLAIN)

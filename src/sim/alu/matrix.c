@@ -20,11 +20,12 @@ PRODUCT_PART void gather(operand_matrix to, shape s, const row *from, lk_type ty
     int per_word = 4 / s.element_bytes;
     for (int element = 0; element < s.a_elements; element++)
         for (int first = 0; first < (s.layout == WMMA_RDNA3 ? 16 : s.lanes); first += s.m)
-            decode_field(to[operand_k(s, true, first, element)], from[element / per_word] + first, s.m,
-                         element % per_word * 8 * s.element_bytes, s.element_bytes, type, isa);
+            decode_field(to[operand_k(s, true, first, element)], from[element / per_word] + first,
+                         s.m, element % per_word * 8 * s.element_bytes, s.element_bytes, type, isa);
 }
 
-PRODUCT_PART void multiply_rows(shape s, const matrix_fields *how, int isa, matrix_rows in, row *out)
+PRODUCT_PART void multiply_rows(shape s, const matrix_fields *how, int isa, matrix_rows in,
+                                row *out)
 {
     _Alignas(32) operand_matrix a, b;
     _Alignas(32) sum_matrix sums;
@@ -59,14 +60,18 @@ PRODUCT_PART void dispatch(shape s, const matrix_fields *how, int isa, matrix_ro
     if (s.layout == MFMA && s.m == 32 && s.element_bytes == 2)
         multiply_rows(shape_of(MFMA, 32, 2, 2 * s.a_elements, 1), how, isa, in, out);
     else if (s.layout == MFMA && s.m == 32)
-        multiply_rows(shape_of(MFMA, 32, s.element_bytes, s.a_elements * s.element_bytes, 1), how, isa, in, out);
+        multiply_rows(shape_of(MFMA, 32, s.element_bytes, s.a_elements * s.element_bytes, 1), how,
+                      isa, in, out);
     else if (s.layout == WMMA_RDNA4)
-        multiply_rows(shape_of(WMMA_RDNA4, 16, s.element_bytes, 8 * s.element_bytes, 1), how, isa, in, out);
+        multiply_rows(shape_of(WMMA_RDNA4, 16, s.element_bytes, 8 * s.element_bytes, 1), how, isa,
+                      in, out);
     else
-        multiply_rows(shape_of(s.layout, 16, s.element_bytes, s.a_elements * s.element_bytes, 1), how, isa, in, out);
+        multiply_rows(shape_of(s.layout, 16, s.element_bytes, s.a_elements * s.element_bytes, 1),
+                      how, isa, in, out);
 }
 
-LKI_WIDE static void dispatch_wide(shape s, const matrix_fields *how, int isa, matrix_rows in, row *out)
+LKI_WIDE static void dispatch_wide(shape s, const matrix_fields *how, int isa, matrix_rows in,
+                                   row *out)
 {
     dispatch(s, how, isa, in, out);
 }
@@ -108,7 +113,8 @@ static void evaluate(const sim_wave *wave, const instruction *self, matrix_rows 
         dispatch(s, how, arch->isa, in, out);
 }
 
-/* With every unset bit a zero and then a one, which makes a NaN, the sums that they reach differ. */
+/* With every unset bit a zero and then a one, which makes a NaN, the sums that they reach differ.
+ */
 static void follow_unset_bits(sim_wave *wave, const instruction *self, matrix_rows in)
 {
     _Alignas(64) row tried[3][MOST_SUM_ROWS], sums[2][MOST_SUM_ROWS];
@@ -123,14 +129,16 @@ static void follow_unset_bits(sim_wave *wave, const instruction *self, matrix_ro
         for (int i = 0; i < 3; i++)
             if (self->from[i].kind == VECTOR) {
                 for (int r = 0; r < self->from[i].count; r++)
-                    lki_choose_unset(tried[i][r], in.of[i][r], unset->v[self->from[i].number + r], ones);
+                    lki_choose_unset(tried[i][r], in.of[i][r], unset->v[self->from[i].number + r],
+                                     ones);
                 corner.of[i] = (const row *)tried[i];
             }
         evaluate(wave, self, corner, sums[ones]);
     }
     for (int r = 0; r < self->to[0].count; r++)
         for (int lane = 0; lane < wave->lanes; lane++)
-            unset->v[self->to[0].number + r][lane] = sums[0][r][lane] == sums[1][r][lane] ? 0 : UINT32_MAX;
+            unset->v[self->to[0].number + r][lane] =
+                sums[0][r][lane] == sums[1][r][lane] ? 0 : UINT32_MAX;
     lki_review_rows(wave, self->to[0]);
 }
 
@@ -162,7 +170,8 @@ static void run_matrix(sim_wave *wave, const instruction *self)
         in.of[i] = self->from[i].kind == VECTOR ? &wave->value.v[self->from[i].number] : constant;
     bool is_double = self->matrix.a_type == LK_F64;
     for (int r = 0; self->from[2].kind != VECTOR && r < self->to[0].count; r++)
-        fill_row(constant[r], (uint32_t)(self->from[2].value >> (is_double && r % 2 ? 32 : 0)), wave->lanes);
+        fill_row(constant[r], (uint32_t)(self->from[2].value >> (is_double && r % 2 ? 32 : 0)),
+                 wave->lanes);
     if (wave->check && wave->program->arch->isa == LKI_RDNA3)
         check_twins(wave, self);
     if (wave->check)
@@ -233,7 +242,8 @@ bool lki_decode_matrix(decoder *self)
     made->from[0] = lki_take_operand(self, VGPR, operand_rows);
     made->from[1] = lki_take_operand(self, VGPR, operand_rows);
     bool is_constant = !is_register(self->text.arguments[self->taken].operand);
-    made->from[2] = lki_take_operand(self, VGPR | NUMBER, is_constant && row->a == LK_F64 ? 2 : sum_rows);
+    made->from[2] =
+        lki_take_operand(self, VGPR | NUMBER, is_constant && row->a == LK_F64 ? 2 : sum_rows);
     made->run = run_matrix;
     made->traits = IS_MATRIX;
     return true;

@@ -322,9 +322,10 @@ bool lki_decode_scalar(decoder *self)
     made->run = run_scalar;
     made->code = row->function;
     made->traits = IS_SALU;
-    made->to[0] = target == '-'   ? registers_at(SCALAR, DISCARD, 1)
-                  : target == 'm' ? registers_at(SCALAR, M0, 1)
-                                  : lki_take_scalar_target(self, target == '=' ? width : target - '0');
+    made->to[0] = target == '-' ? registers_at(SCALAR, DISCARD, 1)
+                  : target == 'm'
+                      ? registers_at(SCALAR, M0, 1)
+                      : lki_take_scalar_target(self, target == '=' ? width : target - '0');
     for (int i = 0; row->signature[2 + i]; i++)
         made->from[i] = take_source(self, row->signature[2 + i], width);
     if (strchr(row->signature, 'e')) {

@@ -176,8 +176,8 @@ static operand read_source(lowering *self, int index, int pass)
     char type = self->source_types[index];
     if (self->row.form & MIXED && self->op_sel_hi >> index & 1)
         type = 'h';
-    bool is_high = (pass ? self->op_sel_hi : self->op_sel) >> index & 1 ||
-                   given.operand.halves == HIGH_HALF;
+    bool is_high =
+        (pass ? self->op_sel_hi : self->op_sel) >> index & 1 || given.operand.halves == HIGH_HALF;
     operand value = given.operand.kind == CONSTANT ? typed_constant(given, type) : given.operand;
     if (type == 'm')
         value = as_mask(value);
@@ -257,7 +257,8 @@ static operand evaluate(lowering *self, int pass)
 static operand insert(lowering *self, operand value, operand into, field part)
 {
     return lki_compute(self->chain, do_insert,
-                       SOURCES(value, into, number(part.shift), constant_of(low_bits(part.bits))), 0);
+                       SOURCES(value, into, number(part.shift), constant_of(low_bits(part.bits))),
+                       0);
 }
 
 static field result_field(lowering *self, int bits)
@@ -278,17 +279,19 @@ static void place(lowering *self, operand value, int bits)
     decoder *text = self->decoder;
     field part = result_field(self, bits), chosen = take_selector(text, "dst_sel");
     const char *unused = lki_take_modifier(text, "dst_unused");
-    bool keeps = !self->is_scalar && (self->row.form & KEEPS_OTHER_HALF || !lki_is_cdna(text->arch));
+    bool keeps =
+        !self->is_scalar && (self->row.form & KEEPS_OTHER_HALF || !lki_is_cdna(text->arch));
     if (chosen.bits < 32) {
         part = chosen;
         keeps = lki_after(unused, "UNUSED_PRESERVE");
         text->made->traits |= SHIFTS_RESULT;
     }
     if (chosen.bits < 32 && lki_after(unused, "UNUSED_SEXT"))
-        value = lki_compute(self->chain, do_shift_or,
-                            SOURCES(extract(self, value, (field){0, part.bits}, true),
-                                    number(part.shift)), 0);
-    else if (part.bits < 32 && (keeps || part.shift || part.bits < bits || self->result_type != 'h'))
+        value = lki_compute(
+            self->chain, do_shift_or,
+            SOURCES(extract(self, value, (field){0, part.bits}, true), number(part.shift)), 0);
+    else if (part.bits < 32 &&
+             (keeps || part.shift || part.bits < bits || self->result_type != 'h'))
         value = insert(self, value, keeps ? self->target : number(0), part);
     if (part.bits < 32 && keeps)
         self->target.halves = part.shift < 16 ? LOW_HALF : HIGH_HALF;
@@ -349,8 +352,9 @@ static void list_operands(const lowering *self)
     instruction *made = self->decoder->made;
     for (int i = 0; i < self->source_count; i++) {
         operand source = self->sources[i].operand;
-        bool is_half = !(self->row.form & PACKED) && (is_narrow(self->source_types[i]) ||
-                                                      (self->row.form & MIXED && self->op_sel_hi >> i & 1));
+        bool is_half =
+            !(self->row.form & PACKED) && (is_narrow(self->source_types[i]) ||
+                                           (self->row.form & MIXED && self->op_sel_hi >> i & 1));
         if (is_half && source.halves == BOTH_HALVES && !lki_is_cdna(self->decoder->arch))
             source.halves = self->op_sel >> i & 1 ? HIGH_HALF : LOW_HALF;
         list_operand(made->from, MAX_SOURCES, source);
@@ -371,7 +375,8 @@ static void lower(lowering *self)
     self->result_type = self->row.signature[0];
     self->source_types = self->row.signature + 2;
     self->source_count = (int)strlen(self->source_types);
-    self->is_scalar = lki_after(text->text.mnemonic, "s_") || lki_after(text->text.mnemonic, "v_s_");
+    self->is_scalar =
+        lki_after(text->text.mnemonic, "s_") || lki_after(text->text.mnemonic, "v_s_");
     take_targets(self);
     take_sources(self);
     take_modifiers(self);

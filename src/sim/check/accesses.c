@@ -18,8 +18,8 @@ static checker *checker_of(const sim_wave *wave)
 
 span lki_checked_allocation(sim_wave *wave, const char *address, size_t bytes, bool writes)
 {
-    const region *where = lki_find_allocation(block_of(wave), address, bytes, writes ? "write" : "read",
-                                              code_of(wave, wave->current));
+    const region *where = lki_find_allocation(
+        block_of(wave), address, bytes, writes ? "write" : "read", code_of(wave, wave->current));
     return (span){(uintptr_t)where->start, where->bytes};
 }
 
@@ -33,10 +33,13 @@ const region *lki_global_region(sim_wave *wave, const char *address, size_t byte
     const code_object *object = wave->program->object;
     size_t in_image = (uintptr_t)address - (uintptr_t)object->image;
     if (in_image < object->image_bytes)
-        return in_image < object->first_writable ? NULL : lki_keep_region(block_of(wave), &launch->variables);
+        return in_image < object->first_writable
+                   ? NULL
+                   : lki_keep_region(block_of(wave), &launch->variables);
     if ((uintptr_t)address - (uintptr_t)launch->constants < launch->constant_bytes)
         return NULL;
-    return lki_find_allocation(block_of(wave), address, bytes, "access", code_of(wave, wave->current));
+    return lki_find_allocation(block_of(wave), address, bytes, "access",
+                               code_of(wave, wave->current));
 }
 
 static void record_lane(sim_wave *wave, const lane_places *places, uint64_t lane, ptrdiff_t shift)
@@ -47,9 +50,11 @@ static void record_lane(sim_wave *wave, const lane_places *places, uint64_t lane
     const char *address = places->at[lane] + shift;
     size_t bytes = bytes_of_lane(places, lane);
     int thread = wave->block->lane.thread = thread_of_lane(wave, lane);
-    const region *where = places->in_lds >> lane & 1 ? wave->block->lds_region : lki_global_region(wave, address, bytes);
+    const region *where = places->in_lds >> lane & 1 ? wave->block->lds_region
+                                                     : lki_global_region(wave, address, bytes);
     if (where && (!shift || lki_region_holds(where, address, bytes)))
-        lki_shadow_access(block, where, address, bytes, wave->check->access | record_of(0, thread, 0, 0));
+        lki_shadow_access(block, where, address, bytes,
+                          wave->check->access | record_of(0, thread, 0, 0));
 }
 
 static bool marks_atomic_stores(const lki_arch *arch)
@@ -57,7 +62,8 @@ static bool marks_atomic_stores(const lki_arch *arch)
     return arch->isa != LKI_CDNA2 && arch->isa != LKI_RDNA3;
 }
 
-static unsigned kind_of_access(const sim_wave *wave, const instruction *which, const lane_places *places, bool writes)
+static unsigned kind_of_access(const sim_wave *wave, const instruction *which,
+                               const lane_places *places, bool writes)
 {
     const memory_fields *how = &which->memory;
     unsigned kind = writes ? ACCESS_WRITE : ACCESS_READ;
@@ -65,8 +71,9 @@ static unsigned kind_of_access(const sim_wave *wave, const instruction *which, c
         return kind;
     if (how->is_scoped || how->action == ATOMIC)
         return kind | ACCESS_ATOMIC | (how->scope == LK_SCOPE_BLOCK ? ACCESS_BLOCK_SCOPE : 0);
-    bool might_be = wave->program->has_atomics && (how->bytes == 4 || how->bytes == 8) && how->parts == 1 &&
-                    how->form != BUFFER && (!writes || places->in_lds || !marks_atomic_stores(wave->program->arch));
+    bool might_be = wave->program->has_atomics && (how->bytes == 4 || how->bytes == 8) &&
+                    how->parts == 1 && how->form != BUFFER &&
+                    (!writes || places->in_lds || !marks_atomic_stores(wave->program->arch));
     return might_be ? kind | ACCESS_PERHAPS_ATOMIC : kind;
 }
 
@@ -88,8 +95,10 @@ static void check_alignment(sim_wave *wave, const lane_places *places)
     LKI_EACH_LANE (lane, places->lanes)
         if ((uintptr_t)places->at[lane] & (needed - 1)) {
             wave->block->lane.thread = thread_of_lane(wave, lane);
-            lki_sim_report(wave, "misaligned access", NULL, "`%s` needs a multiple of %zu bytes, and is %zu past one",
-                           wave->current->text, (size_t)needed, (size_t)((uintptr_t)places->at[lane] & (needed - 1)));
+            lki_sim_report(wave, "misaligned access", NULL,
+                           "`%s` needs a multiple of %zu bytes, and is %zu past one",
+                           wave->current->text, (size_t)needed,
+                           (size_t)((uintptr_t)places->at[lane] & (needed - 1)));
             return;
         }
 }
@@ -116,15 +125,18 @@ void lki_check_load(sim_wave *wave, const lane_places *places, operand to)
     lki_load_unset(wave, how, places, to);
 }
 
-void lki_check_store(sim_wave *wave, const memory_fields *how, const lane_places *places, operand from)
+void lki_check_store(sim_wave *wave, const memory_fields *how, const lane_places *places,
+                     operand from)
 {
     unsigned kind = begin_lanes(wave, places, true);
     if (kind != ACCESS_WRITE)
-        lki_order_accesses(wave, places, LKI_ATOMIC_STORE, kind & ACCESS_ATOMIC ? (lk_scope)how->scope : LK_SCOPE_DEVICE);
+        lki_order_accesses(wave, places, LKI_ATOMIC_STORE,
+                           kind & ACCESS_ATOMIC ? (lk_scope)how->scope : LK_SCOPE_DEVICE);
     lki_store_unset(wave, how, places, from);
 }
 
-void lki_check_lane_store(sim_wave *wave, const lane_places *places, uint64_t lane, const char *data)
+void lki_check_lane_store(sim_wave *wave, const lane_places *places, uint64_t lane,
+                          const char *data)
 {
     checker *self = checker_of(wave);
     self->stored = data;
@@ -142,7 +154,8 @@ void lki_check_atomics(sim_wave *wave, const lane_places *places)
     lki_update_unset(wave, places);
 }
 
-/* The access counts once more after the barrier, under a site that is one byte into its instruction. */
+/* The access counts once more after the barrier, under a site that is one byte into its
+ * instruction. */
 void lki_repeat_access(sim_wave *wave, const in_flight *pending)
 {
     const memory_fields *how = &pending->issuer->memory;
@@ -172,10 +185,12 @@ static void check_staleness(sim_wave *wave, const region *where, const char *add
         return;
     char text[512];
     emu_place load = lki_here("scalar load", self->sites[site].code, NULL);
-    emu_place store = {"earlier write", then->code, NULL, lki_block_at_clock(self, clock_of(writer)), thread_of(writer)};
+    emu_place store = {"earlier write", then->code, NULL,
+                       lki_block_at_clock(self, clock_of(writer)), thread_of(writer)};
     lki_describe_bytes(where, address, text, sizeof text);
     lki_report(self->launch, "stale scalar load", &load, &store,
-               "`%s` reads %s through the scalar cache, which no fence invalidates", wave->current->text, text);
+               "`%s` reads %s through the scalar cache, which no fence invalidates",
+               wave->current->text, text);
 }
 
 /* Compilers widen a scalar load up to its alignment, so what lies past the end is only unset. */
@@ -184,7 +199,8 @@ size_t lki_check_scalar_load(sim_wave *wave, const char *address, size_t bytes)
     const instruction *self = wave->current;
     lki_issue(wave, SCALAR_LOADS, NULL);
     if ((uintptr_t)address % (self->memory.bytes < 4 ? self->memory.bytes : 4))
-        lki_sim_stop(wave, "misaligned access", "`%s` ignores the low bits of %p", self->text, (const void *)address);
+        lki_sim_stop(wave, "misaligned access", "`%s` ignores the low bits of %p", self->text,
+                     (const void *)address);
     size_t found = bytes;
     const region *where = NULL;
     if (bytes) {
@@ -197,7 +213,8 @@ size_t lki_check_scalar_load(sim_wave *wave, const char *address, size_t bytes)
     }
     if (where) {
         lane_places none = {0};
-        unsigned site = begin_access(wave, code_of(wave, self), kind_of_access(wave, self, &none, false));
+        unsigned site =
+            begin_access(wave, code_of(wave, self), kind_of_access(wave, self, &none, false));
         for (size_t at = 0; at < found; at += 4) {
             lki_shadow_access(block_of(wave), where, address + at, found - at < 4 ? found - at : 4,
                               wave->check->access | record_of(0, thread_of_lane(wave, 0), 0, 0));

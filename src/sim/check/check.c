@@ -8,7 +8,8 @@ void lki_start_checking(sim_wave *wave)
 {
     wave_check *check = wave->check;
     const sim_program *program = wave->program;
-    memset(check->row_is_unset, 0, offsetof(wave_check, queues) - offsetof(wave_check, row_is_unset));
+    memset(check->row_is_unset, 0,
+           offsetof(wave_check, queues) - offsetof(wave_check, row_is_unset));
     for (int i = 0; i < QUEUES; i++)
         check->queues[i].first = check->queues[i].count = 0;
     memset(check->unset.s, 0xFF, sizeof check->unset.s);
@@ -36,14 +37,15 @@ static void follow_path(sim_wave *wave, const instruction *self, instruction_not
 void lki_check_instruction(sim_wave *wave, const instruction *self)
 {
     wave_check *check = wave->check;
-    instruction_notes *notes = &wave->block->launch->kernel->notes[self - wave->program->instructions];
+    instruction_notes *notes =
+        &wave->block->launch->kernel->notes[self - wave->program->instructions];
     notes->was_reached = true;
     wave->block->lane.thread = thread_of_lane(wave, 0);
     if (check->unset.s[EXEC] | check->unset.s[EXEC + 1])
         lki_check_exec(wave, check->history[(check->executed - 1) % HISTORY]);
     if (notes->rejection)
-        lki_sim_report(wave, "illegal encoding", NULL, "LLVM's assembler rejects `%s`: %s", self->text,
-                       notes->rejection);
+        lki_sim_report(wave, "illegal encoding", NULL, "LLVM's assembler rejects `%s`: %s",
+                       self->text, notes->rejection);
     if (check->awaited_count)
         lki_check_awaited(wave, self);
     if (lki_is_cdna(wave->program->arch))

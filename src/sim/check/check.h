@@ -28,7 +28,7 @@ typedef struct wave_check {
 
     uint8_t awaited[ROWS + SCALARS]; /* how many operations in flight write each register */
     unsigned awaited_count, loads_into_lds, plain_stores;
-    uint64_t scalar_cache_clock;     /* when the wave last emptied that cache */
+    uint64_t scalar_cache_clock; /* when the wave last emptied that cache */
 
     const instruction *history[HISTORY];
     unsigned executed, since_jump;
@@ -57,7 +57,8 @@ void lki_carry_over_barrier(sim_wave *wave);
 bool lki_check_wait_states(sim_wave *wave, const instruction *self);
 
 /* unset.c */
-void lki_follow_step(sim_wave *wave, const struct step *self, const row *const *in, uint64_t enabled);
+void lki_follow_step(sim_wave *wave, const struct step *self, const row *const *in,
+                     uint64_t enabled);
 /* After a change to the unset bits of these registers, which may also be scalar or none. */
 void lki_review_rows(sim_wave *wave, operand changed);
 bool lki_has_unset_rows(const sim_wave *wave, operand rows);
@@ -74,8 +75,10 @@ static inline uint64_t lki_unset_scalar(const sim_wave *wave, operand from)
 }
 
 /* unset_memory.c */
-void lki_load_unset(sim_wave *wave, const memory_fields *how, const lane_places *places, operand to);
-void lki_store_unset(sim_wave *wave, const memory_fields *how, const lane_places *places, operand from);
+void lki_load_unset(sim_wave *wave, const memory_fields *how, const lane_places *places,
+                    operand to);
+void lki_store_unset(sim_wave *wave, const memory_fields *how, const lane_places *places,
+                     operand from);
 void lki_update_unset(sim_wave *wave, const lane_places *places);
 void lki_load_unset_scalars(sim_wave *wave, const char *from, size_t bytes, size_t missing);
 lk_status lki_check_download(lk_device *device, const void *from, size_t bytes);
@@ -83,8 +86,10 @@ lk_status lki_check_download(lk_device *device, const void *from, size_t bytes);
 /* accesses.c */
 span lki_checked_allocation(sim_wave *wave, const char *address, size_t bytes, bool writes);
 void lki_check_load(sim_wave *wave, const lane_places *places, operand to);
-void lki_check_store(sim_wave *wave, const memory_fields *how, const lane_places *places, operand from);
-void lki_check_lane_store(sim_wave *wave, const lane_places *places, uint64_t lane, const char *data);
+void lki_check_store(sim_wave *wave, const memory_fields *how, const lane_places *places,
+                     operand from);
+void lki_check_lane_store(sim_wave *wave, const lane_places *places, uint64_t lane,
+                          const char *data);
 void lki_check_atomics(sim_wave *wave, const lane_places *places);
 /* Returns how many of the bytes there are to read. */
 size_t lki_check_scalar_load(sim_wave *wave, const char *address, size_t bytes);
@@ -98,6 +103,7 @@ void lki_check_cache_control(sim_wave *wave, cache_action action, lk_scope scope
 /* A wait has covered this store or write-back. */
 void lki_note_completion(sim_wave *wave, const instruction *issuer);
 /* The running instruction is an atomic, or may be one. */
-void lki_order_accesses(sim_wave *wave, const lane_places *places, lki_atomic_op op, lk_scope scope);
+void lki_order_accesses(sim_wave *wave, const lane_places *places, lki_atomic_op op,
+                        lk_scope scope);
 
 #endif

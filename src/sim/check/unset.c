@@ -1,14 +1,15 @@
 /* Follows unset bits through the vector registers, and reports those that decide something.
  *
- * A step is tried with each source's unset bits as all zeros and as all ones. The bits of the result
- * that change are unset, which is exact for whatever moves or masks bits, and needs no rule for each
- * instruction. */
+ * A step is tried with each source's unset bits as all zeros and as all ones. The bits of the
+ * result that change are unset, which is exact for whatever moves or masks bits, and needs no rule
+ * for each instruction. */
 #include "sim/alu/step.h"
 #include "sim/check/check.h"
 
 void lki_review_rows(sim_wave *wave, operand changed)
 {
-    for (int i = changed.number; changed.kind == VECTOR && i < changed.number + changed.count; i++) {
+    for (int i = changed.number; changed.kind == VECTOR && i < changed.number + changed.count;
+         i++) {
         uint32_t any = 0;
         for (int first = 0; first < wave->lanes; first += 32)
             for (int lane = 0; lane < 32; lane++)
@@ -66,8 +67,8 @@ static int rows_in(operand source)
     return source.kind != LANE_MASK && source.count > 1 ? 2 : 1;
 }
 
-static void find_changes(const step *self, const row *const *in, const unset_sources *unset, int lanes,
-                         pair *changes)
+static void find_changes(const step *self, const row *const *in, const unset_sources *unset,
+                         int lanes, pair *changes)
 {
     pair tried[STEP_SOURCES], actual, other;
     self->run(actual.half, in[0], in[1], in[2], in[3], lanes);
@@ -106,7 +107,8 @@ static uint64_t spread_in_lane(const step *self, const row *const *in, const uns
             changed |= self->spread != EQUALITY && unset->of[i][0][lane] == UINT32_MAX;
         }
     if (self->spread == EQUALITY && any)
-        changed = !((lane_of(in[0], self->from[0], lane) ^ lane_of(in[1], self->from[1], lane)) & ~any);
+        changed =
+            !((lane_of(in[0], self->from[0], lane) ^ lane_of(in[1], self->from[1], lane)) & ~any);
     return !changed ? 0 : self->spread == NARROWED ? 0xFFFF : UINT64_MAX;
 }
 
@@ -120,8 +122,9 @@ static void follow_unset_sources(sim_wave *wave, const step *self, const row *co
             unset.of[i] = rows_of(&wave->check->unset, self->from[i], &room[i], wave->lanes);
     find_changes(self, in, &unset, wave->lanes, &changes);
     LKI_EACH_LANE (lane, self->spread == BITWISE ? 0 : enabled) {
-        uint64_t bits = spread_in_lane(self, in, &unset, (int)lane,
-                                       (uint64_t)changes.half[1][lane] << 32 | changes.half[0][lane]);
+        uint64_t bits =
+            spread_in_lane(self, in, &unset, (int)lane,
+                           (uint64_t)changes.half[1][lane] << 32 | changes.half[0][lane]);
         changes.half[0][lane] = (uint32_t)bits;
         changes.half[1][lane] = (uint32_t)(bits >> 32);
     }
@@ -139,7 +142,8 @@ void lki_follow_step(sim_wave *wave, const step *self, const row *const *in, uin
     if (which)
         follow_unset_sources(wave, self, in, which, enabled);
     else if (self->to.kind == VECTOR)
-        lki_clear_unset_rows(wave, self->to, self->to.number < FIRST_TEMPORARY ? enabled : UINT64_MAX);
+        lki_clear_unset_rows(wave, self->to,
+                             self->to.number < FIRST_TEMPORARY ? enabled : UINT64_MAX);
     else
         write_scalar(&wave->check->unset, self->to, 0);
 }
@@ -158,16 +162,16 @@ void lki_check_addresses(sim_wave *wave)
     if (!lanes)
         return;
     wave->block->lane.thread = thread_of_lane(wave, (uint64_t)lki_lowest_bit(lanes));
-    lki_sim_stop(wave, "unset bytes in an address", "`%s` takes it from bytes that were never written",
-                 self->text);
+    lki_sim_stop(wave, "unset bytes in an address",
+                 "`%s` takes it from bytes that were never written", self->text);
 }
 
 /* A mask with one bit that is known to be set is known not to be zero. */
 void lki_check_branch(sim_wave *wave, uint64_t tested, uint64_t unset)
 {
     if (unset && !(tested & ~unset))
-        lki_sim_stop(wave, "unset bytes in a branch", "`%s` depends on bytes that were never written",
-                     wave->current->text);
+        lki_sim_stop(wave, "unset bytes in a branch",
+                     "`%s` depends on bytes that were never written", wave->current->text);
 }
 
 void lki_check_exec(sim_wave *wave, const instruction *writer)

@@ -9,7 +9,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* The latest store of unset bytes into an allocation, and the part that such stores have reached. */
+/* The latest store of unset bytes into an allocation, and the part that such stores have reached.
+ */
 typedef struct unset_origin {
     sim_kernel *kernel;
     lki_launch request;
@@ -41,7 +42,8 @@ static bool read_global(sim_wave *wave, const char *address, size_t bytes, char 
 
 static void note_origin(sim_wave *wave, const region *where, const char *byte, uint64_t lane)
 {
-    lki_allocation *allocation = lki_allocation_at(&wave->block->common.launch->device->allocations, where->start);
+    lki_allocation *allocation =
+        lki_allocation_at(&wave->block->common.launch->device->allocations, where->start);
     unset_origin *origin = allocation->unset_origin;
     if (!origin && (origin = allocation->unset_origin = malloc(sizeof *origin)))
         origin->start = origin->end = byte;
@@ -58,7 +60,8 @@ static void note_origin(sim_wave *wave, const region *where, const char *byte, u
 }
 
 /* With no `unset`, every byte is set. */
-static void write_global(sim_wave *wave, const lane_places *places, uint64_t lane, const char *unset)
+static void write_global(sim_wave *wave, const lane_places *places, uint64_t lane,
+                         const char *unset)
 {
     size_t bytes = bytes_of_lane(places, lane);
     const region *where = lki_global_region(wave, places->at[lane], bytes);
@@ -76,7 +79,8 @@ static void write_global(sim_wave *wave, const lane_places *places, uint64_t lan
 static bool is_zero(const char *bytes, size_t count)
 {
     static const char zeros[WIDEST_ACCESS];
-    return count == WIDEST_ACCESS ? memcmp(bytes, zeros, WIDEST_ACCESS) == 0 : memcmp(bytes, zeros, count) == 0;
+    return count == WIDEST_ACCESS ? memcmp(bytes, zeros, WIDEST_ACCESS) == 0
+                                  : memcmp(bytes, zeros, count) == 0;
 }
 
 /* Returns the lanes that have unset bits. `unset` is zero before, and has their bits after. */
@@ -84,7 +88,9 @@ static uint64_t read_shadow(sim_wave *wave, const lane_places *places, lane_byte
 {
     uint64_t found = 0, global = global_lanes(places);
     LKI_EACH_LANE (lane, global)
-        found |= (uint64_t)read_global(wave, places->at[lane], bytes_of_lane(places, lane), unset->of[lane]) << lane;
+        found |= (uint64_t)read_global(wave, places->at[lane], bytes_of_lane(places, lane),
+                                       unset->of[lane])
+                 << lane;
     LKI_EACH_LANE (lane, places->lanes & ~global)
         if (!is_zero(local_shadow(wave, places, lane), (size_t)places->bytes)) {
             memcpy(unset->of[lane], local_shadow(wave, places, lane), (size_t)places->bytes);
@@ -95,7 +101,8 @@ static uint64_t read_shadow(sim_wave *wave, const lane_places *places, lane_byte
 
 static void fill_unset(sim_wave *wave, const memory_fields *how, operand to, lane_bytes *unset)
 {
-    lki_fill_registers(wave, how, &wave->check->unset.v[to.number], point_at_own(unset), active_lanes(wave));
+    lki_fill_registers(wave, how, &wave->check->unset.v[to.number], point_at_own(unset),
+                       active_lanes(wave));
     lki_review_rows(wave, to);
 }
 
@@ -109,7 +116,8 @@ void lki_load_unset(sim_wave *wave, const memory_fields *how, const lane_places 
         lki_clear_unset_rows(wave, to, active_lanes(wave));
 }
 
-static void write_shadow(sim_wave *wave, const lane_places *places, uint64_t lane, const char *unset)
+static void write_shadow(sim_wave *wave, const lane_places *places, uint64_t lane,
+                         const char *unset)
 {
     if (global_lanes(places) >> lane & 1)
         write_global(wave, places, lane, unset);
@@ -119,12 +127,14 @@ static void write_shadow(sim_wave *wave, const lane_places *places, uint64_t lan
         memset(local_shadow(wave, places, lane), 0, (size_t)places->bytes);
 }
 
-void lki_store_unset(sim_wave *wave, const memory_fields *how, const lane_places *places, operand from)
+void lki_store_unset(sim_wave *wave, const memory_fields *how, const lane_places *places,
+                     operand from)
 {
     lane_bytes unset;
     bool any = lki_has_unset_rows(wave, from);
     if (any)
-        lki_empty_registers(how, point_at_own(&unset), &wave->check->unset.v[from.number], places->lanes);
+        lki_empty_registers(how, point_at_own(&unset), &wave->check->unset.v[from.number],
+                            places->lanes);
     LKI_EACH_LANE (lane, places->lanes)
         write_shadow(wave, places, lane, any ? unset.of[lane] : NULL);
 }
@@ -186,12 +196,15 @@ lk_status lki_check_download(lk_device *device, const void *from, size_t bytes)
     unset_origin origin = {0};
     pthread_mutex_lock(&device->memory_lock);
     const lki_allocation *allocation = lki_allocation_at(&device->allocations, from);
-    size_t end = allocation && allocation->written ? (size_t)((const char *)from - allocation->address) + bytes : 0;
+    size_t end = allocation && allocation->written
+                     ? (size_t)((const char *)from - allocation->address) + bytes
+                     : 0;
     size_t first = end ? first_unset(allocation->written, end - bytes, end) : 0;
     if (first < end) {
         const char *byte = allocation->address + first;
         const unset_origin *known = allocation->unset_origin;
-        region whole = {.start = allocation->address, .bytes = allocation->bytes, .allocation = allocation};
+        region whole = {
+            .start = allocation->address, .bytes = allocation->bytes, .allocation = allocation};
         lki_describe_bytes(&whole, byte, where, sizeof where);
         if (known && byte >= known->start && byte < known->end)
             origin = *known;

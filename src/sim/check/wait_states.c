@@ -1,5 +1,6 @@
 /* CDNA does not interlock some pairs of instructions, so software must put others between them.
- * The numbers are those of LLVM's GCNHazardRecognizer, which follows the tables in AMD's manuals. */
+ * The numbers are those of LLVM's GCNHazardRecognizer, which follows the tables in AMD's manuals.
+ */
 #include "sim/check/check.h"
 
 typedef struct hazard {
@@ -26,11 +27,13 @@ static bool feeds(const instruction *first, const instruction *second, bool thro
 {
     bool found = false;
     for (int i = 0; i < MAX_SOURCES; i++)
-        found |= (second->from[i].kind == VECTOR) == through_vectors && writes(first, second->from[i]);
+        found |=
+            (second->from[i].kind == VECTOR) == through_vectors && writes(first, second->from[i]);
     return found;
 }
 
-static void after_vector(hazard *worst, int isa, const instruction *first, const instruction *second)
+static void after_vector(hazard *worst, int isa, const instruction *first,
+                         const instruction *second)
 {
     unsigned is = second->traits;
     bool forwards_early = isa != LKI_CDNA2, vectors = feeds(first, second, true),
@@ -39,7 +42,8 @@ static void after_vector(hazard *worst, int isa, const instruction *first, const
                        strncmp(first->text, second->text, strcspn(first->text, " ")) == 0;
     require(worst, scalars && is & IS_VMEM, 5, "VMEM reads an SGPR that VALU writes");
     require(worst, exec && is & USES_DPP, 5, "DPP follows VALU's write of EXEC");
-    require(worst, is & USES_DPP && writes(first, second->from[0]), 2, "DPP reads what VALU writes");
+    require(worst, is & USES_DPP && writes(first, second->from[0]), 2,
+            "DPP reads what VALU writes");
     require(worst, is & (READS_LANE | WRITES_LANE) && writes(first, second->from[1]), 4,
             "an SGPR that VALU writes selects a lane");
     require(worst, is & IS_DIV_FMAS && writes(first, registers_at(SCALAR, VCC, 2)), 4,
@@ -47,7 +51,8 @@ static void after_vector(hazard *worst, int isa, const instruction *first, const
     require(worst, exec && is & (IS_MATRIX | SWAPS_LANES), 4, "it follows VALU's write of EXEC");
     require(worst, vectors && is & (IS_MATRIX | SWAPS_LANES) && !(first->traits & IS_DOT), 2,
             "it reads a VGPR that VALU writes");
-    require(worst, first->traits & IS_DOT && vectors && !(is & IS_MATRIX) &&
+    require(worst,
+            first->traits & IS_DOT && vectors && !(is & IS_MATRIX) &&
                 (!is_same_dot || writes(first, second->from[0]) || writes(first, second->from[1])),
             3, "it reads a dot product");
     if (!forwards_early || !(is & IS_VALU))
@@ -65,7 +70,9 @@ static void after_vector(hazard *worst, int isa, const instruction *first, const
 static void after_store(hazard *worst, int isa, const instruction *first, const instruction *second)
 {
     bool has_scalar_offset = first->from[SCALAR_OFFSET].kind == SCALAR;
-    require(worst, first->memory.bytes > 8 && second->traits & IS_VALU && writes(second, first->from[DATA]),
+    require(worst,
+            first->memory.bytes > 8 && second->traits & IS_VALU &&
+                writes(second, first->from[DATA]),
             (isa == LKI_CDNA2 ? 1 : 2) - has_scalar_offset,
             "VALU overwrites the data of a store of over 8 bytes");
 }
@@ -92,7 +99,8 @@ static int states_before_next_sums(int isa, const instruction *first, const inst
     return first->matrix.passes + 1 + (isa == LKI_CDNA4);
 }
 
-static void after_matrix(hazard *worst, int isa, const instruction *first, const instruction *second)
+static void after_matrix(hazard *worst, int isa, const instruction *first,
+                         const instruction *second)
 {
     int passes = first->matrix.passes;
     int result = is_double(first)   ? (isa == LKI_CDNA4 ? 19 : 11)
@@ -102,15 +110,21 @@ static void after_matrix(hazard *worst, int isa, const instruction *first, const
     if (second->traits & IS_MATRIX) {
         require(worst, writes(first, second->from[0]) || writes(first, second->from[1]), result,
                 "an MFMA multiplies the result of another");
-        require(worst, writes(first, second->from[2]) &&
-                    (first->to[0].number != second->from[2].number || first->to[0].count != second->from[2].count),
-                states_before_next_sums(isa, first, second), "an MFMA adds to part of another's result");
+        require(worst,
+                writes(first, second->from[2]) && (first->to[0].number != second->from[2].number ||
+                                                   first->to[0].count != second->from[2].count),
+                states_before_next_sums(isa, first, second),
+                "an MFMA adds to part of another's result");
         return;
     }
-    require(worst, feeds(first, second, true), is_double(first) && second->traits & IS_ACCESS ? 18 : result,
+    require(worst, feeds(first, second, true),
+            is_double(first) && second->traits & IS_ACCESS ? 18 : result,
             "it reads an MFMA's result");
-    require(worst, writes(second, first->to[0]), is_double(first) ? 11 : result, "it overwrites an MFMA's result");
-    require(worst, !is_double(first) && (isa == LKI_CDNA2 || is_xdl(first)) && writes(second, first->from[2]),
+    require(worst, writes(second, first->to[0]), is_double(first) ? 11 : result,
+            "it overwrites an MFMA's result");
+    require(worst,
+            !is_double(first) && (isa == LKI_CDNA2 || is_xdl(first)) &&
+                writes(second, first->from[2]),
             passes - 1, "it overwrites the sums that an MFMA reads");
 }
 
@@ -123,7 +137,9 @@ static hazard hazard_between(int isa, const instruction *first, const instructio
         after_matrix(&worst, isa, first, second);
     else if (first->traits & IS_VMEM)
         after_store(&worst, isa, first, second);
-    require(&worst, first->traits & IS_SALU && second->traits & IS_ACCESS && writes(first, registers_at(SCALAR, M0, 1)) &&
+    require(&worst,
+            first->traits & IS_SALU && second->traits & IS_ACCESS &&
+                writes(first, registers_at(SCALAR, M0, 1)) &&
                 (second->memory.action == LOAD_INTO_LDS || second->memory.adds_lane),
             1, "it reads M0, which SALU writes");
     return worst;

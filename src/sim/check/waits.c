@@ -87,11 +87,13 @@ void lki_issue_access(sim_wave *wave, const lane_places *places)
 {
     enum { WGP_MODE = 1 << 29 };
     const instruction *self = wave->current;
-    bool is_spread = !lki_is_cdna(wave->program->arch) && wave->program->descriptor.rsrc1 & WGP_MODE;
+    bool is_spread =
+        !lki_is_cdna(wave->program->arch) && wave->program->descriptor.rsrc1 & WGP_MODE;
     if (places->in_lds || self->traits & IS_LDS)
         lki_issue(wave, LDS_OPERATIONS, places);
     if (self->traits & IS_VMEM)
-        lki_issue(wave, queue_of(self), is_spread && is_plain_store(self) && !places->in_lds ? places : NULL);
+        lki_issue(wave, queue_of(self),
+                  is_spread && is_plain_store(self) && !places->in_lds ? places : NULL);
 }
 
 static bool is_awaited(wave_check *check, operand used)
@@ -123,9 +125,10 @@ static void check_use(sim_wave *wave, const instruction *self, operand used, boo
                 !(entry->active & lanes_used(wave, self, used)))
                 continue;
             unsigned later = kind == SCALAR_LOADS ? 0 : queue->count - 1 - i;
-            lki_sim_report(wave, "register used before its wait", entry->issuer,
-                           "`%s` %s the result of `%s`, which needs a wait for a count of %u or less",
-                           self->text, writes ? "overwrites" : "reads", entry->issuer->text, later);
+            lki_sim_report(
+                wave, "register used before its wait", entry->issuer,
+                "`%s` %s the result of `%s`, which needs a wait for a count of %u or less",
+                self->text, writes ? "overwrites" : "reads", entry->issuer->text, later);
             complete(wave, queue, later);
             break;
         }
@@ -165,8 +168,10 @@ void lki_check_loads_into_lds(sim_wave *wave, const lane_places *places)
             if (touches(&entry->places, places->at[lane], (size_t)places->bytes)) {
                 wave->block->lane.thread = thread_of_lane(wave, lane);
                 lki_sim_report(wave, "LDS used before its wait", entry->issuer,
-                               "`%s` may still be writing byte %td, and needs a wait for a count of %u or less",
-                               entry->issuer->text, places->at[lane] - wave->block->lds, queue->count - 1 - i);
+                               "`%s` may still be writing byte %td, and needs a wait for a count "
+                               "of %u or less",
+                               entry->issuer->text, places->at[lane] - wave->block->lds,
+                               queue->count - 1 - i);
                 return;
             }
     }

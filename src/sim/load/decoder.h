@@ -12,7 +12,7 @@ typedef struct decoder {
     statement text;
     statement *partner; /* the second half of a dual-issue instruction, or NULL */
     instruction *made;
-    int taken; /* how many of the arguments */
+    int taken;      /* how many of the arguments */
     int index_mode; /* which operands M0 indexes, after s_set_gpr_idx_on */
     char problem[128];
     bool out_of_memory;

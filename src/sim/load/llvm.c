@@ -11,30 +11,30 @@
 #define TRIPLE "amdgcn-amd-amdhsa"
 
 /* These are from LLVM's C interface, which is stable, so building needs none of its headers. */
-#define EACH_CALL(X)                                                                        \
-    X(void, InitializeAMDGPUTargetInfo, void)                                               \
-    X(void, InitializeAMDGPUTarget, void)                                                   \
-    X(void, InitializeAMDGPUTargetMC, void)                                                 \
-    X(void, InitializeAMDGPUDisassembler, void)                                             \
-    X(void, InitializeAMDGPUAsmParser, void)                                                \
-    X(void, InitializeAMDGPUAsmPrinter, void)                                               \
-    X(void *, CreateDisasmCPU, const char *, const char *, void *, int, void *, void *)     \
-    X(size_t, DisasmInstruction, void *, const char *, uint64_t, uint64_t, char *, size_t)  \
-    X(void, DisasmDispose, void *)                                                          \
-    X(void *, ContextCreate, void)                                                          \
-    X(void, ContextSetDiagnosticHandler, void *, void (*)(void *, void *), void *)          \
-    X(void, ContextDispose, void *)                                                         \
-    X(int, GetDiagInfoSeverity, void *)                                                     \
-    X(char *, GetDiagInfoDescription, void *)                                               \
-    X(void, DisposeMessage, char *)                                                         \
-    X(void *, ModuleCreateWithNameInContext, const char *, void *)                          \
-    X(void, SetTarget, void *, const char *)                                                \
-    X(void, SetModuleInlineAsm2, void *, const char *, size_t)                              \
-    X(int, GetTargetFromTriple, const char *, void **, char **)                             \
+#define EACH_CALL(X)                                                                           \
+    X(void, InitializeAMDGPUTargetInfo, void)                                                  \
+    X(void, InitializeAMDGPUTarget, void)                                                      \
+    X(void, InitializeAMDGPUTargetMC, void)                                                    \
+    X(void, InitializeAMDGPUDisassembler, void)                                                \
+    X(void, InitializeAMDGPUAsmParser, void)                                                   \
+    X(void, InitializeAMDGPUAsmPrinter, void)                                                  \
+    X(void *, CreateDisasmCPU, const char *, const char *, void *, int, void *, void *)        \
+    X(size_t, DisasmInstruction, void *, const char *, uint64_t, uint64_t, char *, size_t)     \
+    X(void, DisasmDispose, void *)                                                             \
+    X(void *, ContextCreate, void)                                                             \
+    X(void, ContextSetDiagnosticHandler, void *, void (*)(void *, void *), void *)             \
+    X(void, ContextDispose, void *)                                                            \
+    X(int, GetDiagInfoSeverity, void *)                                                        \
+    X(char *, GetDiagInfoDescription, void *)                                                  \
+    X(void, DisposeMessage, char *)                                                            \
+    X(void *, ModuleCreateWithNameInContext, const char *, void *)                             \
+    X(void, SetTarget, void *, const char *)                                                   \
+    X(void, SetModuleInlineAsm2, void *, const char *, size_t)                                 \
+    X(int, GetTargetFromTriple, const char *, void **, char **)                                \
     X(void *, CreateTargetMachine, void *, const char *, const char *, const char *, int, int, \
-      int)                                                                                  \
-    X(int, TargetMachineEmitToMemoryBuffer, void *, void *, int, char **, void **)          \
-    X(void, DisposeMemoryBuffer, void *)                                                    \
+      int)                                                                                     \
+    X(int, TargetMachineEmitToMemoryBuffer, void *, void *, int, char **, void **)             \
+    X(void, DisposeMemoryBuffer, void *)                                                       \
     X(void, DisposeTargetMachine, void *)
 
 #define MEMBER(result, name, ...) result (*name)(__VA_ARGS__);
@@ -61,9 +61,10 @@ static lk_status load(void)
         void *address = dlsym(library, calls[i].name);
         if (!address) {
             dlclose(library);
-            return FAIL(LK_ERROR_NO_DEVICE,
-                        "sim: devices need LLVM 22's library with its AMDGPU target, but %s lacks %s",
-                        name, calls[i].name);
+            return FAIL(
+                LK_ERROR_NO_DEVICE,
+                "sim: devices need LLVM 22's library with its AMDGPU target, but %s lacks %s", name,
+                calls[i].name);
         }
         memcpy(calls[i].pointer, (void *)&address, sizeof address);
     }

@@ -49,8 +49,7 @@ static void interpret(decoder *self, char *text)
     self->partner = second ? &partner : NULL;
     self->taken = 0;
     if (!lki_parse_statement(text, &self->text) ||
-        (second && !lki_parse_statement(second + 4, &partner)) ||
-        !find_unit(self))
+        (second && !lki_parse_statement(second + 4, &partner)) || !find_unit(self))
         lki_refuse(self, "the simulator has no model of %s", self->text.mnemonic);
     for (int i = 0; i < self->text.modifier_count; i++)
         if (!self->text.modifiers[i].is_understood)
@@ -58,8 +57,8 @@ static void interpret(decoder *self, char *text)
     if (self->taken < self->text.argument_count)
         lki_refuse(self, "operand %d is unknown", self->taken + 1);
     for (int i = 0; i < MAX_TARGETS + MAX_SOURCES; i++)
-        check_allocation(self, i < MAX_TARGETS ? self->made->to[i]
-                                               : self->made->from[i - MAX_TARGETS]);
+        check_allocation(self,
+                         i < MAX_TARGETS ? self->made->to[i] : self->made->from[i - MAX_TARGETS]);
     self->partner = NULL;
 }
 

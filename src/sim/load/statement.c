@@ -66,7 +66,8 @@ static bool read_numbered(const char **text, operand *found)
         if ((is_range && !skip(&at, "]")) || last < first || last >= files[i].count ||
             last - first >= 32)
             return false;
-        *found = registers_at(files[i].kind, (int)(files[i].first + first), (int)(last - first + 1));
+        *found =
+            registers_at(files[i].kind, (int)(files[i].first + first), (int)(last - first + 1));
         found->halves = skip(&at, ".l") ? LOW_HALF : skip(&at, ".h") ? HIGH_HALF : BOTH_HALVES;
         *text = at;
         return true;
@@ -80,8 +81,8 @@ static bool read_real(const char **text, argument *found)
     static const struct {
         const char *text;
         double value;
-    } reals[] = {{"0.5", 0.5}, {"1.0", 1}, {"2.0", 2}, {"4.0", 4},
-                 {"0.15915494", 0x1.45f306dc9c882p-3}};
+    } reals[] = {
+        {"0.5", 0.5}, {"1.0", 1}, {"2.0", 2}, {"4.0", 4}, {"0.15915494", 0x1.45f306dc9c882p-3}};
     const char *at = *text;
     bool is_negative = skip(&at, "-");
     for (size_t i = 0; i < sizeof reals / sizeof *reals; i++)

@@ -45,9 +45,10 @@ void lki_locate_in_lds(sim_wave *wave, const instruction *self, lane_places *pla
 void lki_require_global(sim_wave *wave, const char *address, size_t bytes, bool writes);
 
 /* moves.c. These extend or select as the instruction says. */
-void lki_fill_registers(const sim_wave *wave, const memory_fields *how, row *to,
-                        char *const *from, uint64_t lanes);
-void lki_empty_registers(const memory_fields *how, char *const *to, const row *from, uint64_t lanes);
+void lki_fill_registers(const sim_wave *wave, const memory_fields *how, row *to, char *const *from,
+                        uint64_t lanes);
+void lki_empty_registers(const memory_fields *how, char *const *to, const row *from,
+                         uint64_t lanes);
 
 /* execute.c */
 instruction_function lki_run_load, lki_run_store, lki_run_atomic_access, lki_run_load_into_lds,

@@ -5,7 +5,8 @@
 
 static bool holds(span memory, uintptr_t address, size_t bytes)
 {
-    return address - memory.start < memory.bytes && bytes <= memory.bytes - (address - memory.start);
+    return address - memory.start < memory.bytes &&
+           bytes <= memory.bytes - (address - memory.start);
 }
 
 /* Without checking, the margins of an allocation are accessible, as the rest of a page would be. */
@@ -33,7 +34,8 @@ static bool is_known(const sim_block *block, uintptr_t address, size_t bytes, bo
     span image = {(uintptr_t)object->image, object->image_bytes};
     if (holds(image, address, bytes))
         return !writes || address - image.start >= object->first_writable;
-    return !writes && holds((span){(uintptr_t)launch->constants, launch->constant_bytes}, address, bytes);
+    return !writes &&
+           holds((span){(uintptr_t)launch->constants, launch->constant_bytes}, address, bytes);
 }
 
 void lki_require_global(sim_wave *wave, const char *address, size_t bytes, bool writes)
@@ -45,7 +47,8 @@ void lki_require_global(sim_wave *wave, const char *address, size_t bytes, bool 
         lki_sim_stop(wave, "memory fault", "address %p is read-only", (const void *)address);
     span found = allocation_around(wave, address, bytes, writes);
     if (!holds(found, (uintptr_t)address, bytes))
-        lki_sim_stop(wave, "memory fault", "address %p is not accessible; LANEKIT_CHECK=1 tells more",
+        lki_sim_stop(wave, "memory fault",
+                     "address %p is not accessible; LANEKIT_CHECK=1 tells more",
                      (const void *)address);
     block->spans[block->next_span++ % KNOWN_SPANS] = found;
 }
@@ -58,8 +61,9 @@ static void require_global_lanes(sim_wave *wave, const lane_places *places, bool
         least = address < least ? address : least;
         most = address > most ? address : most;
     }
-    if (least > most || (most - least < SIZE_MAX / 2 &&
-                         is_known(wave->block, least, most - least + (size_t)places->bytes, writes)))
+    if (least > most ||
+        (most - least < SIZE_MAX / 2 &&
+         is_known(wave->block, least, most - least + (size_t)places->bytes, writes)))
         return;
     LKI_EACH_LANE (lane, global_lanes(places)) {
         wave->block->lane.thread = thread_of_lane(wave, lane);
@@ -88,8 +92,9 @@ static void place_in_scratch(sim_wave *wave, lane_places *places, uint64_t lane,
     uint32_t size = wave->block->launch->private_bytes;
     if ((uint64_t)offset + (uint32_t)places->bytes > size) {
         wave->block->lane.thread = thread_of_lane(wave, lane);
-        lki_sim_stop(wave, "stack overflow", "%d bytes at byte %" PRId32 " of a lane's scratch (%u bytes)",
-                     places->bytes, (int32_t)offset, size);
+        lki_sim_stop(wave, "stack overflow",
+                     "%d bytes at byte %" PRId32 " of a lane's scratch (%u bytes)", places->bytes,
+                     (int32_t)offset, size);
     }
     places->in_scratch |= UINT64_C(1) << lane;
     places->at[lane] = wave->scratch + lane * size + offset;
@@ -159,15 +164,18 @@ static void locate_in_buffer(sim_wave *wave, const instruction *self, lane_place
     if (is_swizzled && adds_lane && base < UINT32_MAX) {
         LKI_EACH_LANE (lane, places->lanes)
             place_in_scratch(wave, places, lane,
-                             (uint32_t)base / (uint32_t)wave->lanes + offsets[lane] + (uint32_t)how->offsets[0]);
+                             (uint32_t)base / (uint32_t)wave->lanes + offsets[lane] +
+                                 (uint32_t)how->offsets[0]);
         return;
     }
     if (is_swizzled || adds_lane)
         lki_sim_stop(wave, "unknown instruction", "at %#x, `%s`: its buffer is swizzled",
                      self->address, self->text);
-    unsigned check = !lki_is_cdna(arch) ? words[3] >> 28 & 3 : stride && how->has_index ? INDEX_ALONE : RAW;
-    int64_t limit = check == INDEX_AND_OFFSET ? stride
-                    : check != RAW            ? (size ? INT64_MAX : 0)
+    unsigned check = !lki_is_cdna(arch)         ? words[3] >> 28 & 3
+                     : stride && how->has_index ? INDEX_ALONE
+                                                : RAW;
+    int64_t limit = check == INDEX_AND_OFFSET             ? stride
+                    : check != RAW                        ? (size ? INT64_MAX : 0)
                     : lki_scalar_offset_counts(arch->isa) ? (int64_t)size - (int64_t)scalar_offset
                                                           : size;
     LKI_EACH_LANE (lane, places->lanes) {
@@ -197,7 +205,8 @@ void lki_locate(sim_wave *wave, const instruction *self, int part, lane_places *
         locate_in_buffer(wave, self, places);
     else
         locate_flat(wave, self, places);
-    require_global_lanes(wave, places, self->memory.action == STORE || self->memory.action == ATOMIC);
+    require_global_lanes(wave, places,
+                         self->memory.action == STORE || self->memory.action == ATOMIC);
 }
 
 /* Each lane has a whole dword there, or four. */

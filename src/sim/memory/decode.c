@@ -1,4 +1,5 @@
-/* The memory instructions of every family. A name is a form, an action, and a width or operation. */
+/* The memory instructions of every family. A name is a form, an action, and a width or operation.
+ */
 #include "sim/load/decoder.h"
 #include "sim/memory/access.h"
 
@@ -105,7 +106,8 @@ static bool find_width_or_operation(decoder *self, const char *name, bool *retur
     if (how->action == ATOMIC) {
         char plain[48];
         const char *mark = strstr(name, "_rtn");
-        snprintf(plain, sizeof plain, "%.*s%s", (int)(mark ? mark - name : 0), name, mark ? mark + 4 : name);
+        snprintf(plain, sizeof plain, "%.*s%s", (int)(mark ? mark - name : 0), name,
+                 mark ? mark + 4 : name);
         const __typeof__(*atomics) *row = FIND_ROW(self, atomics, plain);
         *returns = mark != NULL;
         if (!row)
@@ -179,7 +181,8 @@ static void take_vector_operands(decoder *self, bool returns)
     if (how->action == LOAD && how->half && !lki_is_cdna(self->arch))
         made->to[0].halves = how->half;
     if (how->form != BUFFER && !how->adds_lane)
-        made->from[LANE_ADDRESS] = lki_take_operand(self, how->form == SCRATCH ? VGPR | OFF : VGPR, 0);
+        made->from[LANE_ADDRESS] =
+            lki_take_operand(self, how->form == SCRATCH ? VGPR | OFF : VGPR, 0);
     if (has_data)
         take_data(self, words);
     if (how->form == BUFFER)
@@ -211,7 +214,8 @@ static void take_modifiers(decoder *self, int unit, bool *returns)
     *returns = how->action == ATOMIC && bits.returns;
     how->is_scoped = bits.is_scoped;
     /* Before RDNA 4, every atomic is done in L2, which the whole device shares. */
-    how->scope = how->action == ATOMIC && self->arch->isa != LKI_RDNA4 ? LK_SCOPE_DEVICE : bits.scope;
+    how->scope =
+        how->action == ATOMIC && self->arch->isa != LKI_RDNA4 ? LK_SCOPE_DEVICE : bits.scope;
 }
 
 bool lki_decode_memory(decoder *self)
@@ -237,7 +241,9 @@ bool lki_decode_memory(decoder *self)
     else
         take_vector_operands(self, returns);
     made->run = how->form == SCALAR_FORM ? lki_run_scalar_load : runs[how->action];
-    made->traits = IS_ACCESS | (how->form == SCALAR_FORM ? IS_SMEM : how->form == LDS ? IS_LDS : IS_VMEM);
+    made->traits = IS_ACCESS | (how->form == SCALAR_FORM ? IS_SMEM
+                                : how->form == LDS       ? IS_LDS
+                                                         : IS_VMEM);
     self->program->has_atomics |= how->action == ATOMIC || how->is_scoped;
     return true;
 }

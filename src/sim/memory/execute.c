@@ -113,7 +113,9 @@ void lki_run_load_into_lds(sim_wave *wave, const instruction *self)
 static uint64_t lane_value(const sim_wave *wave, operand from, uint64_t lane)
 {
     const row *rows = &wave->value.v[from.number];
-    return from.kind != VECTOR ? 0 : rows[0][lane] | (from.count > 1 ? (uint64_t)rows[1][lane] << 32 : 0);
+    return from.kind != VECTOR
+               ? 0
+               : rows[0][lane] | (from.count > 1 ? (uint64_t)rows[1][lane] << 32 : 0);
 }
 
 void lki_run_atomic_access(sim_wave *wave, const instruction *self)
@@ -127,7 +129,8 @@ void lki_run_atomic_access(sim_wave *wave, const instruction *self)
     LKI_EACH_LANE (lane, places->lanes) {
         wave->block->lane.thread = thread_of_lane(wave, lane);
         if ((uintptr_t)places->at[lane] % how->bytes)
-            lki_sim_stop(wave, "misaligned access", "an atomic needs a multiple of %d bytes", how->bytes);
+            lki_sim_stop(wave, "misaligned access", "an atomic needs a multiple of %d bytes",
+                         how->bytes);
     }
     if (wave->check)
         lki_check_atomics(wave, places);
@@ -138,7 +141,8 @@ void lki_run_atomic_access(sim_wave *wave, const instruction *self)
                              .op = (lki_atomic_op)how->atomic_op,
                              .type = (lk_type)how->atomic_type,
                              .bytes = how->bytes,
-                             .space = places->in_lds >> lane & 1 ? LK_SPACE_SHARED : LK_SPACE_GLOBAL};
+                             .space =
+                                 places->in_lds >> lane & 1 ? LK_SPACE_SHARED : LK_SPACE_GLOBAL};
         uint64_t old = lki_apply_atomic(wave->program->arch, &atomic, &changed);
         memcpy(found.of[lane], &old, sizeof old);
         hash = lki_mix(lki_mix(hash + (uintptr_t)atomic.address, old), atomic.operand);
@@ -156,7 +160,8 @@ void lki_run_scalar_load(sim_wave *wave, const instruction *self)
     const uint32_t *base = &wave->value.s[self->from[BASE].number];
     if (wave->check)
         lki_check_addresses(wave);
-    uint64_t offset = (uint32_t)read_scalar(&wave->value, self->from[SCALAR_OFFSET]) + (uint64_t)how->offsets[0];
+    uint64_t offset =
+        (uint32_t)read_scalar(&wave->value, self->from[SCALAR_OFFSET]) + (uint64_t)how->offsets[0];
     uint64_t address = ((uint64_t)(base[1] & 0xFFFF) << 32 | base[0]) + offset;
     size_t bytes = how->bytes, unit = bytes < 4 ? bytes : 4;
     if (how->has_offset && offset + bytes > base[2])

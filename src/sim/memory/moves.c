@@ -46,8 +46,8 @@ static void transpose(row *pair, int element_bytes)
     }
 }
 
-void lki_fill_registers(const sim_wave *wave, const memory_fields *how, row *to,
-                        char *const *from, uint64_t lanes)
+void lki_fill_registers(const sim_wave *wave, const memory_fields *how, row *to, char *const *from,
+                        uint64_t lanes)
 {
     switch (how->bytes) {
     case 1: fill_narrow(wave, how, *to, from, lanes, 1); break;

@@ -91,10 +91,19 @@ LK_DEVICE int lki_known_uniform(int value)
     return __builtin_amdgcn_readfirstlane(value);
 }
 
+/* LLVM 22 folds DPP into the next instruction even where gfx1100 has no encoding for the two. */
+LK_DEVICE uint32_t lki_kept_apart(int moved)
+{
+#if LKI_ISA == LKI_RDNA3
+    __asm__("" : "+v"(moved));
+#endif
+    return (uint32_t)moved;
+}
+
 /* All rows and banks, and zero for a lane without a source. The control is an immediate. */
 #define LKI_DPP(control, value, members, site) \
     ((void)(members), (void)(site),            \
-     (uint32_t)__builtin_amdgcn_update_dpp(0, (int)(value), control, 0xF, 0xF, true))
+     lki_kept_apart(__builtin_amdgcn_update_dpp(0, (int)(value), control, 0xF, 0xF, true)))
 
 #if LKI_RDNA
 LK_DEVICE uint32_t lki_permlanex16(uint32_t value, int lane, uint64_t members, const char *site)

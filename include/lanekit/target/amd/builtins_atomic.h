@@ -12,6 +12,9 @@ LK_DEVICE void lki_fence(lk_scope scope)
         __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "agent");
     else
         __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "");
+    /* LLVM would take memory that this thread has not written to be constant, and read it through
+     * the scalar cache, which no fence invalidates. */
+    __asm__ volatile("" ::: "memory");
 }
 
 /* HIP numbers the scopes of a block, the device and the system 3, 4 and 5. */

@@ -33,7 +33,13 @@ LK_DEVICE void lki_global_load(void *to, int bytes, lki_range range, uint32_t of
 LK_DEVICE void lki_global_store(const void *from, int bytes, lki_range range, uint32_t offset,
                                 uint32_t scalar_offset, int cache)
 {
-    lki_buffer_store(from, bytes, range, offset, scalar_offset, cache);
+    /* After a store of over 8 bytes, these targets need a wait state before its data is
+     * overwritten. LLVM 22 leaves that out if there is a scalar offset, and it joins narrower
+     * stores. */
+    if ((LKI_ISA == LKI_CDNA3 || LKI_ISA == LKI_CDNA4) && bytes >= 4)
+        lki_buffer_store(from, bytes, range, offset + scalar_offset, 0, cache);
+    else
+        lki_buffer_store(from, bytes, range, offset, scalar_offset, cache);
 }
 
 enum { LKI_ASYNC_BYTES = LKI_LOADS_INTO_LDS && LKI_ISA != LKI_CDNA4 ? 4 : 16 };
