@@ -34,6 +34,7 @@ need() {
     done
 }
 
+# clang-22 brings libllvm22, whose disassembler the sim: devices load.
 need_build_tools() {
     local hip=/usr/include/hip/hip_runtime_api.h
     [[ -e ${ROCM_PATH:-/opt/rocm}/include/hip/hip_runtime_api.h ]] && hip=/
@@ -41,16 +42,25 @@ need_build_tools() {
         clang-22 clang-22 ld.lld-22 lld-22 "$hip" libamdhip64-dev
 }
 
-need_python() {
-    cmp -s "$root/scripts/requirements.txt" "$venv/requirements.txt" && return 0
+# need_packages FOLDER REQUIREMENTS: a Python environment there, with what the file lists.
+need_packages() {
+    cmp -s "$2" "$1/requirements.txt" && return 0
     python3 -c 'import ensurepip' 2>/dev/null || need /nonexistent python3-venv
-    say "installing Python packages into $venv"
-    if python3 -m venv "$venv" && "$venv/bin/pip" install --quiet --disable-pip-version-check \
-        --requirement "$root/scripts/requirements.txt"; then
-        cp "$root/scripts/requirements.txt" "$venv/"
+    say "installing Python packages into $1"
+    if python3 -m venv "$1" && "$1/bin/pip" install --quiet --disable-pip-version-check --requirement "$2"; then
+        cp "$2" "$1/requirements.txt"
     else
         say "cannot install the Python packages; going on without"
     fi
+}
+
+need_python() {
+    need_packages "$venv" "$root/scripts/requirements.txt"
+}
+
+# Triton is large, and only compiles kernels to compare with, so it has an environment of its own.
+need_triton() {
+    need_packages "$venv/triton" "$root/scripts/requirements-triton.txt"
 }
 
 # ROCm 6.3's runtime library, for the tests to load beside Debian's 5.2.

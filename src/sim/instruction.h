@@ -28,6 +28,7 @@ enum { LOW_HALF = 1, HIGH_HALF = 2, BOTH_HALVES = 3 };
 typedef struct operand {
     uint8_t kind, count;
     uint8_t halves; /* of each register, those that the instruction touches */
+    bool is_indexed; /* M0 is added to its number */
     uint16_t number;
     uint64_t value;
 } operand;
@@ -76,7 +77,7 @@ typedef struct memory_fields {
 typedef struct vector_fields {
     uint32_t first_step;
     uint8_t steps;
-    bool ignores_exec, zero_for_no_source, fetches_inactive;
+    bool is_indexed, ignores_exec, zero_for_no_source, fetches_inactive;
     const int8_t *dpp_sources; /* NULL without DPP, and for DPP8 */
     uint32_t dpp8;
     uint64_t dpp_lanes; /* those that the row and bank masks leave */
@@ -121,7 +122,7 @@ static inline bool is_register(operand value)
 
 static inline operand registers_at(operand_kind kind, int number, int count)
 {
-    return (operand){(uint8_t)kind, (uint8_t)count, BOTH_HALVES, (uint16_t)number, 0};
+    return (operand){.kind = (uint8_t)kind, .count = (uint8_t)count, .halves = BOTH_HALVES, .number = (uint16_t)number};
 }
 
 static inline operand constant_of(uint64_t value)

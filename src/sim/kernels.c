@@ -1,7 +1,5 @@
 #include "sim/kernels.h"
 
-#include "sim/load/llvm.h"
-
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -74,42 +72,6 @@ static lk_status find_kernel(sim_module *module, const lki_arch *arch, const cha
     return LK_OK;
 }
 
-static void note_rejection(void *context, size_t line, const char *reason)
-{
-    sim_kernel *kernel = context;
-    if (line < kernel->program.count && !kernel->notes[line].rejection)
-        kernel->notes[line].rejection = strdup(reason);
-}
-
-static void free_notes(sim_kernel *kernel)
-{
-    for (size_t i = 0; kernel->notes && i < kernel->program.count; i++)
-        free(kernel->notes[i].rejection);
-    free(kernel->notes);
-    kernel->notes = NULL;
-}
-
-/* The disassembler prints some encodings that the hardware does not allow, and that the assembler
- * knows to refuse. */
-static lk_status assemble_again(sim_kernel *kernel)
-{
-    const sim_program *program = &kernel->program;
-    size_t bytes = 1;
-    for (size_t i = 0; i < program->count; i++)
-        bytes += strlen(program->instructions[i].text) + 1;
-    char *lines = malloc(bytes), *end = lines;
-    kernel->notes = calloc(program->count + 1, sizeof *kernel->notes);
-    for (size_t i = 0; lines && i < program->count; i++)
-        end = stpcpy(stpcpy(end, program->instructions[i].text), "\n");
-    lk_status status = lines && kernel->notes
-                           ? lki_assemble(program->arch, lines, note_rejection, kernel)
-                           : NO_HOST_MEMORY("the checker");
-    free(lines);
-    if (status != LK_OK)
-        free_notes(kernel);
-    return status;
-}
-
 lk_status lki_find_sim_kernel(lk_device *device, const lki_launch *request, bool is_checked,
                               sim_kernel **kernel)
 {
@@ -128,7 +90,7 @@ lk_status lki_find_sim_kernel(lk_device *device, const lki_launch *request, bool
     if (status == LK_OK)
         status = find_kernel(module, arch, name, kernel);
     if (status == LK_OK && is_checked && !(*kernel)->notes)
-        status = assemble_again(*kernel);
+        status = lki_make_notes(*kernel);
     pthread_mutex_unlock(&state->lock);
     return status == LK_OK ? LK_OK : FAIL(status, "kernel %s: %s", name, lk_last_error());
 }
@@ -167,7 +129,7 @@ void lki_unload_sim_kernels(lk_device *device)
             module->kernels = kernel->next;
             if (coverage && kernel->notes)
                 append_coverage(coverage, kernel);
-            free_notes(kernel);
+            lki_free_notes(kernel);
             lki_free_program(&kernel->program);
             free(kernel->name);
         }

@@ -41,6 +41,10 @@ lk_status lki_find_sim_kernel(lk_device *device, const lki_launch *request, bool
                               sim_kernel **kernel);
 void lki_unload_sim_kernels(lk_device *device);
 
+/* check/encodings.c */
+lk_status lki_make_notes(sim_kernel *kernel);
+void lki_free_notes(sim_kernel *kernel);
+
 /* launch.c */
 lk_status lki_sim_launch(lk_stream *stream, const lki_launch *request);
 /* Fills in as much of a launch as a report needs. */

@@ -103,6 +103,15 @@ static inline uint64_t active_lanes(const sim_wave *wave)
     return read_scalar(&wave->value, registers_at(SCALAR, EXEC, 2)) & wave->all_lanes;
 }
 
+/* The registers that an operand stands for at present. */
+static inline operand with_index(const sim_wave *wave, operand base)
+{
+    uint32_t index = wave->value.s[M0] & (lki_is_cdna(wave->program->arch) ? 0xFF : UINT32_MAX);
+    if (base.is_indexed)
+        base.number += index < FIRST_AGPR ? (uint16_t)index : FIRST_AGPR;
+    return base;
+}
+
 static inline int thread_of_lane(const sim_wave *wave, uint64_t lane)
 {
     return wave->index * wave->lanes + (int)lane;

@@ -123,12 +123,12 @@ LK_KERNEL(chained_strips, test_args, args, LK_WAVE_SIZE)
     LK_FILL(largest, -LK_INFINITY);
     LK_STATIC_FOR (i, LK_STRIP_ELEMENTS) {
         float sum = LK_AT(second, i);
-        ((int *)args.out)[lk_strip_row(LK_STRIP_LINE(i)) * 32 + lk_strip_column(i)] = (int)sum;
+        ((int *)args.out)[lk_strip_row(LK_STRIP_LINE(i)) * 32 + lk_strip_column(i)] = nearest(sum);
         LK_AT(largest, LK_STRIP_LINE(i)) = lk_max(LK_AT(largest, LK_STRIP_LINE(i)), sum);
     }
     LK_STATIC_FOR (line, LK_STRIP_LINES) {
         float most = lk_strip_reduce(lk_max, LK_AT(largest, line));
         if (lk_strip_column(0) == 8)
-            ((int *)args.out)[32 * 32 + lk_strip_row(line)] = (int)most;
+            ((int *)args.out)[32 * 32 + lk_strip_row(line)] = nearest(most);
     }
 }

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_ARGUMENT = 9, MAX_ARGUMENTS = 64, MAX_FILE_BYTES = 64 << 20 };
+enum { FIRST_ARGUMENT = 9, MAX_ARGUMENTS = 128, MAX_FILE_BYTES = 64 << 20 };
 
 /* The simulator takes a code object from the program's own segments, as kernels embed theirs. */
 static unsigned char code[MAX_FILE_BYTES];

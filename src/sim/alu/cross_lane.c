@@ -1,4 +1,4 @@
-/* Instructions that move values between lanes or between registers, and compute nothing. Each runs
+/* Instructions that move values between lanes, and compute nothing. Each runs
  * once on the bits that are unset, if the launch is checked, and once on the values. */
 #include "sim/alu/step.h"
 #include "sim/check/check.h"
@@ -9,12 +9,6 @@ typedef void mover(const sim_wave *wave, const instruction *self, registers *fil
 static uint32_t scalar_source(const sim_wave *wave, const instruction *self, int index)
 {
     return (uint32_t)read_scalar(&wave->value, self->from[index]);
-}
-
-/* Constants have no unset bits. */
-static operand data_source(const sim_wave *wave, const instruction *self, const registers *file)
-{
-    return file == &wave->value || is_register(self->from[0]) ? self->from[0] : constant_of(0);
 }
 
 static void read_first_lane(const sim_wave *wave, const instruction *self, registers *file)
@@ -33,7 +27,9 @@ static void read_lane(const sim_wave *wave, const instruction *self, registers *
 static void write_lane(const sim_wave *wave, const instruction *self, registers *file)
 {
     uint32_t lane = scalar_source(wave, self, 1) % (uint32_t)wave->lanes;
-    file->v[self->to[0].number][lane] = (uint32_t)read_scalar(file, data_source(wave, self, file));
+    /* A constant has no unset bits. */
+    bool has_bits = file == &wave->value || is_register(self->from[0]);
+    file->v[self->to[0].number][lane] = has_bits ? (uint32_t)read_scalar(file, self->from[0]) : 0;
 }
 
 static void swap(const sim_wave *wave, const instruction *self, registers *file)
@@ -104,30 +100,6 @@ static void swizzle(const sim_wave *wave, const instruction *self, registers *fi
     }
 }
 
-/* M0 is added to the numbers of these registers. */
-enum { INDEXED_SOURCE = 1, INDEXED_TARGET = 2 };
-
-static operand indexed(const sim_wave *wave, const instruction *self, operand base, int which)
-{
-    uint32_t index = wave->value.s[M0] & (lki_is_cdna(wave->program->arch) ? 0xFF : UINT32_MAX);
-    if (self->immediate & which && base.kind == VECTOR)
-        base.number = (uint16_t)(index < FIRST_AGPR ? base.number + index : FIRST_AGPR);
-    return base;
-}
-
-/* A register past the kernel's last one reads as v0, and a write to it is dropped. */
-static void move_indexed(const sim_wave *wave, const instruction *self, registers *file)
-{
-    operand from = indexed(wave, self, data_source(wave, self, file), INDEXED_SOURCE);
-    operand to = indexed(wave, self, self->to[0], INDEXED_TARGET);
-    if (from.kind == VECTOR && from.number >= wave->program->vgprs)
-        from.number = 0;
-    pair room;
-    memmove(room.half[1], rows_of(file, from, &room, wave->lanes), sizeof(row));
-    if (to.number < wave->program->vgprs)
-        merge_row(file->v[to.number], room.half[1], active_lanes(wave), wave->lanes);
-}
-
 /* The operands are targets, then a colon, then sources: v is a VGPR, s an SGPR or a constant. */
 static const struct {
     const char *names, *operands;
@@ -146,10 +118,6 @@ static const struct {
     {"ds_bpermute_b32", "v:vv", pull, IS_LDS, 0},
     {"ds_permute_b32", "v:vv", push, IS_LDS, 0},
     {"ds_swizzle_b32", "v:v", swizzle, IS_LDS, 0},
-    {"v_movrels_b32", "v:v", move_indexed, IS_VALU, INDEXED_SOURCE},
-    {"v_movreld_b32", "v:*", move_indexed, IS_VALU, INDEXED_TARGET},
-    {"v_movrelsd_b32", "v:v", move_indexed, IS_VALU, INDEXED_SOURCE | INDEXED_TARGET},
-    {"v_mov_b32", "v:*", move_indexed, IS_VALU, 0},
 };
 
 static void run_move(sim_wave *wave, const instruction *self)
@@ -157,24 +125,12 @@ static void run_move(sim_wave *wave, const instruction *self)
     mover *move = rows[self->code].move;
     if (wave->check) {
         move(wave, self, &wave->check->unset);
+        lki_review_rows(wave, self->to[0]);
         lki_review_rows(wave, self->to[1]);
-        lki_review_rows(wave, move == move_indexed
-                                  ? indexed(wave, self, self->to[0], INDEXED_TARGET)
-                                  : self->to[0]);
         if (self->traits & IS_LDS)
             lki_issue(wave, LDS_OPERATIONS, NULL);
     }
     move(wave, self, &wave->value);
-}
-
-void lki_take_index_mode(decoder *self)
-{
-    const char *mode = lki_take_modifier(self, "gpr_idx");
-    if (mode)
-        self->index_mode = (strstr(mode, "SRC0") ? INDEXED_SOURCE : 0) |
-                           (strstr(mode, "DST") ? INDEXED_TARGET : 0);
-    if (mode && !self->index_mode)
-        lki_refuse(self, "the mode gpr_idx(%s) is unknown", mode);
 }
 
 /* LLVM prints the pattern by name where it has one. It is the instruction's first 16 bits. */
@@ -198,11 +154,9 @@ bool lki_decode_cross_lane(decoder *self)
         made->to[i++] =
             *type == 's' ? lki_take_scalar_target(self, 1) : lki_take_operand(self, VGPR, 1);
     for (int i = 0; *++type;)
-        made->from[i++] = lki_take_operand(self,
-                                           *type == 'v'   ? VGPR
-                                           : *type == 's' ? SGPR | NUMBER
-                                                          : VGPR | SGPR | NUMBER,
-                                           1);
+        made->from[i++] = lki_take_operand(self, *type == 'v' ? VGPR : SGPR | NUMBER, 1);
+    if (self->index_mode && row->traits & IS_VALU)
+        lki_refuse(self, "indexing its registers by M0 is unknown");
     made->run = run_move;
     made->code = (uint32_t)(row - rows);
     made->traits = row->traits;
@@ -213,8 +167,6 @@ bool lki_decode_cross_lane(decoder *self)
         made->immediate |= (int32_t)lki_take_list(self, "op_sel", 1, 0) & 3;
     else if (row->move == swizzle)
         made->immediate = take_swizzle(self);
-    else if (row->move == move_indexed)
-        made->immediate |= self->index_mode;
     else if (row->traits & IS_LDS)
         made->immediate = (int32_t)lki_take_number(self, "offset", 0);
     return true;

@@ -304,6 +304,15 @@ static operand take_source(decoder *self, char type, int width)
     return source;
 }
 
+/* The mode holds for the instructions that follow in the code, up to s_set_gpr_idx_off. */
+static void take_index_mode(decoder *self)
+{
+    static const char *const operands[] = {"SRC0", "SRC1", "SRC2", "DST"};
+    const char *mode = lki_take_modifier(self, "gpr_idx");
+    for (int i = 0; mode && i < 4; i++)
+        self->index_mode = (self->index_mode & ~(1 << i)) | (strstr(mode, operands[i]) ? 1 << i : 0);
+}
+
 bool lki_decode_scalar(decoder *self)
 {
     const char *name = lki_after(self->text.mnemonic, "s_");
@@ -333,6 +342,6 @@ bool lki_decode_scalar(decoder *self)
         made->to[0] = registers_at(SCALAR, EXEC, width);
     }
     if (target == 'm')
-        lki_take_index_mode(self);
+        take_index_mode(self);
     return true;
 }

@@ -49,6 +49,24 @@ STEP_PART void run_step(sim_wave *wave, const step *self, uint64_t enabled, int 
     write_rows(&wave->value, self->to, (const row *)result.half, enabled, lanes);
 }
 
+static operand checked_index(sim_wave *wave, operand base)
+{
+    operand used = with_index(wave, base);
+    if (base.is_indexed && used.number + used.count > wave->program->vgprs)
+        lki_sim_stop(wave, "register index out of range", "M0 is %u, and the kernel has %d VGPRs",
+                     wave->value.s[M0], wave->program->vgprs);
+    return used;
+}
+
+static __attribute__((noinline)) void run_indexed(sim_wave *wave, const step *self, uint64_t enabled)
+{
+    step moved = *self;
+    moved.to = checked_index(wave, self->to);
+    for (int i = 0; i < self->sources; i++)
+        moved.from[i] = checked_index(wave, self->from[i]);
+    run_step(wave, &moved, enabled, wave->lanes);
+}
+
 STEP_PART void run_steps(sim_wave *wave, const instruction *self)
 {
     uint64_t enabled = self->vector.ignores_exec ? wave->all_lanes : active_lanes(wave);
@@ -56,7 +74,9 @@ STEP_PART void run_steps(sim_wave *wave, const instruction *self)
         enabled = lki_apply_dpp(wave, self, enabled);
     const step *next = wave->program->steps + self->vector.first_step;
     for (const step *end = next + self->vector.steps; next < end; next++)
-        if (wave->lanes == 64)
+        if (self->vector.is_indexed)
+            run_indexed(wave, next, enabled);
+        else if (wave->lanes == 64)
             run_step(wave, next, enabled, 64);
         else
             run_step(wave, next, enabled, 32);

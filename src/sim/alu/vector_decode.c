@@ -90,6 +90,16 @@ static void take_sources(lowering *self)
     }
 }
 
+static void mark_indexed(lowering *self)
+{
+    int mode = self->decoder->index_mode | (self->row.form & INDEXES_SOURCE ? 1 : 0) |
+               (self->row.form & INDEXES_TARGET ? INDEXED_TARGET : 0);
+    for (int i = 0; i < self->source_count; i++)
+        self->sources[i].operand.is_indexed = self->sources[i].operand.kind == VECTOR && mode >> i & 1;
+    self->target.is_indexed = self->target.kind == VECTOR && mode & INDEXED_TARGET;
+    self->decoder->made->vector.is_indexed = mode != 0;
+}
+
 static operand constant_of_row(const lowering *self)
 {
     decoder *text = self->decoder;
@@ -319,9 +329,10 @@ static void compute_results(lowering *self)
     if (!(self->row.form & (PACKED | PAIRED | UNPACKS))) {
         place(self, evaluate(self, 0), bits);
     } else if (bits == 32) {
-        for (int part = 0; part < 2; part++)
-            add_result(self, evaluate_part(self, part),
-                       registers_at(VECTOR, self->target.number + part, 1));
+        operand half = self->target;
+        half.count = 1;
+        for (int part = 0; part < 2; part++, half.number++)
+            add_result(self, evaluate_part(self, part), half);
     } else {
         operand low = evaluate_part(self, 0);
         place(self, insert(self, evaluate_part(self, 1), low, (field){bits, bits}), 2 * bits);
@@ -357,10 +368,10 @@ static void list_operands(const lowering *self)
                                            (self->row.form & MIXED && self->op_sel_hi >> i & 1));
         if (is_half && source.halves == BOTH_HALVES && !lki_is_cdna(self->decoder->arch))
             source.halves = self->op_sel >> i & 1 ? HIGH_HALF : LOW_HALF;
-        list_operand(made->from, MAX_SOURCES, source);
+        list_operand(made->from, MAX_SOURCES, self->source_types[i] == 'm' ? as_mask(source) : source);
     }
     if (self->row.form & READS_VCC)
-        list_operand(made->from, MAX_SOURCES, registers_at(SCALAR, VCC, registers_of(self, 'm')));
+        list_operand(made->from, MAX_SOURCES, registers_at(LANE_MASK, VCC, registers_of(self, 'm')));
     list_operand(made->to, MAX_TARGETS, self->target);
     if (self->row.form & CARRIES)
         list_operand(made->to, MAX_TARGETS, self->mask_target);
@@ -379,6 +390,7 @@ static void lower(lowering *self)
         lki_after(text->text.mnemonic, "s_") || lki_after(text->text.mnemonic, "v_s_");
     take_targets(self);
     take_sources(self);
+    mark_indexed(self);
     take_modifiers(self);
     if (*text->problem)
         return;

@@ -19,6 +19,9 @@ enum { LARGEST_F32_BELOW_ONE = 0x3F7FFFFF, LARGEST_F16_BELOW_ONE = 0x3F7FE000 };
 /* clang-format off */
 static const vector_row rows[] = {
     ROW("mov_b32 accvgpr_read_b32 accvgpr_write_b32 accvgpr_mov_b32", "b:b", move),
+    ROW("movrels_b32", "b:b", move, .form = INDEXES_SOURCE),
+    ROW("movreld_b32", "b:b", move, .form = INDEXES_TARGET),
+    ROW("movrelsd_b32", "b:b", move, .form = INDEXES_SOURCE | INDEXES_TARGET),
     ROW("mov_b64", "w:w", move_64),
     ROW("mov_b16", "u:r", move),
     ROW("pk_mov_b32", "b:bb", move, .form = PACKED | PAIRED),

@@ -21,6 +21,8 @@ typedef enum vector_form {
     DOT = 1 << 12,
     READS_VCC = 1 << 13,
     WRITES_EXEC = 1 << 14,
+    INDEXES_SOURCE = 1 << 15,
+    INDEXES_TARGET = 1 << 16,
 } vector_form;
 
 /* A constant that stands for something which the decoder knows. */

@@ -18,17 +18,16 @@ static bool writes(const instruction *which, operand what)
 {
     bool found = false;
     for (int i = 0; i < MAX_TARGETS; i++)
-        found |= operands_overlap(which->to[i], what);
-    return found;
+        found |= operands_overlap(which->to[i], what) && !which->to[i].is_indexed;
+    return found && !what.is_indexed;
 }
 
-/* Whether the second reads a vector or a scalar register that the first writes. */
-static bool feeds(const instruction *first, const instruction *second, bool through_vectors)
+/* Whether the second reads a register of this kind that the first writes. */
+static bool feeds(const instruction *first, const instruction *second, operand_kind kind)
 {
     bool found = false;
     for (int i = 0; i < MAX_SOURCES; i++)
-        found |=
-            (second->from[i].kind == VECTOR) == through_vectors && writes(first, second->from[i]);
+        found |= second->from[i].kind == kind && writes(first, second->from[i]);
     return found;
 }
 
@@ -36,8 +35,8 @@ static void after_vector(hazard *worst, int isa, const instruction *first,
                          const instruction *second)
 {
     unsigned is = second->traits;
-    bool forwards_early = isa != LKI_CDNA2, vectors = feeds(first, second, true),
-         scalars = feeds(first, second, false), exec = writes(first, registers_at(SCALAR, EXEC, 2));
+    bool forwards_early = isa != LKI_CDNA2, vectors = feeds(first, second, VECTOR),
+         scalars = feeds(first, second, SCALAR), exec = writes(first, registers_at(SCALAR, EXEC, 2));
     bool is_same_dot = first->traits & is & IS_DOT &&
                        strncmp(first->text, second->text, strcspn(first->text, " ")) == 0;
     require(worst, scalars && is & IS_VMEM, 5, "VMEM reads an SGPR that VALU writes");
@@ -117,7 +116,7 @@ static void after_matrix(hazard *worst, int isa, const instruction *first,
                 "an MFMA adds to part of another's result");
         return;
     }
-    require(worst, feeds(first, second, true),
+    require(worst, feeds(first, second, VECTOR),
             is_double(first) && second->traits & IS_ACCESS ? 18 : result,
             "it reads an MFMA's result");
     require(worst, writes(second, first->to[0]), is_double(first) ? 11 : result,
@@ -140,7 +139,7 @@ static hazard hazard_between(int isa, const instruction *first, const instructio
     require(&worst,
             first->traits & IS_SALU && second->traits & IS_ACCESS &&
                 writes(first, registers_at(SCALAR, M0, 1)) &&
-                (second->memory.action == LOAD_INTO_LDS || second->memory.adds_lane),
+                ((second->memory.action == LOAD_INTO_LDS && second->memory.form != BUFFER) || second->memory.adds_lane),
             1, "it reads M0, which SALU writes");
     return worst;
 }

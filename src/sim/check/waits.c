@@ -137,12 +137,14 @@ static void check_use(sim_wave *wave, const instruction *self, operand used, boo
 
 void lki_check_awaited(sim_wave *wave, const instruction *self)
 {
-    for (int i = 0; i < MAX_SOURCES; i++)
-        if (is_awaited(wave->check, self->from[i]))
-            check_use(wave, self, self->from[i], false);
-    for (int i = 0; i < MAX_TARGETS; i++)
-        if (is_awaited(wave->check, self->to[i]))
-            check_use(wave, self, self->to[i], true);
+    for (int i = 0; i < MAX_SOURCES + MAX_TARGETS; i++) {
+        operand used = i < MAX_SOURCES ? self->from[i] : self->to[i - MAX_SOURCES];
+        used = with_index(wave, used);
+        if (used.is_indexed && used.number + used.count > FIRST_AGPR)
+            continue;
+        if (is_awaited(wave->check, used))
+            check_use(wave, self, used, i >= MAX_SOURCES);
+    }
 }
 
 /* The lanes of a load into LDS write one after another. */

@@ -6,6 +6,9 @@
 #include "sim/load/program.h"
 #include "sim/load/statement.h"
 
+/* In an index mode, each source has the bit of its number, and the target this one. */
+enum { INDEXED_TARGET = 8 };
+
 typedef struct decoder {
     sim_program *program;
     const lki_arch *arch;
@@ -26,7 +29,6 @@ bool lki_decode_vector(decoder *self);
 bool lki_decode_cross_lane(decoder *self);
 bool lki_decode_matrix(decoder *self);
 bool lki_decode_memory(decoder *self);
-void lki_take_index_mode(decoder *self);
 
 /* Keeps the instruction from running. The first reason is the one that is reported. */
 __attribute__((format(printf, 2, 3))) void lki_refuse(decoder *self, const char *format, ...);

@@ -32,12 +32,10 @@ static void check_allocation(decoder *self, operand used)
                    is_agpr ? "AGPRs" : "VGPRs");
 }
 
-/* While M0 indexes the vector registers, compilers emit only moves, which cross_lane.c has. */
 static bool find_unit(decoder *self)
 {
-    return (!self->index_mode && lki_decode_vector(self)) || lki_decode_scalar(self) ||
-           lki_decode_control(self) || lki_decode_memory(self) || lki_decode_matrix(self) ||
-           lki_decode_cross_lane(self);
+    return lki_decode_vector(self) || lki_decode_scalar(self) || lki_decode_control(self) ||
+           lki_decode_memory(self) || lki_decode_matrix(self) || lki_decode_cross_lane(self);
 }
 
 static void interpret(decoder *self, char *text)

@@ -16,27 +16,29 @@ static bool read_named(const char **text, operand *found)
 {
     static const struct {
         const char *name;
-        operand operand;
+        operand_kind kind;
+        int number, count; /* a constant's number is the upper half of its value */
     } names[] = {
-        {"vcc_lo", {SCALAR, 1, BOTH_HALVES, VCC, 0}},
-        {"vcc_hi", {SCALAR, 1, BOTH_HALVES, VCC + 1, 0}},
-        {"vcc", {SCALAR, 2, BOTH_HALVES, VCC, 0}},
-        {"exec_lo", {SCALAR, 1, BOTH_HALVES, EXEC, 0}},
-        {"exec_hi", {SCALAR, 1, BOTH_HALVES, EXEC + 1, 0}},
-        {"exec", {SCALAR, 2, BOTH_HALVES, EXEC, 0}},
-        {"m0", {SCALAR, 1, BOTH_HALVES, M0, 0}},
-        {"src_scc", {SCALAR, 1, BOTH_HALVES, SCC, 0}},
-        {"flat_scratch_lo", {SCALAR, 1, BOTH_HALVES, FLAT_SCRATCH, 0}},
-        {"flat_scratch_hi", {SCALAR, 1, BOTH_HALVES, FLAT_SCRATCH + 1, 0}},
-        {"flat_scratch", {SCALAR, 2, BOTH_HALVES, FLAT_SCRATCH, 0}},
-        {"src_shared_base", {CONSTANT, 1, 0, 0, (uint64_t)SHARED_APERTURE << 32}},
-        {"src_private_base", {CONSTANT, 1, 0, 0, (uint64_t)PRIVATE_APERTURE << 32}},
-        {"null", {CONSTANT, 1, 0, 0, 0}},
-        {"off", {NO_OPERAND, 0, 0, 0, 0}},
+        {"vcc_lo", SCALAR, VCC, 1},
+        {"vcc_hi", SCALAR, VCC + 1, 1},
+        {"vcc", SCALAR, VCC, 2},
+        {"exec_lo", SCALAR, EXEC, 1},
+        {"exec_hi", SCALAR, EXEC + 1, 1},
+        {"exec", SCALAR, EXEC, 2},
+        {"m0", SCALAR, M0, 1},
+        {"src_scc", SCALAR, SCC, 1},
+        {"flat_scratch_lo", SCALAR, FLAT_SCRATCH, 1},
+        {"flat_scratch_hi", SCALAR, FLAT_SCRATCH + 1, 1},
+        {"flat_scratch", SCALAR, FLAT_SCRATCH, 2},
+        {"src_shared_base", CONSTANT, SHARED_APERTURE, 1},
+        {"src_private_base", CONSTANT, PRIVATE_APERTURE, 1},
+        {"null", CONSTANT, 0, 1},
+        {"off", NO_OPERAND, 0, 0},
     };
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         if (**text == names[i].name[0] && skip(text, names[i].name)) {
-            *found = names[i].operand;
+            *found = names[i].kind == CONSTANT ? constant_of((uint64_t)names[i].number << 32)
+                                               : registers_at(names[i].kind, names[i].number, names[i].count);
             return true;
         }
     return false;
