@@ -10,7 +10,9 @@ from simulating import each_amd_target
 def addresses_in(code, name):
     """Those of the kernel's instructions, without the padding after it."""
     symbols = run(tool("llvm-nm-22"), "--print-size", code).stdout
-    start, size = (int(word, 16) for word in re.search(rf"(\w+) (\w+) T {name}$", symbols, re.M).groups())
+    start, size = (
+        int(word, 16) for word in re.search(rf"(\w+) (\w+) T {name}$", symbols, re.M).groups()
+    )
     listing = run(tool("llvm-objdump-22"), "--disassemble", code).stdout
     found = (int(word, 16) for word in re.findall(r"// (\w{12}):", listing))
     return {address for address in found if start <= address < start + size}
@@ -33,6 +35,8 @@ def test_the_checked_runs_reach_nine_tenths_of_the_instructions(tmp_path, arch):
         assert reached[name] <= shipped
         counts[name] = len(reached[name]), len(shipped)
     run_count, total = map(sum, zip(*counts.values(), strict=True))
-    figure = f"sim:{arch} ran {run_count:,} of {total:,} shipped instructions: {run_count / total:.1%}"
+    figure = (
+        f"sim:{arch} ran {run_count:,} of {total:,} shipped instructions: {run_count / total:.1%}"
+    )
     (BUILD / f"coverage.{arch}.txt").write_text(figure + "\n")
     assert run_count >= 0.9 * total, (figure, counts)

@@ -1,4 +1,4 @@
-/* Settings and measurements of an emulated device. On a GPU these calls fail as unsupported. */
+/* Settings and measurements of an emu: or sim: device. On a GPU these calls fail as unsupported. */
 #ifndef LANEKIT_EMULATOR_H
 #define LANEKIT_EMULATOR_H
 
@@ -28,7 +28,7 @@ typedef struct lk_profile_line {
     uint64_t matrix_instructions;
 } lk_profile_line;
 
-/* Turning it on clears the counts. A profiled launch is also checked. */
+/* Turning it on clears the counts. A profiled launch is also checked. Only emu: devices profile. */
 LK_API lk_status lk_emulator_profile(lk_device *device, bool on);
 /* Lines in the order that they first ran, then NULL. Valid until the counts are cleared. */
 LK_API const lk_profile_line *lk_profile_at(lk_device *device, int index);

@@ -17,10 +17,10 @@ typedef struct lk_kernel lk_kernel;
 
 /* The library owns each of these, and may add members at the end. */
 typedef struct lk_device_info {
-    const char *name; /* "hip:0", "cuda:0" or "emu:gfx942" */
+    const char *name; /* "hip:0", "cuda:0", "emu:gfx942" or "sim:gfx942" */
     const char *arch; /* "gfx942" */
     const char *description;
-    bool emulated;
+    bool emulated;  /* it runs on the CPU, as emu: and sim: devices do */
     bool supported; /* false for a GPU whose architecture lanekit does not know */
     int wave_size;
     int compute_units;
@@ -28,7 +28,7 @@ typedef struct lk_device_info {
     uint64_t memory_bytes;
 } lk_device_info;
 
-/* GPUs come first, then the emulated devices. Past the last, lk_device_at gives NULL. */
+/* GPUs come first, then the emu: and the sim: devices. Past the last, lk_device_at gives NULL. */
 LK_API int lk_device_count(void);
 LK_API const lk_device_info *lk_device_at(int index);
 

@@ -37,7 +37,8 @@ def run_case(command: Path, case: Case, *extra: str) -> Row:
 
 def count_case(command: Path, case: Case) -> Row:
     """On the emulator, under its checker."""
-    return run_case(command, case, "--profile")
+    planned = dataclasses.replace(case.planned, device=f"emu:{case.planned.arch}")
+    return run_case(command, Case(case.problem, planned), "--profile")
 
 
 def measure_case(command: Path, case: Case) -> Row:
@@ -47,5 +48,5 @@ def measure_case(command: Path, case: Case) -> Row:
         return row
     counted = count_case(command, case)
     if counted.status != "ok":
-        return counted
+        return dataclasses.replace(counted, device=row.device)
     return dataclasses.replace(row, **{name: getattr(counted, name) for name in COUNTS})

@@ -66,7 +66,7 @@ class Row:
     @property
     def platform(self) -> str:
         """The same for devices whose times may be compared, such as a machine's eight GPUs."""
-        return f"emu:{self.arch}" if self.emulated else f"{self.arch} {self.hardware}"
+        return self.device if self.emulated else f"{self.arch} {self.hardware}"
 
     @property
     def problem(self) -> str:

@@ -35,7 +35,7 @@ def parse_arguments(words: list[str]) -> argparse.Namespace:
         allow_abbrev=False,
     )
     parser.add_argument("spec", type=Path, metavar="SPEC.toml")
-    parser.add_argument("--device", metavar="D", help="hip:N, cuda:N or emu:ARCH")
+    parser.add_argument("--device", metavar="D", help="hip:N, cuda:N, emu:ARCH or sim:ARCH")
     parser.add_argument("-o", "--output", type=Path, metavar="DIR", help="the folder of results")
     parser.add_argument(
         "--shard", type=parse_shard, default=(1, 1), metavar="I/N", help="the I-th of N parts"

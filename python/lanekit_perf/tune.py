@@ -121,6 +121,6 @@ def main(words: list[str]) -> int:
         path = arguments.output or arguments.folder / f"{name}.tuning"
         write_whole(path, text)
         print(f"{path}: {count} shape{'s' * (count > 1)} for {platform}")
-        if platform.startswith("emu:"):
+        if platform.startswith(("emu:", "sim:")):
             say(f"{path} comes from emulator times, so no GPU will take it")
     return 0

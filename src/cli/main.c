@@ -29,12 +29,12 @@ static void print_help(FILE *to)
                 (*op)->usage + length + 1);
     }
     fputs("\noptions:\n"
-          "  --device D    hip:N, cuda:N or emu:ARCH; by default $LANEKIT_DEVICE, else the\n"
-          "                first GPU, else emu:gfx942\n"
+          "  --device D    hip:N, cuda:N, emu:ARCH, or sim:ARCH for the machine code; by default\n"
+          "                $LANEKIT_DEVICE, else the first GPU, else emu:gfx942\n"
           "  --dtype TYPE  convert the inputs on loading: f32, f16, ...\n"
           "  --from TYPE   the inputs are unsigned integers that hold the bits of bf16 or fp8\n"
-          "  --check       on the emulator, look for races and bad accesses\n"
-          "  --profile     on the emulator, count conflicts and traffic per source line\n"
+          "  --check       on emu: and sim:, look for races and bad accesses\n"
+          "  --profile     on emu:, count conflicts and traffic per source line\n"
           "\noptions of bench:\n"
           "  --instance I  default, all, an instance's name, or peer:NAME\n"
           "  --peers       also a device-to-device copy, and vendors' libraries where built\n"

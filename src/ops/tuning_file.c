@@ -124,7 +124,8 @@ static bool same_but_for_spacing(const char *a, const char *b)
     }
 }
 
-/* "emu:ARCH", "ARCH" for any GPU of that architecture, or "ARCH MODEL" for one model of them. */
+/* "emu:ARCH" or "sim:ARCH", "ARCH" for any GPU of that architecture, or "ARCH MODEL" for one model
+ * of them. */
 static lk_status read_device(reader *in, const lk_device_info *device)
 {
     char wanted[MOST_LINE_BYTES + 2] = "", actual[384];

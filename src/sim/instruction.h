@@ -27,7 +27,7 @@ enum { LOW_HALF = 1, HIGH_HALF = 2, BOTH_HALVES = 3 };
 
 typedef struct operand {
     uint8_t kind, count;
-    uint8_t halves; /* of each register, those that the instruction touches */
+    uint8_t halves;  /* of each register, those that the instruction touches */
     bool is_indexed; /* M0 is added to its number */
     uint16_t number;
     uint64_t value;
@@ -122,7 +122,10 @@ static inline bool is_register(operand value)
 
 static inline operand registers_at(operand_kind kind, int number, int count)
 {
-    return (operand){.kind = (uint8_t)kind, .count = (uint8_t)count, .halves = BOTH_HALVES, .number = (uint16_t)number};
+    return (operand){.kind = (uint8_t)kind,
+                     .count = (uint8_t)count,
+                     .halves = BOTH_HALVES,
+                     .number = (uint16_t)number};
 }
 
 static inline operand constant_of(uint64_t value)

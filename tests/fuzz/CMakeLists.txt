@@ -1,6 +1,27 @@
 # One libFuzzer harness per parser. scripts/fuzz runs them; other builds only compile them.
 file(GLOB harnesses CONFIGURE_DEPENDS *_fuzz.c)
 add_custom_target(fuzzers)
+
+# Puts a harness's first inputs in the build folder, and sets `seeds` and `runs`.
+function(lanekit_seeds parser)
+  set(seeds ${parser}.seed)
+  set(runs 20000 PARENT_SCOPE)
+  if(parser STREQUAL "code_object")
+    set(seeds "")
+    set(runs 2000 PARENT_SCOPE)
+    foreach(arch gfx90a gfx942 gfx950 gfx1100 gfx1201)
+      execute_process(COMMAND ${LANEKIT_CLANG} --target=amdgcn-amd-amdhsa -mcpu=${arch} -nogpulib -O2 -s -x c
+                              ${CMAKE_CURRENT_SOURCE_DIR}/code_object.seed -o ${CMAKE_CURRENT_BINARY_DIR}/code_object.${arch}.seed
+                      COMMAND_ERROR_IS_FATAL ANY)
+      list(APPEND seeds code_object.${arch}.seed)
+    endforeach()
+  else()
+    configure_file(${parser}.seed . COPYONLY)
+  endif()
+  list(JOIN seeds , seeds)
+  set(seeds ${seeds} PARENT_SCOPE)
+endfunction()
+
 foreach(source IN LISTS harnesses)
   get_filename_component(name ${source} NAME_WE)
   if(CMAKE_C_FLAGS MATCHES "fuzzer-no-link")
@@ -8,8 +29,9 @@ foreach(source IN LISTS harnesses)
     target_link_options(${name} PRIVATE -fsanitize=fuzzer)
     target_link_libraries(${name} PRIVATE command_parts)
     string(REPLACE _fuzz "" parser ${name})
-    lanekit_test(${name} ${name} -seed=1 -runs=20000 -close_fd_mask=3 -dict=${CMAKE_CURRENT_SOURCE_DIR}/${parser}.dict
-                 -seed_inputs=${CMAKE_CURRENT_SOURCE_DIR}/${parser}.seed)
+    lanekit_seeds(${parser})
+    lanekit_test(${name} ${name} -seed=1 -runs=${runs} -close_fd_mask=3 -dict=${CMAKE_CURRENT_SOURCE_DIR}/${parser}.dict
+                 -seed_inputs=${seeds})
   else()
     add_library(${name} OBJECT ${source})
   endif()

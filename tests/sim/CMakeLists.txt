@@ -1,4 +1,6 @@
-# Runs code objects that lanekit did not build, for the tests in Python.
-add_executable(run_code_object run_code_object.c)
-lanekit_compile_as_source(run_code_object)
-target_link_libraries(run_code_object PRIVATE lanekit)
+# These run code objects from files, for the tests in Python.
+foreach(name run_code_object gemm_from_file)
+  add_executable(${name} ${name}.c)
+  lanekit_compile_as_source(${name})
+  target_link_libraries(${name} PRIVATE ${lanekit_static})
+endforeach()

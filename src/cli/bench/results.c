@@ -9,7 +9,10 @@ provenance provenance_of(const lk_device *device)
 {
     const lk_device_info *info = lk_device_describe(device);
     static const char *const compilers[] = {EMULATOR_COMPILER, HIP_COMPILER, CUDA_COMPILER};
-    int family = info->emulated ? 0 : strncmp(info->name, "hip:", 4) == 0 ? 1 : 2;
+    /* The simulator runs the code that a HIP device would. */
+    int family = strncmp(info->name, "emu:", 4) == 0    ? 0
+                 : strncmp(info->name, "cuda:", 5) == 0 ? 2
+                                                        : 1;
     return (provenance){info, compilers[family], COMMIT};
 }
 

@@ -64,7 +64,8 @@ static bool reads(const step *reader, operand what)
 {
     bool found = false;
     for (int i = 0; i < reader->sources; i++)
-        found |= operands_overlap(reader->from[i], what) || reader->from[i].is_indexed || what.is_indexed;
+        found |= operands_overlap(reader->from[i], what) || reader->from[i].is_indexed ||
+                 what.is_indexed;
     return found;
 }
 

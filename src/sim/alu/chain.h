@@ -21,7 +21,8 @@ chain lki_begin_chain(decoder *self);
 operand lki_compute(chain *self, function_id function, sources from, unsigned floats);
 /* The same for a function that is alike in every lane, which is done at once on constants. */
 operand lki_derive(chain *self, function_id function, sources from);
-/* Writes a value that a step computed. Every value is computed before the first is written. */
+/* Writes a value that a step computed, once. Every value is computed before the first is written.
+ */
 void lki_commit(chain *self, operand value, operand target);
 
 #endif

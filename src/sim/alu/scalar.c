@@ -310,7 +310,8 @@ static void take_index_mode(decoder *self)
     static const char *const operands[] = {"SRC0", "SRC1", "SRC2", "DST"};
     const char *mode = lki_take_modifier(self, "gpr_idx");
     for (int i = 0; mode && i < 4; i++)
-        self->index_mode = (self->index_mode & ~(1 << i)) | (strstr(mode, operands[i]) ? 1 << i : 0);
+        self->index_mode =
+            (self->index_mode & ~(1 << i)) | (strstr(mode, operands[i]) ? 1 << i : 0);
 }
 
 bool lki_decode_scalar(decoder *self)

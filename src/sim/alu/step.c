@@ -58,7 +58,8 @@ static operand checked_index(sim_wave *wave, operand base)
     return used;
 }
 
-static __attribute__((noinline)) void run_indexed(sim_wave *wave, const step *self, uint64_t enabled)
+static __attribute__((noinline)) void run_indexed(sim_wave *wave, const step *self,
+                                                  uint64_t enabled)
 {
     step moved = *self;
     moved.to = checked_index(wave, self->to);

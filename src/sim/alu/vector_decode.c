@@ -95,7 +95,8 @@ static void mark_indexed(lowering *self)
     int mode = self->decoder->index_mode | (self->row.form & INDEXES_SOURCE ? 1 : 0) |
                (self->row.form & INDEXES_TARGET ? INDEXED_TARGET : 0);
     for (int i = 0; i < self->source_count; i++)
-        self->sources[i].operand.is_indexed = self->sources[i].operand.kind == VECTOR && mode >> i & 1;
+        self->sources[i].operand.is_indexed =
+            self->sources[i].operand.kind == VECTOR && mode >> i & 1;
     self->target.is_indexed = self->target.kind == VECTOR && mode & INDEXED_TARGET;
     self->decoder->made->vector.is_indexed = mode != 0;
 }
@@ -338,7 +339,8 @@ static void compute_results(lowering *self)
         place(self, insert(self, evaluate_part(self, 1), low, (field){bits, bits}), 2 * bits);
     }
     if (self->row.form & WRITES_EXEC && self->target.number != EXEC)
-        add_result(self, self->results[0], registers_at(LANE_MASK, EXEC, self->target.count));
+        add_result(self, lki_compute(self->chain, do_move, SOURCES(self->results[0]), 0),
+                   registers_at(LANE_MASK, EXEC, self->target.count));
 }
 
 static void take_modifiers(lowering *self)
@@ -368,10 +370,12 @@ static void list_operands(const lowering *self)
                                            (self->row.form & MIXED && self->op_sel_hi >> i & 1));
         if (is_half && source.halves == BOTH_HALVES && !lki_is_cdna(self->decoder->arch))
             source.halves = self->op_sel >> i & 1 ? HIGH_HALF : LOW_HALF;
-        list_operand(made->from, MAX_SOURCES, self->source_types[i] == 'm' ? as_mask(source) : source);
+        list_operand(made->from, MAX_SOURCES,
+                     self->source_types[i] == 'm' ? as_mask(source) : source);
     }
     if (self->row.form & READS_VCC)
-        list_operand(made->from, MAX_SOURCES, registers_at(LANE_MASK, VCC, registers_of(self, 'm')));
+        list_operand(made->from, MAX_SOURCES,
+                     registers_at(LANE_MASK, VCC, registers_of(self, 'm')));
     list_operand(made->to, MAX_TARGETS, self->target);
     if (self->row.form & CARRIES)
         list_operand(made->to, MAX_TARGETS, self->mask_target);

@@ -11,14 +11,16 @@ static bool shares_one_register(const instruction *pair, const char *reason)
 {
     const char *index = lki_after(reason, "src");
     char copy[256], *second = strstr(pair->text, " :: ");
-    if (!index || !second || !strstr(reason, "different VGPR banks") || *index < '0' || *index > '1')
+    if (!index || !second || !strstr(reason, "different VGPR banks") || *index < '0' ||
+        *index > '1')
         return false;
     statement x, y;
     snprintf(copy, sizeof copy, "%s", pair->text);
     copy[second - pair->text] = '\0';
     int place = 1 + *index - '0';
-    return lki_parse_statement(copy, &x) && lki_parse_statement(copy + (second - pair->text) + 4, &y) &&
-           place < x.argument_count && place < y.argument_count &&
+    return lki_parse_statement(copy, &x) &&
+           lki_parse_statement(copy + (second - pair->text) + 4, &y) && place < x.argument_count &&
+           place < y.argument_count &&
            operands_overlap(x.arguments[place].operand, y.arguments[place].operand);
 }
 
@@ -27,7 +29,8 @@ static void note_rejection(void *context, size_t line, const char *reason)
     sim_kernel *kernel = context;
     const sim_program *program = &kernel->program;
     if (line < program->count && !kernel->notes[line].rejection &&
-        !(program->arch->isa == LKI_RDNA4 && shares_one_register(&program->instructions[line], reason)))
+        !(program->arch->isa == LKI_RDNA4 &&
+          shares_one_register(&program->instructions[line], reason)))
         kernel->notes[line].rejection = strdup(reason);
 }
 

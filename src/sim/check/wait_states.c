@@ -36,7 +36,8 @@ static void after_vector(hazard *worst, int isa, const instruction *first,
 {
     unsigned is = second->traits;
     bool forwards_early = isa != LKI_CDNA2, vectors = feeds(first, second, VECTOR),
-         scalars = feeds(first, second, SCALAR), exec = writes(first, registers_at(SCALAR, EXEC, 2));
+         scalars = feeds(first, second, SCALAR),
+         exec = writes(first, registers_at(SCALAR, EXEC, 2));
     bool is_same_dot = first->traits & is & IS_DOT &&
                        strncmp(first->text, second->text, strcspn(first->text, " ")) == 0;
     require(worst, scalars && is & IS_VMEM, 5, "VMEM reads an SGPR that VALU writes");
@@ -139,7 +140,8 @@ static hazard hazard_between(int isa, const instruction *first, const instructio
     require(&worst,
             first->traits & IS_SALU && second->traits & IS_ACCESS &&
                 writes(first, registers_at(SCALAR, M0, 1)) &&
-                ((second->memory.action == LOAD_INTO_LDS && second->memory.form != BUFFER) || second->memory.adds_lane),
+                ((second->memory.action == LOAD_INTO_LDS && second->memory.form != BUFFER) ||
+                 second->memory.adds_lane),
             1, "it reads M0, which SALU writes");
     return worst;
 }

@@ -18,7 +18,8 @@
     X(void, InitializeAMDGPUDisassembler, void)                                                \
     X(void, InitializeAMDGPUAsmParser, void)                                                   \
     X(void, InitializeAMDGPUAsmPrinter, void)                                                  \
-    X(void *, CreateDisasmCPUFeatures, const char *, const char *, const char *, void *, int, void *, void *)        \
+    X(void *, CreateDisasmCPUFeatures, const char *, const char *, const char *, void *, int,  \
+      void *, void *)                                                                          \
     X(size_t, DisasmInstruction, void *, const char *, uint64_t, uint64_t, char *, size_t)     \
     X(void, DisasmDispose, void *)                                                             \
     X(void *, ContextCreate, void)                                                             \
@@ -144,7 +145,8 @@ lk_status lki_assemble(const lki_arch *arch, const char *lines, rejection_functi
     void *module = llvm.ModuleCreateWithNameInContext("kernel", session);
     llvm.SetTarget(module, TRIPLE);
     llvm.SetModuleInlineAsm2(module, lines, strlen(lines));
-    void *machine = llvm.CreateTargetMachine(target, TRIPLE, arch->name, features_of(arch), 0, 0, 0);
+    void *machine =
+        llvm.CreateTargetMachine(target, TRIPLE, arch->name, features_of(arch), 0, 0, 0);
     lk_status status = LK_OK;
     if (llvm.TargetMachineEmitToMemoryBuffer(machine, module, OBJECT_FILE, &message, &output))
         status = FAIL(LK_ERROR_UNSUPPORTED, "LLVM cannot assemble for %s: %s", arch->name, message);

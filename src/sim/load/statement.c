@@ -37,8 +37,9 @@ static bool read_named(const char **text, operand *found)
     };
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         if (**text == names[i].name[0] && skip(text, names[i].name)) {
-            *found = names[i].kind == CONSTANT ? constant_of((uint64_t)names[i].number << 32)
-                                               : registers_at(names[i].kind, names[i].number, names[i].count);
+            *found = names[i].kind == CONSTANT
+                         ? constant_of((uint64_t)names[i].number << 32)
+                         : registers_at(names[i].kind, names[i].number, names[i].count);
             return true;
         }
     return false;
