@@ -1,6 +1,7 @@
 """Weakens each wait of a shipped GEMM in turn. Which of them matter is worked out here, from the text
 of the disassembly alone, and sim: must report exactly those."""
 
+import functools
 import re
 from typing import NamedTuple
 
@@ -42,52 +43,58 @@ def weakened(text, counter):
 
 
 def registers_in(text):
-    return {
+    return frozenset(
         f"{file}{number}"
         for file, first, last in re.findall(r"\b([vs])\[?(\d+)(?::(\d+))?", text)
         for number in range(int(first), int(last or first) + 1)
-    }
+    )
 
 
-def path_through(lines, reached):
-    """The instructions in the order that they ran, with two iterations of each loop."""
-    by_address = {line.address: line for line in lines}
-    path, address, repeated = [], min(reached), set()
-    while not path or path[-1].text != "s_endpgm":
-        line = by_address[address]
-        path.append(line)
-        address += len(line.encoding)
-        if found := re.fullmatch(r"s_c?branch\w* (\d+)", line.text):
-            target = address + 4 * ((int(found[1]) ^ 0x8000) - 0x8000)
-            loops = target < address and target in reached and line not in repeated
-            if loops or address not in reached or line.text.startswith("s_branch"):
-                repeated.add(line)
-                address = target
-    return path
+COVERED = {"vmcnt": [0], "loadcnt": [0], "dscnt": [1], "kmcnt": [2], "lgkmcnt": [1, 2]}
+QUEUES = {"buffer": 0, "global": 0, "ds": 1, "s_load": 2}
+SCALAR = 2
 
 
-def is_safe(texts, arch):
-    """Whether nothing uses a load's target, and no barrier comes after an LDS access, before its wait."""
-    queues = {"global": [], "lds": [], "scalar": []}
-    covers = {"vmcnt": ["global"], "loadcnt": ["global"], "dscnt": ["lds"], "kmcnt": ["scalar"]}
-    for text in texts:
-        name, _, operands = text.partition(" ")
-        for counter, count in counts_of(text).items():
-            for kind in covers.get(counter, ["lds", "scalar"]):
-                if kind != "scalar" or count == 0:
-                    del queues[kind][: max(0, len(queues[kind]) - count)]
-        kind = {"buffer": "global", "global": "global", "ds": "lds"}.get(name.split("_")[0])
-        kind = "scalar" if name.startswith("s_load") else kind
-        first, _, rest = operands.partition(",")
-        target = registers_in(first) if re.search("load|read", name) and kind else set()
-        for other, queue in queues.items():
-            used = registers_in(rest if target and other == kind != "scalar" else operands)
-            if any(used & waiting for waiting in queue):
-                return False
-        if name in ("s_barrier", "s_barrier_signal") and queues["lds"]:
+@functools.cache
+def after(text, queues, arch):
+    """The targets of the global, LDS and scalar accesses in flight after an instruction. None if it
+    uses one of them, or is a barrier with an LDS access in flight."""
+    name, _, operands = text.partition(" ")
+    queues = list(queues)
+    for counter, count in counts_of(text).items():
+        for kind in COVERED[counter]:
+            if kind != SCALAR or count == 0:
+                queues[kind] = queues[kind][max(0, len(queues[kind]) - count) :]
+    kind = next((kind for prefix, kind in QUEUES.items() if name.startswith(f"{prefix}_")), None)
+    first, _, rest = operands.partition(",")
+    target = registers_in(first if kind is not None and re.search("load|read", name) else "")
+    for other, queue in enumerate(queues):
+        used = registers_in(rest if target and other == kind != SCALAR else operands)
+        if any(used & waiting for waiting in queue):
+            return None
+    if name in ("s_barrier", "s_barrier_signal") and queues[1]:
+        return None
+    # A global store matters only as one more to count after a load, and only CDNA counts it there.
+    if kind is not None and (kind != 0 or target or (is_cdna(arch) and queues[0])):
+        queues[kind] = (*queues[kind], target)[-63:]
+    return tuple(queues)
+
+
+def is_safe(lines, arch):
+    """Along every path through the lines, which are by address."""
+    unvisited, seen = [(min(lines), ((), (), ()))], set()
+    while unvisited:
+        address, queues = state = unvisited.pop()
+        if address not in lines or state in seen:
+            continue
+        seen.add(state)
+        text, following = lines[address].text, address + len(lines[address].encoding)
+        if (queues := after(text, queues, arch)) is None:
             return False
-        if kind and (kind != "global" or "store" not in name or is_cdna(arch)):
-            queues[kind].append(target)
+        if found := re.fullmatch(r"s_c?branch\w* (\d+)", text):
+            unvisited.append((following + 4 * ((int(found[1]) ^ 0x8000) - 0x8000), queues))
+        if not text.startswith(("s_branch", "s_endpgm")):
+            unvisited.append((following, queues))
     return True
 
 
@@ -101,13 +108,11 @@ def test_each_wait_that_matters_is_reported(tmp_path, arch):
     run(program, f"sim:{arch}", shipped, env={"LKI_SIM_COVERAGE": str(tmp_path / "reached")})
     reached = {int(word, 16) for word in (tmp_path / "reached").read_text().split()[2:]}
     lines, whole = disassemble(shipped), shipped.read_bytes()
-    path = path_through(lines, reached)
-    assert {line.address for line in path} == reached and is_safe(
-        [line.text for line in path], arch
-    )
+    path = {line.address: line for line in lines if line.address in reached}
+    assert is_safe(path, arch)
     shift = whole.index(b"".join(line.encoding for line in lines[:8])) - lines[0].address
 
-    waits = [(line, counter) for line in sorted(set(path)) for counter in counts_of(line.text)]
+    waits = [(line, counter) for line in path.values() for counter in counts_of(line.text)]
     texts = [weakened(line.text, counter) for line, counter in waits]
     assembler = tool("llvm-mc-22"), "--triple=amdgcn", f"--mcpu={arch}", "--show-encoding"
     encodings = re.findall(r"encoding: \[(.*)\]", run(*assembler, input="\n".join(texts)).stdout)
@@ -116,7 +121,7 @@ def test_each_wait_that_matters_is_reported(tmp_path, arch):
         changed, at = bytearray(whole), wait.address + shift
         changed[at : at + 4] = bytes(int(byte, 0) for byte in encoding.split(","))
         (tmp_path / "changed").write_bytes(changed)
-        matters = not is_safe([text if line == wait else line.text for line in path], arch)
+        matters = not is_safe(path | {wait.address: wait._replace(text=text)}, arch)
         done = run(program, f"sim:{arch}", tmp_path / "changed", status=None)
         assert ("used before its wait" in done.stderr) == matters == bool(done.returncode), (
             wait,

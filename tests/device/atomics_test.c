@@ -111,8 +111,7 @@ TEST(lanes_may_contend_and_spin_together)
     assert_int_equal(out[0], 77);
 }
 
-TEST(lanes_of_an_amd_wave_cannot_wait_for_each_other), T(lanes_may_contend_and_spin_together),
-    T(blocks_can_wait_for_later_ones)
+TEST(blocks_can_wait_for_later_ones)
 {
     int out[12 * 64] = {0};
     run(&grid_barrier, 12, out, sizeof out,
@@ -142,4 +141,5 @@ TEST(some_global_float_adds_flush_subnormals)
 
 DEVICE_TESTS(T(every_atomic_on_every_type), T(some_global_float_adds_flush_subnormals),
              T(updates_in_every_space), T(a_lock_orders_plain_accesses),
-             T(blocks_can_wait_for_later_ones))
+             T(lanes_of_an_amd_wave_cannot_wait_for_each_other),
+             T(lanes_may_contend_and_spin_together), T(blocks_can_wait_for_later_ones))

@@ -178,8 +178,7 @@ TEST(a_strip_feeds_the_next_product)
     }
 }
 
-TEST(gfx1100_rounds_as_the_card_does), T(some_matrix_cores_take_subnormals_for_zero),
-    T(gemm_of_ones_gives_k)
+TEST(gemm_of_ones_gives_k)
 {
     static uint16_t ones[128 * 133];
     static float out[128][130];
@@ -201,4 +200,5 @@ TEST(gfx1100_rounds_as_the_card_does), T(some_matrix_cores_take_subnormals_for_z
 
 DEVICE_TESTS(T(fragments_know_where_their_sums_lie), T(the_models_follow_the_published_layouts),
              T(every_type_that_the_target_has_multiplies), T(a_strip_feeds_the_next_product),
+             T(gfx1100_rounds_as_the_card_does), T(some_matrix_cores_take_subnormals_for_zero),
              T(gemm_of_ones_gives_k))

@@ -125,6 +125,8 @@ static const char *const cases[] = {
     "--shape 1,13,11,3,9,5,5 --stride 2 --padding 2 --out-dtype f32",
     "--shape 1,7,9,32,130,1,2 --stride 1,3 --padding 0,4 --dtype bf16",
     "--shape 2,11,7,12,8,3,2 --stride 2,1 --padding 1,2 --dilation 2,3 --dtype f32",
+    "--shape 1,5,4,3,9,2,2 --bias any --activation gelu --dtype bf16 --out-dtype f32",
+    "--shape 1,5,4,8,16,2,2 --bias any --activation tanh --dtype f32 --out-dtype f16",
     NULL,
 };
 

@@ -142,6 +142,9 @@ static void widen(job *call)
         set_element(in, i, i == 5 ? NAN : ldexp(element_of(in, i), (int)(i % 32) - 16));
 }
 
+#define EACH_ACTIVATION(options)                                                                   \
+    options " --activation gelu", options " --activation gelu-tanh", options " --activation silu", \
+        options " --activation sigmoid", options " --activation tanh"
 static const char *const activate_cases[] = {
     "--shape 0 --activation relu",
     "--shape 3,133 --activation relu --dtype f16",
@@ -150,6 +153,8 @@ static const char *const activate_cases[] = {
     "--shape 1031 --activation silu --dtype bf16",
     "--shape 1031 --activation sigmoid",
     "--shape 1031 --activation tanh",
+    EACH_ACTIVATION("--shape 133 --dtype f16"),
+    EACH_ACTIVATION("--shape 133 --dtype bf16"),
     NULL,
 };
 

@@ -245,6 +245,14 @@ static outcome shape_inputs(job *call, const shape *given)
 }
 
 #define FUSED " --alpha 0.5 --beta -2 --addend any --bias any"
+/* Between them, these take each branch of an instance's epilogue and of its loads. */
+#define EACH_EPILOGUE(instance, second_layout)                                                \
+    instance " --shape 16,32,144 --out-dtype f16 --activation relu" FUSED,                    \
+        instance " --shape 16,48,144 --out-dtype bf16 --activation gelu" FUSED second_layout, \
+        instance " --shape 16,32,32 --out-dtype f32 --activation tanh" FUSED,                 \
+        instance " --shape 5,13,21 --out-dtype f32 --activation sigmoid" FUSED second_layout
+#define BOTH_TRANSPOSED " --transpose-a --transpose-b"
+#define SCALED " --scale-a each --scale-b each"
 
 static const char *const cases[] = {
     "--shape 0,4,4",
@@ -273,6 +281,20 @@ static const char *const cases[] = {
     "--dtype e4m3fnuz --shape 33,47,144 --transpose-b --scale-a each --scale-b one --out-dtype f16",
     "--dtype e5m2 --shape 48,32,133 --transpose-a --scale-b each --out-dtype bf16",
     "--dtype e5m2fnuz --shape 20,48,128",
+    "--dtype i8 --shape 9,24,400 --split-k 2 --out-dtype bf16 --activation gelu" SCALED FUSED,
+    "--dtype i8 --shape 9,21,400 --split-k 2 --out-dtype f32 --scale-b one" FUSED,
+    EACH_EPILOGUE("--instance gemm_f16_256x128x32_kn", ""),
+    EACH_EPILOGUE("--instance gemm_f16_128x128x64_any", BOTH_TRANSPOSED),
+    EACH_EPILOGUE("--dtype bf16 --instance gemm_bf16_256x128x32_kn", ""),
+    EACH_EPILOGUE("--dtype bf16 --instance gemm_bf16_256x128x32 --transpose-b", ""),
+    EACH_EPILOGUE("--dtype bf16 --instance gemm_bf16_128x128x64_any", BOTH_TRANSPOSED),
+    EACH_EPILOGUE("--dtype bf16 --instance gemm_bf16_64x64x64_any", BOTH_TRANSPOSED),
+    EACH_EPILOGUE("--dtype f32", BOTH_TRANSPOSED),
+    EACH_EPILOGUE("--dtype i8" SCALED, BOTH_TRANSPOSED),
+    EACH_EPILOGUE("--dtype e4m3" SCALED, BOTH_TRANSPOSED),
+    EACH_EPILOGUE("--dtype e5m2" SCALED, BOTH_TRANSPOSED),
+    EACH_EPILOGUE("--dtype e4m3fnuz" SCALED, BOTH_TRANSPOSED),
+    EACH_EPILOGUE("--dtype e5m2fnuz" SCALED, BOTH_TRANSPOSED),
     NULL,
 };
 

@@ -100,6 +100,7 @@ static const char *const cases[] = {
     "--shape 4,20011",
     "--dtype f16 --shape 9,768",
     "--dtype f16 --shape 4,8192",
+    "--dtype f16 --shape 4,9001",
     "--dtype bf16 --shape 8,517",
     "--dtype bf16 --shape 4,9001",
     NULL,

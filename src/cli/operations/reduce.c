@@ -92,6 +92,8 @@ static const char *const cases[] = {
     "--shape 4,5003 --op argmax --dtype f16",
     "--shape 4,5003 --op sum --dtype bf16",
     "--shape 9,77 --op argmax --dtype bf16",
+    "--shape 9,77 --op sum --dtype f16",
+    "--shape 9,77 --op max --dtype bf16",
     NULL,
 };
 
