@@ -43,6 +43,7 @@ endforeach()
 set_source_files_properties(src/emu/models/matrix.c src/sim/alu/matrix.c PROPERTIES COMPILE_OPTIONS "-O2;-ffp-contract=fast")
 # These loops over lanes are vectorised only if arithmetic has no side effects.
 set_source_files_properties(src/emu/models/dot2.c src/sim/alu/lane_functions.c src/sim/alu/step.c
+  src/sim/alu/scalar.c src/sim/memory/addresses.c
   PROPERTIES COMPILE_OPTIONS "-O2;-g1;-ffp-contract=off;-fno-math-errno;-fno-trapping-math")
 # lanekit.gdb reads the running lane through this file's types, in any kind of build.
 set_source_files_properties(src/emu/scheduler.c PROPERTIES COMPILE_OPTIONS -g)

@@ -17,9 +17,9 @@ enum { SHARED_APERTURE = 0x10000, PRIVATE_APERTURE = 0x20000 };
 
 typedef enum operand_kind {
     NO_OPERAND,
+    CONSTANT,
     VECTOR,
     SCALAR,
-    CONSTANT,
     LANE_MASK, /* scalar registers that hold a bit for each lane */
 } operand_kind;
 
@@ -117,7 +117,7 @@ struct instruction {
 
 static inline bool is_register(operand value)
 {
-    return value.kind != NO_OPERAND && value.kind != CONSTANT;
+    return value.kind > CONSTANT;
 }
 
 static inline operand registers_at(operand_kind kind, int number, int count)

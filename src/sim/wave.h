@@ -84,11 +84,12 @@ typedef struct sim_block {
     jmp_buf way_out;
 } sim_block;
 
+/* This has no branch, which the host would mispredict. A register's value is zero. */
 static inline uint64_t read_scalar(const registers *file, operand from)
 {
-    if (from.kind == CONSTANT || from.kind == NO_OPERAND)
-        return from.value;
-    return file->s[from.number] | (from.count > 1 ? (uint64_t)file->s[from.number + 1] << 32 : 0);
+    uint64_t pair = (uint64_t)file->s[from.number + 1] << 32 | file->s[from.number];
+    uint64_t bits = UINT32_MAX | -(uint64_t)(from.count > 1);
+    return (pair & bits & -(uint64_t)is_register(from)) | from.value;
 }
 
 static inline void write_scalar(registers *file, operand to, uint64_t value)

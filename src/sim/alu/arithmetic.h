@@ -65,6 +65,11 @@ FORMULA int32_t sign_extended(uint32_t value, uint32_t width)
     return width ? (int32_t)(value << (-width & 31)) >> (-width & 31) : 0;
 }
 
+FORMULA uint32_t shifted_high(uint32_t high, uint32_t low, uint32_t shift)
+{
+    return high << shift | low >> 1 >> (31 - shift);
+}
+
 FORMULA uint32_t reversed(uint32_t bits)
 {
     bits = (bits & 0x55555555) << 1 | (bits >> 1 & 0x55555555);
@@ -122,8 +127,14 @@ FORMULA uint32_t integer_dot(uint32_t a, uint32_t b, uint32_t width, uint32_t si
 }
 
 enum { IS_LESS = 1, IS_EQUAL = 2, IS_GREATER = 4, IS_UNORDERED = 8 };
-#define RELATION(a, b) \
-    ((a) < (b) ? IS_LESS : (a) > (b) ? IS_GREATER : (a) == (b) ? IS_EQUAL : IS_UNORDERED)
+#define RELATION(a, b) (IS_EQUAL - ((a) < (b)) + 2 * ((a) > (b)))
+#define REAL_RELATION(a, b) (isunordered(a, b) ? IS_UNORDERED : RELATION(a, b))
+
+/* Of two 64-bit integers, from the relations of their halves. That way it is vectorised. */
+FORMULA uint32_t long_relation(uint32_t high, uint32_t low)
+{
+    return high == IS_EQUAL ? low : high;
+}
 
 /* The bit of v_cmp_class: the two NaNs, and then the classes from -inf up to +inf. */
 FORMULA uint32_t class_of(uint64_t bits, int exponent_bits, int fraction_bits)

@@ -9,6 +9,21 @@ chain lki_begin_chain(decoder *self)
     return (chain){self, FIRST_FREE_ROW};
 }
 
+/* Each constant of a program is spread over the lanes once. */
+static const row *rows_of_constant(decoder *self, uint64_t value)
+{
+    static const pair zeros;
+    void **slot = value ? lki_map_slot(&self->program->constants, value) : NULL;
+    pair *made = slot && !*slot ? aligned_alloc(_Alignof(pair), sizeof *made) : NULL;
+    if (made) {
+        fill_row(made->half[0], (uint32_t)value, MAX_LANES);
+        fill_row(made->half[1], (uint32_t)(value >> 32), MAX_LANES);
+        *slot = made;
+    }
+    self->out_of_memory |= value && (!slot || !*slot);
+    return slot && *slot ? (const row *)((pair *)*slot)->half : zeros.half;
+}
+
 static void add_step(chain *self, function_id function, sources from, unsigned floats, operand to)
 {
     sim_program *program = self->decoder->program;
@@ -24,6 +39,10 @@ static void add_step(chain *self, function_id function, sources from, unsigned f
                     .floats = (uint8_t)floats};
     for (int i = 0; i < STEP_SOURCES; i++) {
         added->from[i] = from.at[i];
+        if (!is_register(from.at[i]))
+            added->constants[i] = rows_of_constant(self->decoder, from.at[i].value);
+        else if (from.at[i].kind != VECTOR)
+            added->scalars |= (uint8_t)(1 << i);
         if (is_register(from.at[i]) || from.at[i].value)
             added->sources = (uint8_t)(i + 1);
     }

@@ -39,20 +39,23 @@ void lki_take_dpp(decoder *text, operand source)
         dpp->dpp_lanes |= (uint64_t)(rows >> lane / 16 & banks >> lane / 4 % 4 & 1) << lane;
 }
 
-/* Returns the lanes that have a source. The others get zero. */
+/* Lanes that have no source get zero. Returns those that go on to write a result. */
 static uint64_t fetch_by_dpp(registers *file, const instruction *self, uint64_t readable, int lanes)
 {
     const vector_fields *dpp = &self->vector;
-    uint64_t found = 0;
-    for (int lane = 0; lane < lanes; lane++) {
-        int source = dpp->dpp_sources ? dpp->dpp_sources[lane]
-                                      : (lane & ~7) + (int)(dpp->dpp8 >> lane % 8 * 3 & 7);
-        uint32_t has_source = source < lanes && readable >> source & 1;
-        found |= (uint64_t)has_source << lane;
-        for (int i = 0; i < self->from[0].count; i++)
-            file->v[DPP_ROW + i][lane] =
-                file->v[self->from[0].number + i][source % MAX_LANES] & -has_source;
+    int8_t own_sources[MAX_LANES];
+    for (int lane = 0; !dpp->dpp_sources && lane < lanes; lane++)
+        own_sources[lane] = (int8_t)((lane & ~7) + (int)(dpp->dpp8 >> lane % 8 * 3 & 7));
+    const int8_t *sources = dpp->dpp_sources ? dpp->dpp_sources : own_sources;
+    for (int i = 0; i < self->from[0].count; i++) {
+        uint32_t in[MAX_LANES + 1] = {0};
+        merge_row(in, file->v[self->from[0].number + i], readable, lanes);
+        for (int lane = 0; lane < lanes; lane++)
+            file->v[DPP_ROW + i][lane] = in[sources[lane]];
     }
+    uint64_t found = dpp->zero_for_no_source ? UINT64_MAX : 0;
+    for (int lane = 0; !dpp->zero_for_no_source && lane < lanes; lane++)
+        found |= (uint64_t)(sources[lane] < lanes && readable >> sources[lane] & 1) << lane;
     return found;
 }
 
@@ -65,5 +68,5 @@ uint64_t lki_apply_dpp(sim_wave *wave, const instruction *self, uint64_t active)
         fetch_by_dpp(&wave->check->unset, self, readable, wave->lanes);
         lki_review_rows(wave, registers_at(VECTOR, DPP_ROW, self->from[0].count));
     }
-    return active & dpp->dpp_lanes & (dpp->zero_for_no_source ? UINT64_MAX : found);
+    return active & dpp->dpp_lanes & found;
 }

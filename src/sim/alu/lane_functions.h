@@ -15,15 +15,16 @@ typedef enum spread {
 } spread;
 
 /* A row is X(name, type of the result, spread, formula). The operands are A, B, C and D as bits,
- * with S before the letter as signed, F as f32, W as 64 bits and X as f64. */
+ * with S before the letter as signed, F as f32, W as 64 bits and X as f64. A1 is the upper
+ * half of a 64-bit A, and a result of type TWO is such a pair of halves. */
 /* clang-format off */
 #define EACH_LANE_FUNCTION(X)                                                                      \
     X(move,           B32, BITWISE, A)                                                             \
-    X(move_64,        B64, BITWISE, WA)                                                            \
+    X(move_64,        TWO, BITWISE, (A, A1))                                                       \
     X(select,         B32, BITWISE, choose_bits(C, B, A))                                          \
     X(insert,         B32, BITWISE, choose_bits(D << C, A << C, B))                                \
     X(set_sign,       B32, BITWISE, (A & B) ^ C)                                                   \
-    X(set_sign_64,    B64, BITWISE, (uint64_t)((a[1][i] & B) ^ C) << 32 | A)                       \
+    X(set_sign_64,    TWO, BITWISE, (A, (A1 & B) ^ C))                                             \
     X(not,            B32, BITWISE, ~A)                                                            \
     X(and,            B32, BITWISE, A & B)                                                         \
     X(or,             B32, BITWISE, A | B)                                                         \
@@ -59,14 +60,15 @@ typedef enum spread {
     X(add3,           B32, UPWARD,  A + B + C)                                                     \
     X(add_carry,      B32, UPWARD,  A + B + (C & 1))                                               \
     X(subtract_borrow, B32, UPWARD, A - B - (C & 1))                                               \
-    X(carry,          B32, WHOLE,   (A + B < A) | ((A + B == UINT32_MAX) & C & 1))                 \
-    X(borrow,         B32, WHOLE,   (A < B) | ((A == B) & C & 1))                                  \
+    X(carry,          B32, WHOLE,   choose_bits(A ^ B, ~(A + B + (C & 1)), A) >> 31)               \
+    X(borrow,         B32, WHOLE,   choose_bits(A ^ B, B, A - B - (C & 1)) >> 31)                  \
     X(add_clamped,    B32, WHOLE,   A + least_unsigned(B, ~A))                                     \
     X(subtract_clamped, B32, WHOLE, A - least_unsigned(B, A))                                      \
     X(add_saturated,  B32, WHOLE,   saturated((int64_t)SA + SB))                                   \
     X(subtract_saturated, B32, WHOLE, saturated((int64_t)SA - SB))                                 \
     X(shift_add,      B32, UPWARD,  (A << (B & 31)) + C)                                           \
-    X(shift_add_64,   B64, UPWARD,  (WA << (B & 7)) + WC)                                          \
+    X(shift_add_64,   TWO, UPWARD,  ((A << (B & 7)) + C, shifted_high(A1, A, B & 7) + C1 +         \
+                                    ((A << (B & 7)) + C < C)))                                     \
     X(add_shift,      B32, UPWARD,  (A + B) << (C & 31))                                           \
     X(xor_add,        B32, UPWARD,  (A ^ B) + C)                                                   \
     X(distance_add,   B32, WHOLE,   most_unsigned(A, B) - least_unsigned(A, B) + C)                \
@@ -96,13 +98,13 @@ typedef enum spread {
     X(saturate_u16,   B32, NARROWED, most(least(SA, UINT16_MAX), 0))                               \
                                                                                                    \
     X(equal,          B32, EQUALITY, ((A == B ? IS_EQUAL : IS_LESS) & C) != 0)                     \
-    X(equal_64,       B32, EQUALITY, ((WA == WB ? IS_EQUAL : IS_LESS) & C) != 0)                   \
+    X(equal_64,       B32, EQUALITY, (((A ^ B) | (A1 ^ B1) ? IS_LESS : IS_EQUAL) & C) != 0)        \
     X(compare_i,      B32, WHOLE,   (RELATION(SA, SB) & C) != 0)                                   \
     X(compare_u,      B32, WHOLE,   (RELATION(A, B) & C) != 0)                                     \
-    X(compare_i64,    B32, WHOLE,   (RELATION((int64_t)WA, (int64_t)WB) & C) != 0)                 \
-    X(compare_u64,    B32, WHOLE,   (RELATION(WA, WB) & C) != 0)                                   \
-    X(compare_f32,    B32, WHOLE,   (RELATION(FA, FB) & C) != 0)                                   \
-    X(compare_f64,    B32, WHOLE,   (RELATION(XA, XB) & C) != 0)                                   \
+    X(compare_i64,    B32, WHOLE,   (long_relation(RELATION(SA1, SB1), RELATION(A, B)) & C) != 0)  \
+    X(compare_u64,    B32, WHOLE,   (long_relation(RELATION(A1, B1), RELATION(A, B)) & C) != 0)    \
+    X(compare_f32,    B32, WHOLE,   (REAL_RELATION(FA, FB) & C) != 0)                              \
+    X(compare_f64,    B32, WHOLE,   (REAL_RELATION(XA, XB) & C) != 0)                              \
     X(class_f16,      B32, WHOLE,   (class_of(A, 5, 10) & B) != 0)                                 \
     X(class_f32,      B32, WHOLE,   (class_of(A, 8, 23) & B) != 0)                                 \
     X(class_f64,      B32, WHOLE,   (class_of(WA, 11, 52) & B) != 0)                               \

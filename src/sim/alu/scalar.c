@@ -221,13 +221,14 @@ typedef struct outcome {
     uint32_t scc; /* or KEPT */
 } outcome;
 
-FORMULA outcome evaluate(const instruction *self, const uint64_t in[SCALAR_SOURCES])
+FORMULA outcome evaluate(uint32_t function, const instruction *self,
+                         const uint64_t in[SCALAR_SOURCES])
 {
     uint64_t a = in[0], b = in[1], c = in[2], d, mask = low_bits(32U * self->to[0].count);
     uint32_t bits = 32U * self->from[0].count;
 #define CASE(name, spread, result, scc) \
     case s_##name: d = (uint64_t)(result) & mask; return (outcome){d, (uint32_t)(scc)};
-    switch (self->code) {
+    switch (function) {
         EACH_SCALAR_FUNCTION(CASE)
     default: __builtin_unreachable();
     }
@@ -244,12 +245,13 @@ FORMULA void write_outcome(registers *file, const instruction *self, outcome mad
 }
 
 /* Tries each source's unset bits as all zeros and as all ones, and sees what changes. */
-static void follow_unset_bits(sim_wave *wave, const instruction *self,
-                              const uint64_t in[SCALAR_SOURCES], outcome actual)
+static __attribute__((noinline)) void follow_unset_bits(sim_wave *wave, const instruction *self,
+                                                        outcome actual)
 {
-    uint64_t unset[SCALAR_SOURCES], any = 0;
+    uint64_t in[SCALAR_SOURCES], unset[SCALAR_SOURCES], any = 0;
     bool one_is_wholly_unset = false;
     for (int i = 0; i < SCALAR_SOURCES; i++) {
+        in[i] = read_scalar(&wave->value, self->from[i]);
         any |= unset[i] = lki_unset_scalar(wave, self->from[i]);
         one_is_wholly_unset |= (uint32_t)unset[i] == UINT32_MAX;
     }
@@ -258,7 +260,7 @@ static void follow_unset_bits(sim_wave *wave, const instruction *self,
         uint64_t tried[SCALAR_SOURCES];
         for (int i = 0; i < SCALAR_SOURCES; i++)
             tried[i] = corner >> i & 1 ? in[i] | unset[i] : in[i] & ~unset[i];
-        outcome other = evaluate(self, tried);
+        outcome other = evaluate(self->code, self, tried);
         changes.result |= other.result ^ actual.result;
         changes.scc |= other.scc ^ actual.scc;
     }
@@ -273,16 +275,26 @@ static void follow_unset_bits(sim_wave *wave, const instruction *self,
     write_outcome(&wave->check->unset, self, changes);
 }
 
-static void run_scalar(sim_wave *wave, const instruction *self)
+FORMULA void run_scalar(uint32_t function, sim_wave *wave, const instruction *self)
 {
     const uint64_t in[SCALAR_SOURCES] = {read_scalar(&wave->value, self->from[0]),
                                          read_scalar(&wave->value, self->from[1]),
                                          read_scalar(&wave->value, self->from[2])};
-    outcome made = evaluate(self, in);
+    outcome made = evaluate(function, self, in);
     if (wave->check)
-        follow_unset_bits(wave, self, in, made);
+        follow_unset_bits(wave, self, made);
     write_outcome(&wave->value, self, made);
 }
+
+/* Each function has a copy of its own, which reads only the sources that it uses. */
+#define DEFINE_RUN(name, ...)                                       \
+    static void run_##name(sim_wave *wave, const instruction *self) \
+    {                                                               \
+        run_scalar(s_##name, wave, self);                           \
+    }
+EACH_SCALAR_FUNCTION(DEFINE_RUN)
+#define RUN(name, ...) run_##name,
+static instruction_function *const runs[] = {EACH_SCALAR_FUNCTION(RUN)};
 
 static operand take_source(decoder *self, char type, int width)
 {
@@ -329,7 +341,7 @@ bool lki_decode_scalar(decoder *self)
         return false;
     instruction *made = self->made;
     char target = row->signature[0];
-    made->run = run_scalar;
+    made->run = runs[row->function];
     made->code = row->function;
     made->traits = IS_SALU;
     made->to[0] = target == '-' ? registers_at(SCALAR, DISCARD, 1)

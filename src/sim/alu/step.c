@@ -30,10 +30,15 @@ static __attribute__((noinline)) void run_flushing(const step *self, pair *resul
 
 STEP_PART void run_step(sim_wave *wave, const step *self, uint64_t enabled, int lanes)
 {
-    static const pair zeros;
     pair room[STEP_SOURCES], result;
-    const row *in[STEP_SOURCES] = {zeros.half, zeros.half, zeros.half, zeros.half};
-    for (int i = 0; i < self->sources; i++)
+    const row *in[STEP_SOURCES];
+#pragma GCC unroll 4
+    for (int i = 0; i < STEP_SOURCES; i++) {
+        uintptr_t constant = (uintptr_t)self->constants[i];
+        in[i] = (const row *)(constant | ((uintptr_t)&wave->value.v[self->from[i].number] &
+                                          -(uintptr_t)!constant));
+    }
+    LKI_EACH_LANE (i, self->scalars)
         in[i] = rows_of(&wave->value, self->from[i], &room[i], lanes);
     if (wave->check)
         lki_follow_step(wave, self, in, enabled);

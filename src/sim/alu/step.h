@@ -13,6 +13,8 @@ enum { DPP_ROW = FIRST_TEMPORARY, FIRST_FREE_ROW = FIRST_TEMPORARY + 2 };
 typedef struct step {
     lane_function *run;
     operand to, from[STEP_SOURCES];
+    const row *constants[STEP_SOURCES]; /* NULL for a source that is in registers */
+    uint8_t scalars;                    /* a bit for each source in scalar registers */
     uint8_t sources, rows, spread;
     uint8_t floats; /* a bit for each source that is f32, and FLOAT_RESULT: these may be flushed */
 } step;

@@ -193,7 +193,7 @@ static operand read_source(lowering *self, int index, int pass)
     if (type == 'm')
         value = as_mask(value);
     if (self->row.form & PACKED && !is_narrow(type)) {
-        value.number += is_high;
+        value.number += is_register(value) && is_high;
         value.value >>= 32 * is_high;
         value.count = 1;
     } else if (is_high && !is_narrow(type)) {

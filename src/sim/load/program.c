@@ -239,6 +239,7 @@ void lki_free_program(sim_program *program)
             free((void *)program->instructions[i].text);
     free(program->instructions);
     free(program->steps);
+    lki_map_clear(&program->constants, true);
     *program = (sim_program){0};
 }
 

@@ -2,6 +2,7 @@
 #ifndef SIM_LOAD_PROGRAM_H
 #define SIM_LOAD_PROGRAM_H
 
+#include "emu/map.h"
 #include "sim/instruction.h"
 #include "sim/load/code_object.h"
 
@@ -15,6 +16,7 @@ typedef struct sim_program {
     size_t count, capacity;
     struct step *steps;
     size_t step_count, step_capacity;
+    lki_map constants; /* the rows that steps read for them, by value */
     int vgprs, agprs;
     bool has_atomics;
 } sim_program;

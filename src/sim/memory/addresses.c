@@ -1,3 +1,5 @@
+#include "sim/alu/arithmetic.h"
+#include "sim/alu/step.h"
 #include "sim/check/check.h"
 #include "sim/memory/access.h"
 
@@ -53,8 +55,14 @@ void lki_require_global(sim_wave *wave, const char *address, size_t bytes, bool 
     block->spans[block->next_span++ % KNOWN_SPANS] = found;
 }
 
-static void require_global_lanes(sim_wave *wave, const lane_places *places, bool writes)
+static bool writes_memory(const instruction *self)
 {
+    return self->memory.action == STORE || self->memory.action == ATOMIC;
+}
+
+static void require_global_lanes(sim_wave *wave, const lane_places *places)
+{
+    bool writes = writes_memory(wave->current);
     uintptr_t least = UINTPTR_MAX, most = 0;
     LKI_EACH_LANE (lane, global_lanes(places)) {
         uintptr_t address = (uintptr_t)places->at[lane];
@@ -108,12 +116,65 @@ static const uint32_t *lane_offsets(const sim_wave *wave, const instruction *sel
                                                            : zeros;
 }
 
+/* The least and the greatest of the active lanes' offsets. */
+typedef struct extent {
+    uint32_t least, most;
+} extent;
+
+STEP_PART extent add_offsets(lane_places *places, uint64_t base, const uint32_t *offsets,
+                             uint32_t more, int lanes)
+{
+    row active;
+    extent found = {UINT32_MAX, 0};
+    expand_mask(active, places->lanes, lanes);
+    for (int first = 0; first < lanes; first += 32) {
+        LKI_INDEPENDENT_ITERATIONS
+        for (int i = 0; i < 32; i++) {
+            uint32_t offset = offsets[first + i] + more;
+            found.least = least_unsigned(found.least, offset | ~active[first + i]);
+            found.most = most_unsigned(found.most, offset & active[first + i]);
+            places->at[first + i] = (char *)(uintptr_t)(base + offset);
+        }
+    }
+    return found;
+}
+
+LKI_WIDE static extent add_offsets_widely(lane_places *places, uint64_t base,
+                                          const uint32_t *offsets, uint32_t more, int lanes)
+{
+    return add_offsets(places, base, offsets, more, lanes);
+}
+
+/* Places each lane at its offset from one base. That is all there is to do for most accesses. */
+static extent place_by_offsets(const sim_wave *wave, lane_places *places, uint64_t base,
+                               const uint32_t *offsets, uint32_t more)
+{
+    return lki_host_is_wide() ? add_offsets_widely(places, base, offsets, more, wave->lanes)
+                              : add_offsets(places, base, offsets, more, wave->lanes);
+}
+
+static bool is_known_extent(const sim_wave *wave, const instruction *self, uint64_t base,
+                            extent reach)
+{
+    return reach.least <= reach.most &&
+           is_known(wave->block, base + reach.least,
+                    (size_t)reach.most - reach.least + self->memory.bytes, writes_memory(self));
+}
+
+static bool all_are_equal(const uint32_t *values, int lanes)
+{
+    return memcmp(values, values + 1, (size_t)(lanes - 1) * sizeof *values) == 0;
+}
+
 static void locate_lds(sim_wave *wave, const instruction *self, int part, lane_places *places)
 {
     const uint32_t *offsets = lane_offsets(wave, self, 0);
     uint32_t base = (uint32_t)self->memory.offsets[part], step = self->memory.adds_lane ? 4 : 0;
     base += self->memory.adds_lane ? wave->value.s[M0] & 0xFFFF : 0;
     places->in_lds = places->lanes;
+    extent reach = place_by_offsets(wave, places, (uintptr_t)wave->block->lds, offsets, base);
+    if (!step && (uint64_t)reach.most + self->memory.bytes <= wave->block->launch->shared_bytes)
+        return;
     LKI_EACH_LANE (lane, places->lanes)
         place_in_lds(wave, places, lane, base + offsets[lane] + step * (uint32_t)lane);
 }
@@ -122,6 +183,10 @@ static void locate_flat(sim_wave *wave, const instruction *self, lane_places *pl
 {
     const uint32_t *low = lane_offsets(wave, self, 0), *high = lane_offsets(wave, self, 1);
     uint64_t base = read_scalar(&wave->value, self->from[BASE]) + (uint64_t)self->memory.offsets[0];
+    uint64_t common = base + ((uint64_t)high[0] << 32);
+    if (self->memory.form != SCRATCH && all_are_equal(high, wave->lanes) &&
+        is_known_extent(wave, self, common, place_by_offsets(wave, places, common, low, 0)))
+        return;
     LKI_EACH_LANE (lane, places->lanes) {
         uint64_t address = base + ((uint64_t)high[lane] << 32 | low[lane]);
         uint32_t aperture = self->memory.form == FLAT ? high[lane] : 0;
@@ -133,6 +198,7 @@ static void locate_flat(sim_wave *wave, const instruction *self, lane_places *pl
             place_in_lds(wave, places, lane, (uint32_t)address);
         }
     }
+    require_global_lanes(wave, places);
 }
 
 /* The range check takes each dword on its own, but an atomic whole. */
@@ -178,6 +244,10 @@ static void locate_in_buffer(sim_wave *wave, const instruction *self, lane_place
                     : check != RAW                        ? (size ? INT64_MAX : 0)
                     : lki_scalar_offset_counts(arch->isa) ? (int64_t)size - (int64_t)scalar_offset
                                                           : size;
+    extent reach = place_by_offsets(wave, places, base, offsets, (uint32_t)how->offsets[0]);
+    if (check == RAW && !how->has_index && (int64_t)reach.most + how->bytes <= limit &&
+        is_known_extent(wave, self, base, reach))
+        return;
     LKI_EACH_LANE (lane, places->lanes) {
         uint32_t offset = offsets[lane] + (uint32_t)how->offsets[0];
         places->at[lane] = (char *)(uintptr_t)(base + (uint64_t)indices[lane] * stride + offset);
@@ -185,6 +255,7 @@ static void locate_in_buffer(sim_wave *wave, const instruction *self, lane_place
         if (room < places->bytes)
             cut_at(places, lane, room, how->action == ATOMIC);
     }
+    require_global_lanes(wave, places);
 }
 
 static void begin_places(const sim_wave *wave, int bytes, lane_places *places)
@@ -197,16 +268,12 @@ static void begin_places(const sim_wave *wave, int bytes, lane_places *places)
 void lki_locate(sim_wave *wave, const instruction *self, int part, lane_places *places)
 {
     begin_places(wave, self->memory.bytes, places);
-    if (self->memory.form == LDS) {
+    if (self->memory.form == LDS)
         locate_lds(wave, self, part, places);
-        return;
-    }
-    if (self->memory.form == BUFFER)
+    else if (self->memory.form == BUFFER)
         locate_in_buffer(wave, self, places);
     else
         locate_flat(wave, self, places);
-    require_global_lanes(wave, places,
-                         self->memory.action == STORE || self->memory.action == ATOMIC);
 }
 
 /* Each lane has a whole dword there, or four. */
