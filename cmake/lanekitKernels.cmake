@@ -21,6 +21,9 @@ function(_lanekit_gpu_build arch)
   set(code "")
   # Without this, LLVM joins narrow accesses into vectors at any alignment.
   set(amd_flags -O3 -Xclang -target-feature -Xclang -unaligned-access-mode)
+  if(arch STREQUAL "gfx1100") # With half registers, LLVM 22 loses some uniform 16-bit values.
+    list(APPEND amd_flags -Xclang -target-feature -Xclang -real-true16)
+  endif()
   if(NOT arg__SHIPPED) # for the reports of sim: devices; the instructions stay the same
     list(APPEND amd_flags -gdwarf-4 -gline-tables-only)
   endif()

@@ -39,7 +39,8 @@ def kernel_build(arch: str, source: Path, code: Path, *flags: str) -> list[Comma
     clang = (
         f"clang-22 --target=amdgcn-amd-amdhsa -mcpu={arch} -mcode-object-version={version} "
         "-nogpulib -ffreestanding -O3 -std=c11 -DLKI_MODULE -c "
-        "-Xclang -target-feature -Xclang -unaligned-access-mode"
+        "-Xclang -target-feature -Xclang -unaligned-access-mode "
+        "-Xclang -target-feature -Xclang -real-true16"
     )
     return [
         [*clang.split(), f"-I{ROOT}/include", f"-I{ROOT}/device", *flags, source, "-o", unlinked],

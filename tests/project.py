@@ -83,6 +83,7 @@ def compiler(name, arch="gfx942"):
             "-nogpulib",
             "-ffreestanding",
             *("-Xclang", "-target-feature", "-Xclang", "-unaligned-access-mode"),
+            *("-Xclang", "-target-feature", "-Xclang", "-real-true16"),
         ],
         "hip": [
             "clang++-22",

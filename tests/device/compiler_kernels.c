@@ -44,6 +44,18 @@ LK_KERNEL(clamped_sum, test_args, args, LK_WAVE_SIZE)
     ((int16_t *)args.out)[lk_thread_id()] = lk_reduce(LK_WAVE, clamped_add, mine);
 }
 
+/* The first element's address is the same across the wave, and its 16 bits outlive their block. */
+LK_KERNEL(load_some_halves, test_args, args, 64)
+{
+    LK_STATIC_BUFFER(uint16_t, 9) values;
+    lk_load_first(&values, lk_bind_constant((const uint16_t *)args.in, 58), 38,
+                  lk_thread_id() % 12);
+    uint32_t digits = 0;
+    LK_STATIC_FOR (i, 9)
+        digits = digits * 10 + LK_AT(values, i);
+    ((uint32_t *)args.out)[lk_thread_id()] = digits;
+}
+
 /* The compiler would join the elements' accesses into one, whatever their alignment. */
 LK_KERNEL(copy_askew, test_args, args, 64)
 {
