@@ -58,7 +58,7 @@ extern const emu_engine lki_sim_engine;
 bool lki_find_sim_image(const emu_launch *launch, code_image *found);
 void lki_name_instruction(const emu_launch *launch, const code_image *image, const void *code,
                           char *text, size_t capacity);
-void lki_report_stuck_wave(emu_block *block);
+void lki_report_stuck_wave(emu_block *common);
 void lki_empty_log(sim_launch *launch);
 
 #endif

@@ -138,10 +138,10 @@ typedef enum spread {
     X(exp_f32,        F32, WHOLE,   lki_exp2_normal(FA))                                           \
     X(log_f32,        F32, WHOLE,   log2f(flushed(FA)))                                            \
     X(sin_f32,        F32, WHOLE,   sine_of_turns(FA))                                             \
-    X(cos_f32,        F32, WHOLE,   sine_of_turns(FA - rint(FA) + 0.25))                           \
+    X(cos_f32,        F32, WHOLE,   sine_of_turns(FA - rintf(FA) + 0.25))                          \
     X(div_scale_f32,  F32, WHOLE,   (float)scaled_for_division(FA, FB, FC, F32_FORMAT))            \
     X(div_moves_f32,  B32, WHOLE,   division_moves_quotient(FB, FC, F32_FORMAT))                   \
-    X(div_fmas_f32,   F32, WHOLE,   D ? (float)(fma(FA, FB, FC) * scale_back(FC, F32_FORMAT))      \
+    X(div_fmas_f32,   F32, WHOLE,   D ? fma((double)FA, FB, FC) * scale_back(FC, F32_FORMAT)       \
                                       : fmaf(FA, FB, FC))                                          \
     X(div_fixup_f32,  F32, WHOLE,   (float)fixed_quotient(FA, FB, FC, F32_FORMAT))                 \
                                                                                                    \

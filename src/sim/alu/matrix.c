@@ -130,7 +130,7 @@ static void follow_unset_bits(sim_wave *wave, const instruction *self, matrix_ro
             if (self->from[i].kind == VECTOR) {
                 for (int r = 0; r < self->from[i].count; r++)
                     lki_choose_unset(tried[i][r], in.of[i][r], unset->v[self->from[i].number + r],
-                                     ones);
+                                     ones, wave->lanes);
                 corner.of[i] = (const row *)tried[i];
             }
         evaluate(wave, self, corner, sums[ones]);

@@ -46,7 +46,7 @@ void lki_check_instruction(sim_wave *wave, const instruction *self);
 /* waits.c */
 void lki_check_awaited(sim_wave *wave, const instruction *self);
 /* `places` may be NULL. */
-void lki_issue(sim_wave *wave, queue_kind queue, const lane_places *places);
+void lki_issue(sim_wave *wave, queue_kind kind, const lane_places *places);
 void lki_issue_access(sim_wave *wave, const lane_places *places);
 void lki_check_wait(sim_wave *wave, const uint8_t counts[QUEUES]);
 void lki_check_loads_into_lds(sim_wave *wave, const lane_places *places);
@@ -64,7 +64,8 @@ void lki_review_rows(sim_wave *wave, operand changed);
 bool lki_has_unset_rows(const sim_wave *wave, operand rows);
 void lki_clear_unset_rows(sim_wave *wave, operand rows, uint64_t lanes);
 /* Copies a row, with its unset bits all zeros or all ones. */
-void lki_choose_unset(uint32_t *to, const uint32_t *value, const uint32_t *unset, bool ones);
+void lki_choose_unset(uint32_t *to, const uint32_t *value, const uint32_t *unset, bool ones,
+                      int lanes);
 void lki_check_addresses(sim_wave *wave);
 void lki_check_branch(sim_wave *wave, uint64_t tested, uint64_t unset);
 void lki_check_exec(sim_wave *wave, const instruction *writer);

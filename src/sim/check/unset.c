@@ -36,10 +36,11 @@ void lki_clear_unset_rows(sim_wave *wave, operand rows, uint64_t lanes)
     lki_review_rows(wave, rows);
 }
 
-void lki_choose_unset(uint32_t *to, const uint32_t *value, const uint32_t *unset, bool ones)
+void lki_choose_unset(uint32_t *to, const uint32_t *value, const uint32_t *unset, bool ones,
+                      int lanes)
 {
     LKI_INDEPENDENT_ITERATIONS
-    for (int lane = 0; lane < MAX_LANES; lane++)
+    for (int lane = 0; lane < lanes; lane++)
         to[lane] = (value[lane] & ~unset[lane]) | (unset[lane] & -(uint32_t)ones);
 }
 
@@ -77,7 +78,7 @@ static void find_changes(const step *self, const row *const *in, const unset_sou
         for (int i = 0; i < STEP_SOURCES; i++) {
             bool is_unset = unset->which >> i & 1;
             for (int r = 0; is_unset && r < rows_in(self->from[i]); r++)
-                lki_choose_unset(tried[i].half[r], in[i][r], unset->of[i][r], ones >> i & 1);
+                lki_choose_unset(tried[i].half[r], in[i][r], unset->of[i][r], ones >> i & 1, lanes);
             corner[i] = is_unset ? (const row *)tried[i].half : in[i];
         }
         self->run(other.half, corner[0], corner[1], corner[2], corner[3], lanes);

@@ -96,7 +96,7 @@ static lk_status place_segments(loader *self)
             object->text_end = segment.p_vaddr + segment.p_filesz;
         }
     }
-    if (object->text_end == object->text_start)
+    if (!object->image_bytes || object->text_end == object->text_start)
         return DAMAGED("it has no code");
     char *image =
         mmap(NULL, object->image_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

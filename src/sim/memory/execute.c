@@ -44,8 +44,9 @@ static void locate_parts(sim_wave *wave, const instruction *self, lane_places pl
 {
     if (wave->check)
         lki_check_addresses(wave);
-    for (int part = 0; part < self->memory.parts; part++)
-        lki_locate(wave, self, part, &places[part]);
+    lki_locate(wave, self, 0, &places[0]);
+    if (self->memory.parts > 1)
+        lki_locate(wave, self, 1, &places[1]);
     if (wave->check)
         lki_issue_access(wave, places);
 }
