@@ -281,9 +281,11 @@ bool lki_poll(uint64_t what, const void *code)
             block->last_poll.thread = lane->thread;
             int wave_size = block->launch->arch->wave_size;
             uint64_t *polling = &block->waves[lane->thread / wave_size].polling;
-            *polling |= UINT64_C(1) << lane->thread % wave_size;
+            /* A thread that runs as a call moves to another lane when it first waits. */
+            uint64_t bit = UINT64_C(1) << lane->thread % wave_size;
+            *polling |= bit;
             lki_suspend(LKI_WAIT_YIELD, NULL);
-            *polling &= ~(UINT64_C(1) << lane->thread % wave_size);
+            *polling &= ~bit;
             return true;
         }
     memmove(history + 1, history, (EMU_POLL_HISTORY - 1) * sizeof *history);

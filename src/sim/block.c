@@ -155,7 +155,7 @@ static void run_waves(sim_block *block)
                 goes_on = false;
             }
         }
-        for (int i = 0; !ran; i++)
+        for (int i = 0; !ran && i < common->wave_count; i++)
             if (block->waves[i].state == AT_BARRIER) {
                 block->lane.thread = thread_of_lane(&block->waves[i], 0);
                 lki_sim_stop(&block->waves[i], "deadlock",

@@ -168,3 +168,14 @@ LK_KERNEL(grid_barrier, test_args, args, THREADS)
         sum += values[block * THREADS + THREADS - 1 - t];
     ((int *)args.out)[lk_block_id(LK_X) * THREADS + t] = sum;
 }
+
+/* The second maximum changes nothing, so it looks like a poll, but nobody waits for anybody. */
+LK_KERNEL(repeat_a_maximum, test_args, args, THREADS)
+{
+    lk_global_i32 largest = lk_bind_global((int *)args.out, 1);
+    if (lk_thread_id() < 2)
+        return;
+    lk_atomic_max(largest, 0, 0, LK_SCOPE_DEVICE);
+    lk_atomic_max(largest, 0, 0, LK_SCOPE_DEVICE);
+    lk_atomic_max(largest, 0, lk_thread_id(), LK_SCOPE_DEVICE);
+}

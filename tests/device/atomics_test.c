@@ -11,6 +11,7 @@ LK_DECLARE_KERNEL(locked_count);
 LK_DECLARE_KERNEL(released_to_its_block);
 LK_DECLARE_KERNEL(locked_by_each_lane);
 LK_DECLARE_KERNEL(contend_without_a_lock);
+LK_DECLARE_KERNEL(repeat_a_maximum);
 LK_DECLARE_KERNEL(flag_in_lds);
 LK_DECLARE_KERNEL(grid_barrier);
 
@@ -125,6 +126,13 @@ TEST(blocks_can_wait_for_later_ones)
               "global race (read after write)");
 }
 
+TEST(a_lane_that_has_ended_holds_nobody_back)
+{
+    int largest = 0;
+    run(&repeat_a_maximum, 1, &largest, sizeof largest, (test_args){0});
+    assert_int_equal(largest, 63);
+}
+
 TEST(some_global_float_adds_flush_subnormals)
 {
     uint32_t least[64];
@@ -142,4 +150,5 @@ TEST(some_global_float_adds_flush_subnormals)
 DEVICE_TESTS(T(every_atomic_on_every_type), T(some_global_float_adds_flush_subnormals),
              T(updates_in_every_space), T(a_lock_orders_plain_accesses),
              T(lanes_of_an_amd_wave_cannot_wait_for_each_other),
-             T(lanes_may_contend_and_spin_together), T(blocks_can_wait_for_later_ones))
+             T(lanes_may_contend_and_spin_together), T(blocks_can_wait_for_later_ones),
+             T(a_lane_that_has_ended_holds_nobody_back))
