@@ -46,7 +46,9 @@ def test_validate_is_clean(arch, options):
 @each_target
 def test_gemm(compute, arch):
     a, b = normal(300, 200), normal(200, 150, dtype=np.float64)
-    exact = a.astype(np.float16).astype(np.float64) @ b.astype(np.float16).astype(np.float64)
+    least = 2.0**-14 if arch == "gfx90a" else 0  # Its matrix cores take subnormals for zero.
+    left, right = (x.astype(np.float16).astype(np.float64) for x in (a, b))
+    exact = (left * (abs(left) >= least)) @ (right * (abs(right) >= least))
     wide = compute(
         "gemm", [a, b], "--dtype", "f16", "--out-dtype", "f32", "--device", f"emu:{arch}"
     )

@@ -48,3 +48,10 @@ LK_KERNEL(extremes, test_args, args, 4)
     out[0] = lk_min(pair[0], pair[1]);
     out[1] = lk_max(pair[0], pair[1]);
 }
+
+LK_KERNEL(quotients, test_args, args, 64)
+{
+    int at = lk_block_id(LK_X) * 64 + lk_thread_id();
+    const double *pair = (const double *)args.in + 2 * at;
+    ((double *)args.out)[at] = pair[0] / pair[1];
+}

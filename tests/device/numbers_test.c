@@ -7,6 +7,7 @@ LK_DECLARE_KERNEL(functions);
 LK_DECLARE_KERNEL(angles_and_roots);
 LK_DECLARE_KERNEL(roundings);
 LK_DECLARE_KERNEL(extremes);
+LK_DECLARE_KERNEL(quotients);
 
 enum { N = 1 << 15 };
 
@@ -102,5 +103,20 @@ TEST(negative_zero_is_the_lesser_and_nan_loses)
     assert_memory_equal(out, expected, sizeof out);
 }
 
-DEVICE_TESTS(T(sines_stay_accurate_at_large_angles), T(negative_zero_is_the_lesser_and_nan_loses),
+/* AMD's GPUs scale operands whose exponents are far apart, and must still round only once. */
+TEST(doubles_divide_exactly_over_their_whole_range)
+{
+    static double in[N][2], out[N];
+    for (int i = 0; i < 2 * N; i++)
+        in[i / 2][i % 2] = ldexp(1 + lk_random(1, i) * 0x1p-32 + lk_random(2, i) * 0x1p-64,
+                                 (int)(lk_random(3, i) % 2096) - 1074);
+    in[0][0] = -0x1.b3b8b1bp+28;
+    in[0][1] = -0x1.03eb3e4c474e5p-962;
+    run(&quotients, N / 64, out, sizeof out, (test_args){.in = on_device(in, sizeof in)});
+    for (int i = 0; i < N; i++)
+        assert_true(out[i] == in[i][0] / in[i][1]);
+}
+
+DEVICE_TESTS(T(doubles_divide_exactly_over_their_whole_range),
+             T(sines_stay_accurate_at_large_angles), T(negative_zero_is_the_lesser_and_nan_loses),
              T(functions_keep_their_stated_error), T(saturation_and_stochastic_rounding))

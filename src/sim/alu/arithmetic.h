@@ -282,6 +282,17 @@ FORMULA double scale_back(double quotient, real_format format)
     return power_of_two(fabs(quotient) >= 1 ? format.scale : -format.scale);
 }
 
+/* The sum is first rounded to odd, so that the narrowing is the only rounding that shows. */
+FORMULA double rescaled_quotient(double residual, double reciprocal, double quotient)
+{
+    int exponent;
+    long double sum = fmal(residual, reciprocal, quotient);
+    long double lost = fmal(residual, reciprocal, quotient - sum);
+    if (lost != 0 && fmodl(ldexpl(frexpl(sum, &exponent), LDBL_MANT_DIG), 2) == 0)
+        sum = nextafterl(sum, copysignl(INFINITY, lost));
+    return (double)(sum * scale_back(quotient, F64_FORMAT));
+}
+
 FORMULA double fixed_quotient(double quotient, double denominator, double numerator,
                               real_format format)
 {

@@ -164,8 +164,7 @@ typedef enum spread {
     X(sqrt_f64,       F64, WHOLE,   sqrt(XA))                                                      \
     X(div_scale_f64,  F64, WHOLE,   scaled_for_division(XA, XB, XC, F64_FORMAT))                   \
     X(div_moves_f64,  B32, WHOLE,   division_moves_quotient(XB, XC, F64_FORMAT))                   \
-    X(div_fmas_f64,   F64, WHOLE,   D ? (double)(fmal(XA, XB, XC) * scale_back(XC, F64_FORMAT))    \
-                                      : fma(XA, XB, XC))                                           \
+    X(div_fmas_f64,   F64, WHOLE,   D ? rescaled_quotient(XA, XB, XC) : fma(XA, XB, XC))           \
     X(div_fixup_f64,  F64, WHOLE,   fixed_quotient(XA, XB, XC, F64_FORMAT))                        \
                                                                                                    \
     X(i32_to_f32,     F32, WHOLE,   (float)SA)                                                     \
