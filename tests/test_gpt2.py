@@ -24,6 +24,12 @@ def test_the_tokens_and_logits_are_the_references(folder, arch):
     assert "16 of 16 tokens" in done.stdout and not done.stderr
 
 
+@pytest.mark.parametrize("arch", [arch for arch in ("gfx942", "gfx1100") if arch in TARGETS])
+def test_the_machine_code_gives_them_too(folder, arch):
+    done = run(PROGRAM, folder, f"sim:{arch}")
+    assert "16 of 16 tokens" in done.stdout and not done.stderr
+
+
 @pytest.mark.parametrize(
     ("change", "status", "message"),
     [
