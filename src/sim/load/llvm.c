@@ -105,10 +105,36 @@ void lki_close_disassembler(void *disassembler)
     llvm.DisasmDispose(disassembler);
 }
 
-size_t lki_disassemble(void *disassembler, const char *code, size_t bytes, char *text,
-                       size_t capacity)
+/* CDNA has no literal after 64 bits of instruction, and no SDWA selector 7. LLVM 22 crashes on
+ * both. */
+static bool crashes_on_cdna(uint32_t first, uint32_t second)
 {
-    return llvm.DisasmInstruction(disassembler, code, bytes, 0, text, capacity);
+    enum { VOP3 = 0x34, MUBUF = 0x38, MTBUF = 0x3A, VOPC = 0x3E, SDWA = 0xF9, LITERAL = 0xFF };
+    if (first >> 26 == MUBUF || first >> 26 == MTBUF)
+        return second >> 24 == LITERAL;
+    enum { FIRST_AFTER_COMPARES = 0x100, READFIRSTLANE = 0x142, READLANE = 0x289 };
+    uint32_t opcode = first >> 16 & 0x3FF;
+    bool writes_scalar =
+        opcode < FIRST_AFTER_COMPARES || opcode == READFIRSTLANE || opcode == READLANE;
+    if (first >> 26 == VOP3)
+        return (writes_scalar && (first & 0xFF) == LITERAL) || (second & 0x1FF) == LITERAL ||
+               (second >> 9 & 0x1FF) == LITERAL || (second >> 18 & 0x1FF) == LITERAL;
+    return first >> 31 == 0 && (first & 0x1FF) == SDWA &&
+           ((first >> 25 != VOPC && (second >> 8 & 7) == 7) || (second >> 16 & 7) == 7 ||
+            (second >> 24 & 7) == 7);
+}
+
+size_t lki_disassemble(void *disassembler, const lki_arch *arch, const char *code, size_t bytes,
+                       char *text, size_t capacity)
+{
+    /* LLVM 22 also crashes on a literal that is cut off, so it always gets padding. */
+    uint32_t words[8] = {0};
+    memcpy(words, code, bytes < sizeof words ? bytes : sizeof words);
+    if (lki_is_cdna(arch) && crashes_on_cdna(words[0], words[1]))
+        return 0;
+    size_t used =
+        llvm.DisasmInstruction(disassembler, (const char *)words, sizeof words, 0, text, capacity);
+    return used <= bytes ? used : 0;
 }
 
 typedef struct listener {

@@ -13,8 +13,8 @@ lk_status lki_load_llvm(void);
 void *lki_open_disassembler(const lki_arch *arch);
 void lki_close_disassembler(void *disassembler);
 /* Returns the instruction's bytes, or zero if they are no instruction. */
-size_t lki_disassemble(void *disassembler, const char *code, size_t bytes, char *text,
-                       size_t capacity);
+size_t lki_disassemble(void *disassembler, const lki_arch *arch, const char *code, size_t bytes,
+                       char *text, size_t capacity);
 
 /* Assembles the lines, and passes on each error with its line's index. */
 typedef void rejection_function(void *context, size_t line, const char *reason);

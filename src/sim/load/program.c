@@ -86,7 +86,8 @@ static size_t decode_at(decoder *self, void *disassembler, size_t address, size_
 {
     char text[TEXT_BYTES], words[TEXT_BYTES];
     const char *code = self->program->object->image + address;
-    size_t bytes = lki_disassemble(disassembler, code, end - address, text, sizeof text);
+    size_t bytes =
+        lki_disassemble(disassembler, self->program->arch, code, end - address, text, sizeof text);
     if (!add_instruction(self, address, bytes ? bytes : 4))
         return 0;
     *self->problem = '\0';
