@@ -75,6 +75,7 @@ UNCHECKED_CASES = [
     ("gfx942", "LLVM cannot disassemble it", "{}; .long 0xffffffff; next: s_nop 0", "", "s_branch next"),
     *(("gfx942", "LLVM cannot disassemble it", f"{{}}; .long {words}; .long 0; next: s_nop 0", "", "s_branch next")
       for words in ("0xe2560756, 0xff13a41d", "0xd1ef077c, 0x3b41ff6d", "0xd043e0ff, 0x65f62669", "0x0aa120f9, 0xb145e77a")),  # LLVM crashes on these
+    ("gfx950", "LLVM cannot disassemble it", "{}; .long 0xd3ad8422, 0x96e968f3, 0; next: s_nop 0", "", "s_branch next"),
     ("gfx942", "gives it only 64 VGPRs", "v_mov_b32 v{}, 0", "64", "63"),
     ("gfx942", "memory fault", "s_xor_b32 s5, s5, {}; " + LOAD, "0x4000", "0"),
     ("gfx942", "is read-only", "global_store_dword v1, v1, s[{}]", "0:1", "4:5"),

@@ -124,13 +124,24 @@ static bool crashes_on_cdna(uint32_t first, uint32_t second)
             (second >> 24 & 7) == 7);
 }
 
+/* So does an MFMA of mixed formats, alone or after its scales, whose factor is no vector register.
+ */
+static bool crashes_on_mixed_formats(const uint32_t *words)
+{
+    enum { SCALES = 0xD3AC, MFMA_16X16 = 0xD3AD, MFMA_32X32 = 0xD3AE, BOTH_VECTORS = 0x20100 };
+    const uint32_t *mfma = words[0] >> 16 == SCALES ? words + 2 : words;
+    return (mfma[0] >> 16 == MFMA_16X16 || mfma[0] >> 16 == MFMA_32X32) &&
+           (mfma[1] & BOTH_VECTORS) != BOTH_VECTORS;
+}
+
 size_t lki_disassemble(void *disassembler, const lki_arch *arch, const char *code, size_t bytes,
                        char *text, size_t capacity)
 {
     /* LLVM 22 also crashes on a literal that is cut off, so it always gets padding. */
     uint32_t words[8] = {0};
     memcpy(words, code, bytes < sizeof words ? bytes : sizeof words);
-    if (lki_is_cdna(arch) && crashes_on_cdna(words[0], words[1]))
+    if (lki_is_cdna(arch) &&
+        (crashes_on_cdna(words[0], words[1]) || crashes_on_mixed_formats(words)))
         return 0;
     size_t used =
         llvm.DisasmInstruction(disassembler, (const char *)words, sizeof words, 0, text, capacity);
