@@ -12,6 +12,8 @@ HEADERS = [
 ]
 # What emulated kernels call in the library, and what lies behind LK_DECLARE_KERNEL.
 INTERNAL = re.compile(r"lk_emu_|lk_kernel_$|lk_kernel\.")
+# abidiff overlooks every change to a struct that it allows to grow, so their members are recorded.
+GROWING = r"lk_(?:\w+_problem|device_info|profile_line|gemm_arguments)"
 
 
 def c_names():
@@ -28,12 +30,30 @@ def c_names():
     for struct, body in re.findall(r"\| struct (lk_\w+)\n(.*?)sizeof=", layouts.stdout, re.S):
         members = re.findall(r"\|   \S.* (\w+)$", body, re.M)
         names |= {f"{struct}.{member}" for member in members if not member.startswith("lki_")}
-    names |= set(
-        re.findall(r"\bLK_GEMM_\w+", (ROOT / "include/lanekit/kernels/gemm.h").read_text())
-    )
-    settings = "".join(path.read_text() for path in ROOT.glob("include/lanekit/**/*.h"))
-    names |= set(re.findall(r"\b(?:LK_STRICT_INDICES|LK_GEMM_THREADS)\b", settings))
-    return {name for name in names if not INTERNAL.match(name)}
+    return {name for name in names | numbers(code, layouts.stdout) | settings() if is_public(name)}
+
+
+def is_public(name):
+    return not INTERNAL.match(name)
+
+
+def numbers(code, layouts):
+    """What programs and kernel objects have compiled in, and abidiff does not see."""
+    found = set()
+    for body in re.findall(r"\benum lk_\w+ \{(.*?)\}", code, re.S):
+        members = [" ".join(member.split()) for member in body.split(",") if member.strip()]
+        assert all(" = " in member for member in members), f"these need explicit values: {members}"
+        found |= set(members)
+    for struct, body in re.findall(rf"\| struct ({GROWING})\n(.*?)sizeof=", layouts, re.S):
+        places = re.findall(r"(\d+) \|   (\S.*) (\w+)$", body, re.M)
+        found |= {f"{struct}.{member}: {kind} at {offset}" for offset, kind, member in places}
+    return found
+
+
+def settings():
+    names = set(re.findall(r"\bLK_GEMM_\w+", (ROOT / "include/lanekit/kernels/gemm.h").read_text()))
+    text = "".join(path.read_text() for path in ROOT.glob("include/lanekit/**/*.h"))
+    return names | set(re.findall(r"\b(?:LK_STRICT_INDICES|LK_GEMM_THREADS)\b", text))
 
 
 def command_names():
@@ -65,6 +85,15 @@ def build_names():
     }
 
 
+def is_test_knob(name):
+    """A CMake variable that the manual does not offer. Those that were released stay recorded."""
+    return name.startswith("LANEKIT_") and name not in (ROOT / "docs/install.md").read_text()
+
+
+def promised():
+    return {name for name in present() if not is_test_knob(name)}
+
+
 def present():
     return c_names() | command_names() | build_names()
 
@@ -74,4 +103,4 @@ def recorded():
 
 
 if __name__ == "__main__":
-    RECORD.write_text("".join(f"{name}\n" for name in sorted(recorded() | present())))
+    RECORD.write_text("".join(f"{name}\n" for name in sorted(recorded() | promised())))

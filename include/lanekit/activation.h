@@ -5,13 +5,13 @@
 #include <lanekit/math.h>
 
 typedef enum lk_activation {
-    LK_ACTIVATION_NONE,
-    LK_ACTIVATION_RELU,
-    LK_ACTIVATION_GELU,      /* with erf */
-    LK_ACTIVATION_GELU_TANH, /* the approximation that GPT-2 uses */
-    LK_ACTIVATION_SILU,
-    LK_ACTIVATION_SIGMOID,
-    LK_ACTIVATION_TANH,
+    LK_ACTIVATION_NONE = 0,
+    LK_ACTIVATION_RELU = 1,
+    LK_ACTIVATION_GELU = 2,      /* with erf */
+    LK_ACTIVATION_GELU_TANH = 3, /* the approximation that GPT-2 uses */
+    LK_ACTIVATION_SILU = 4,
+    LK_ACTIVATION_SIGMOID = 5,
+    LK_ACTIVATION_TANH = 6,
 } lk_activation;
 
 LK_HOST_DEVICE float lk_relu(float x)

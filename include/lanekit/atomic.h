@@ -33,10 +33,10 @@ LK_DEVICE void lk_fence(lk_scope scope)
 }
 
 typedef enum lk_update_op {
-    LK_UPDATE_SET,
-    LK_UPDATE_ADD,
-    LK_UPDATE_ATOMIC_ADD, /* element by element, at device scope */
-    LK_UPDATE_ATOMIC_MAX,
+    LK_UPDATE_SET = 0,
+    LK_UPDATE_ADD = 1,
+    LK_UPDATE_ATOMIC_ADD = 2, /* element by element, at device scope */
+    LK_UPDATE_ATOMIC_MAX = 3,
 } lk_update_op;
 
 /* Like lk_store, with a constant lk_update_op. */

@@ -36,7 +36,7 @@
 /* The same for the lanes of one wave. It costs no instruction on AMD. */
 #define lk_wave_barrier() lki_wave_barrier(LKI_SITE)
 
-typedef enum lk_axis { LK_X, LK_Y, LK_Z } lk_axis;
+typedef enum lk_axis { LK_X = 0, LK_Y = 1, LK_Z = 2 } lk_axis;
 
 LK_DEVICE int lk_thread_id(void)
 {

@@ -46,7 +46,7 @@ LK_API lk_status lk_rmsnorm(lk_stream *stream, lk_type type, void *out, const vo
 LK_API lk_status lk_activate_each(lk_stream *stream, lk_activation activation, lk_type type,
                                   void *out, const void *in, int64_t count);
 
-typedef enum lk_combination { LK_COMBINE_ADD, LK_COMBINE_MULTIPLY } lk_combination;
+typedef enum lk_combination { LK_COMBINE_ADD = 0, LK_COMBINE_MULTIPLY = 1 } lk_combination;
 
 #define LK_MAX_BROADCAST_RANK 32
 
@@ -57,10 +57,10 @@ LK_API lk_status lk_combine(lk_stream *stream, lk_combination combination, lk_ac
                             const int64_t *a_sizes, const int64_t *b_sizes);
 
 typedef enum lk_reduction {
-    LK_REDUCE_SUM,
-    LK_REDUCE_MAX,
-    LK_REDUCE_MIN,
-    LK_REDUCE_ARGMAX
+    LK_REDUCE_SUM = 0,
+    LK_REDUCE_MAX = 1,
+    LK_REDUCE_MIN = 2,
+    LK_REDUCE_ARGMAX = 3
 } lk_reduction;
 
 /* One result per row of f32, f16 or bf16: of that type, or an int64_t for LK_REDUCE_ARGMAX. As in

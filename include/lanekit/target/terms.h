@@ -7,31 +7,31 @@
 
 /* What an access to global memory is for. Each target picks its own cache bits. */
 typedef enum lk_cache {
-    LK_CACHE_DEFAULT,
-    LK_CACHE_STREAMING, /* touched once: do not keep it */
-    LK_CACHE_DEVICE,    /* shared with other blocks while the kernel runs */
-    LK_CACHE_SYSTEM,    /* shared with the host or other devices while the kernel runs */
+    LK_CACHE_DEFAULT = 0,
+    LK_CACHE_STREAMING = 1, /* touched once: do not keep it */
+    LK_CACHE_DEVICE = 2,    /* shared with other blocks while the kernel runs */
+    LK_CACHE_SYSTEM = 3,    /* shared with the host or other devices while the kernel runs */
 } lk_cache;
 
 /* Which threads an atomic is atomic to, and a fence orders memory for. */
-typedef enum lk_scope { LK_SCOPE_BLOCK, LK_SCOPE_DEVICE, LK_SCOPE_SYSTEM } lk_scope;
+typedef enum lk_scope { LK_SCOPE_BLOCK = 0, LK_SCOPE_DEVICE = 1, LK_SCOPE_SYSTEM = 2 } lk_scope;
 
 typedef enum lki_atomic_op {
-    LKI_ATOMIC_LOAD,
-    LKI_ATOMIC_STORE,
-    LKI_ATOMIC_EXCHANGE,
-    LKI_ATOMIC_CAS,
-    LKI_ATOMIC_ADD,
-    LKI_ATOMIC_MIN,
-    LKI_ATOMIC_MAX,
-    LKI_ATOMIC_ADD_UNSAFE,
+    LKI_ATOMIC_LOAD = 0,
+    LKI_ATOMIC_STORE = 1,
+    LKI_ATOMIC_EXCHANGE = 2,
+    LKI_ATOMIC_CAS = 3,
+    LKI_ATOMIC_ADD = 4,
+    LKI_ATOMIC_MIN = 5,
+    LKI_ATOMIC_MAX = 6,
+    LKI_ATOMIC_ADD_UNSAFE = 7,
     /* Only machine code has these. */
-    LKI_ATOMIC_SUBTRACT,
-    LKI_ATOMIC_AND,
-    LKI_ATOMIC_OR,
-    LKI_ATOMIC_XOR,
-    LKI_ATOMIC_INCREMENT,
-    LKI_ATOMIC_DECREMENT,
+    LKI_ATOMIC_SUBTRACT = 8,
+    LKI_ATOMIC_AND = 9,
+    LKI_ATOMIC_OR = 10,
+    LKI_ATOMIC_XOR = 11,
+    LKI_ATOMIC_INCREMENT = 12,
+    LKI_ATOMIC_DECREMENT = 13,
 } lki_atomic_op;
 
 /* One relaxed atomic. Values travel as bits, in the low bytes. */

@@ -8,18 +8,18 @@ LKI_BEGIN_C
 
 /* What a lane waits for. From LKI_WAIT_WAVE_BARRIER on, it is an instruction of its wave. */
 typedef enum lki_wait {
-    LKI_WAIT_EXIT,
-    LKI_WAIT_YIELD,
-    LKI_WAIT_BARRIER,
-    LKI_WAIT_WAVE_BARRIER,
-    LKI_WAIT_BALLOT,
-    LKI_WAIT_READ_FIRST_LANE,
-    LKI_WAIT_READ_LANE,
-    LKI_WAIT_BPERMUTE,
-    LKI_WAIT_DPP,
-    LKI_WAIT_PERMLANEX16,
-    LKI_WAIT_SHFL,
-    LKI_WAIT_MATRIX,
+    LKI_WAIT_EXIT = 0,
+    LKI_WAIT_YIELD = 1,
+    LKI_WAIT_BARRIER = 2,
+    LKI_WAIT_WAVE_BARRIER = 3,
+    LKI_WAIT_BALLOT = 4,
+    LKI_WAIT_READ_FIRST_LANE = 5,
+    LKI_WAIT_READ_LANE = 6,
+    LKI_WAIT_BPERMUTE = 7,
+    LKI_WAIT_DPP = 8,
+    LKI_WAIT_PERMLANEX16 = 9,
+    LKI_WAIT_SHFL = 10,
+    LKI_WAIT_MATRIX = 11,
 } lki_wait;
 
 /* An operation is an lki_wait with its instruction's immediate operand above it. */
