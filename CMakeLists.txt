@@ -14,6 +14,7 @@ endif()
 include(cmake/lanekitKernels.cmake)
 _lanekit_set_up(${PROJECT_SOURCE_DIR}/include)
 include(cmake/ownCode.cmake)
+include(cmake/operations.cmake)
 find_package(Threads REQUIRED)
 
 # `lanekit` is the kind that BUILD_SHARED_LIBS asks for. The shared library holds the static one.
@@ -24,8 +25,8 @@ else()
   set(lanekit_static lanekit)
   set(lanekit_shared lanekit_shared)
 endif()
-file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/runtime/*.c src/emu/*.c src/sim/*.c src/ops/*.c)
-add_library(${lanekit_static} STATIC ${library_sources})
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/runtime/*.c src/emu/*.c src/sim/*.c)
+add_library(${lanekit_static} STATIC ${library_sources} ${operation_sources})
 target_include_directories(${lanekit_static} PRIVATE device)
 file(CONFIGURE OUTPUT shared.c CONTENT "#include <lanekit/status.h>\n")
 add_library(${lanekit_shared} SHARED ${PROJECT_BINARY_DIR}/shared.c)
@@ -42,26 +43,25 @@ endforeach()
 # The products of matrix instructions are exact, so fusing them changes no result.
 set_source_files_properties(src/emu/models/matrix.c src/sim/alu/matrix.c PROPERTIES COMPILE_OPTIONS "-O2;-ffp-contract=fast")
 # These loops over lanes are vectorised only if arithmetic has no side effects.
-set_source_files_properties(src/emu/models/dot2.c src/sim/alu/lane_functions.c src/sim/alu/step.c
+set_source_files_properties(src/emu/models/dot2.c src/emu/models/dot_matrix.c src/sim/alu/lane_functions.c src/sim/alu/step.c
   src/sim/alu/scalar.c src/sim/memory/addresses.c
   PROPERTIES COMPILE_OPTIONS "-O2;-g1;-ffp-contract=off;-fno-math-errno;-fno-trapping-math")
 # lanekit.gdb reads the running lane through this file's types, in any kind of build.
 set_source_files_properties(src/emu/scheduler.c PROPERTIES COMPILE_OPTIONS -g)
 include(cmake/backends.cmake)
 
-file(GLOB instances CONFIGURE_DEPENDS device/instances/*.c)
-lanekit_add_own_kernels(${lanekit_static} ${instances} SHIPPED _PREFIX lki_kernel_)
+lanekit_add_operation_kernels(${lanekit_static} "${library_kernels}" "${left_out}" _PREFIX lki_kernel_)
 
 file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS src/cli/*.c)
-add_executable(lanekit_command ${command_sources})
+add_executable(lanekit_command ${command_sources} ${operation_commands} src/runtime/arch.c)
 lanekit_compile_as_source(lanekit_command)
 target_include_directories(lanekit_command PRIVATE device)
 target_link_libraries(lanekit_command PRIVATE lanekit)
-file(GLOB demonstrations CONFIGURE_DEPENDS device/demonstrations/*.c)
-lanekit_add_own_kernels(lanekit_command ${demonstrations} SHIPPED)
+lanekit_add_operation_kernels(lanekit_command "${command_kernels}" "${left_out_of_command}")
 set(command_kernels ${kernel_objects})
-get_property(built_targets GLOBAL PROPERTY _lanekit_targets)
-list(JOIN built_targets " " built_targets_text)
+get_property(builds GLOBAL PROPERTY _lanekit_targets)
+_lanekit_chips_of(${builds})
+list(JOIN chips " " built_targets_text)
 set_source_files_properties(src/cli/devices.c PROPERTIES COMPILE_DEFINITIONS "BUILT_TARGETS=\"${built_targets_text}\"")
 set_target_properties(lanekit_command PROPERTIES OUTPUT_NAME lanekit)
 include(cmake/bench.cmake)

@@ -8,7 +8,7 @@ function(lanekit_add_backend name header_directory)
   target_include_directories(lanekit_${name} SYSTEM PRIVATE ${header_directory})
   target_compile_definitions(lanekit_${name} PRIVATE ${ARGN})
   target_sources(${lanekit_static} PRIVATE $<TARGET_OBJECTS:lanekit_${name}>)
-  set_property(SOURCE src/runtime/device.c APPEND PROPERTY COMPILE_DEFINITIONS LKI_WITH_${upper})
+  set_property(SOURCE src/runtime/backends.c APPEND PROPERTY COMPILE_DEFINITIONS LKI_WITH_${upper})
 endfunction()
 
 find_path(LANEKIT_HIP_INCLUDE hip/hip_runtime_api.h HINTS ENV ROCM_PATH /opt/rocm PATH_SUFFIXES include

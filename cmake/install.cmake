@@ -24,7 +24,8 @@ configure_package_config_file(cmake/lanekitConfig.cmake.in lanekitConfig.cmake
   INSTALL_DESTINATION ${package_directory} PATH_VARS CMAKE_INSTALL_INCLUDEDIR)
 write_basic_package_version_file(lanekitConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/lanekitConfig.cmake ${PROJECT_BINARY_DIR}/lanekitConfigVersion.cmake
-              cmake/lanekitKernels.cmake cmake/lanekitToolchains.cmake cmake/hooks.txt
+              cmake/lanekitKernels.cmake cmake/lanekitToolchains.cmake cmake/lanekitTargets.cmake
+              cmake/lanekitImages.cmake cmake/describe.cmake cmake/hooks.txt
         DESTINATION ${package_directory})
 
 # Its paths start from the file itself, so that the install can move.

@@ -1,7 +1,6 @@
 # How lanekit's own host code and kernels are compiled.
 
 set(LANEKIT_KERNELS_FROM "" CACHE PATH "A finished build of the same source and targets, whose kernels to reuse")
-set(LANEKIT_SKIP_KERNELS "" CACHE STRING "For tests: a regular expression of shipped kernels to build for no target")
 
 set(lanekit_warnings -Wall -Wextra)
 if(LANEKIT_WERROR)
@@ -46,9 +45,6 @@ function(lanekit_add_own_kernels target)
     set(shipped "")
     if(arg_SHIPPED)
       set(shipped _SHIPPED _CLANG ${lanekit_host_clang})
-    endif()
-    if(arg_SHIPPED AND LANEKIT_SKIP_KERNELS)
-      list(APPEND shipped _SKIP ${LANEKIT_SKIP_KERNELS})
     endif()
     lanekit_add_kernels(${target} ${arg_UNPARSED_ARGUMENTS} ${shipped} OPTIONS ${lanekit_warnings})
     get_target_property(objects ${target} SOURCES)

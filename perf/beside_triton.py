@@ -36,7 +36,7 @@ def entry_of(name: str, code: Path, seconds: float, launch_lds: int = 0) -> Entr
 
 
 def measure_ours(folder: Path) -> Entry:
-    code, source = folder / "ours.hsaco", ROOT / f"device/instances/{INSTANCE}.c"
+    code, source = folder / "ours.hsaco", ROOT / f"device/gemm/{INSTANCE}.c"
     return entry_of("lanekit", code, cpu_seconds(*kernel_build("gfx942", source, code)))
 
 

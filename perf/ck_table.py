@@ -11,7 +11,7 @@ from lanekit_perf.isa.kernel import Kernel
 from lanekit_perf.tables import text_table
 
 ROUNDS = 7
-GEMM = ROOT / "device/instances/gemm_f16_256x128x32.c"
+GEMM = ROOT / "device/gemm/gemm_f16_256x128x32.c"
 SOURCES = {
     "empty.hip": "#include <hip/hip_runtime.h>\n__global__ void empty() {}\n",
     "bare.c": "__attribute__((amdgpu_kernel)) void empty(int args) {}\n",
@@ -50,7 +50,7 @@ def compile_times(folder: Path) -> dict[str, float]:
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         (gemm,) = kernels_of(GEMM, Path(name))
-        softmaxes = sorted((ROOT / "device/instances").glob("softmax_*.c"))
+        softmaxes = sorted((ROOT / "device/softmax").glob("softmax_*.c"))
         barriers = max(k.barriers for source in softmaxes for k in kernels_of(source, Path(name)))
         times = compile_times(Path(name))
     if "32x32x8" not in gemm.matrix_instruction:

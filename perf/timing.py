@@ -6,6 +6,8 @@ import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from lanekit_perf.targets import TARGETS
+
 Command = Sequence[str | Path]
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -35,9 +37,10 @@ def cpu_seconds(*steps: Command, runs: int = 5) -> float:
 
 def kernel_build(arch: str, source: Path, code: Path, *flags: str) -> list[Command]:
     """The steps from a kernel file to its code object, as lanekit_add_kernels takes them."""
-    version, unlinked = 4 if arch == "gfx90a" else 5, code.with_suffix(".gpu")
+    target, unlinked = TARGETS[arch], code.with_suffix(".gpu")
     clang = (
-        f"clang-22 --target=amdgcn-amd-amdhsa -mcpu={arch} -mcode-object-version={version} "
+        f"clang-22 --target=amdgcn-amd-amdhsa -mcpu={target.build} "
+        f"-mcode-object-version={target.code_object_version} "
         "-nogpulib -ffreestanding -O3 -std=c11 -DLKI_MODULE -c "
         "-Xclang -target-feature -Xclang -unaligned-access-mode "
         "-Xclang -target-feature -Xclang -real-true16"

@@ -85,9 +85,11 @@ machine_targets() {
     nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | sed 's/^/sm_/; s/\.//'
 }
 
-# The architectures that lanekit knows among those in standard input, joined by commas.
+# The architectures that lanekit knows among the words of standard input, joined by commas.
 known_targets() {
-    grep -oiE 'gfx(90a|942|950|1100|1201)|sm_90' | tr '[:upper:]' '[:lower:]' | sort -u | paste -sd,
+    tr '[:upper:]' '[:lower:]' | grep -oE '[a-z0-9_]+(-[0-9])?(-generic)?' | grep -xFf <(
+        sed -nE 's/^ +X\((\w+),.*/\1/p; s/^#define LKI_BUILD_[^"]*"([^"]*)".*/\1/p' "$root/include/lanekit/target/targets.h"
+    ) | sort -u | paste -sd,
 }
 
 cached() {

@@ -16,9 +16,17 @@ function(lanekit_skip name reason)
   lanekit_test(${name} sh -c "exit 77")
 endfunction()
 
-# From here on the C compiler emulates gfx942 and sm_90, and clang the rest: both are tested, sooner.
-foreach(arch gfx90a gfx950 gfx1100 gfx1201)
-  set_property(GLOBAL PROPERTY _lanekit_clang_for_${arch} ${lanekit_host_clang})
+# The tests take the first chip of each build.
+set(built_targets "")
+foreach(build IN LISTS builds)
+  _lanekit_chips_of(${build})
+  list(GET chips 0 chip)
+  list(APPEND built_targets ${chip})
+  # From here on the C compiler emulates gfx942 and sm_90, and clang the rest: both are tested, sooner.
+  get_property(emulated GLOBAL PROPERTY _lanekit_${build}_emulated)
+  if(NOT build MATCHES "^(gfx942|sm_90)$")
+    set_property(GLOBAL PROPERTY _lanekit_clang_for_${emulated} ${lanekit_host_clang})
+  endif()
 endforeach()
 
 add_subdirectory(../examples/bugs bugs)
@@ -37,7 +45,7 @@ add_subdirectory(sim)
 
 find_library(CMOCKA_LIBRARY cmocka)
 if(CMOCKA_LIBRARY)
-  add_library(harness STATIC device/harness.c)
+  add_library(harness STATIC device/harness.c ../src/runtime/arch.c)
   lanekit_compile_as_source(harness)
   target_link_libraries(harness PUBLIC lanekit ${CMOCKA_LIBRARY} Threads::Threads)
 
@@ -86,9 +94,13 @@ if(EXISTS "${LANEKIT_PYTHON}")
     lanekit_test(${name} ${CMAKE_COMMAND} -E env LANEKIT_BUILD_DIR=${PROJECT_BINARY_DIR}
                  ${LANEKIT_PYTHON} -m pytest ${source})
     set_tests_properties(${name} PROPERTIES COST 10)
-    if(name MATCHES "^test_(install|other_hosts|hip_app|unit_test_example|machine_code|compile_errors|gpu_check|printing|vendors|barriers|readme|random_kernels)$")
+    if(name MATCHES "^test_(install|other_hosts|hip_app|unit_test_example|machine_code|compile_errors|gpu_check|printing|vendors|barriers|readme|random_kernels|release|images|operation_choice|structure)$")
       # These test compilers, or builds of their own, so scripts/sanitize leaves them out.
       set_tests_properties(${name} PROPERTIES LABELS toolchain COST 100)
+    endif()
+    if(name MATCHES "^test_(other_hosts|hip_app|gpu_check|vendors|peers|barriers|readme)$")
+      # These build lanekit again, or with other compilers, so they wait for scripts/test --all.
+      set_property(TEST ${name} APPEND PROPERTY LABELS slow)
     endif()
   endforeach()
 else()

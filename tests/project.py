@@ -8,11 +8,19 @@ from pathlib import Path
 
 import pytest
 
+from lanekit_perf import targets
+
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("LANEKIT_BUILD_DIR", ROOT / "build"))
-AMD = ["gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1201"]
-ALL = [*AMD, "sm_90"]
-INSTANCES = sorted((ROOT / "device/instances").glob("*.c"))
+# The first chip of each build stands for it.
+ALL = targets.FIRST_CHIPS
+AMD = [arch for arch in ALL if targets.TARGETS[arch].is_amd]
+# A demonstration has no host code in the library.
+INSTANCES = sorted(
+    path
+    for path in ROOT.glob("device/*/*.c")
+    if (ROOT / f"src/ops/{path.parent.name}/{path.parent.name}.c").exists()
+)
 
 
 def cached(name):
@@ -22,7 +30,30 @@ def cached(name):
 
 # A build under a sanitizer takes its kernels, and so their code objects, from another.
 KERNEL_BUILD = Path(cached("LANEKIT_KERNELS_FROM") or BUILD)
-TARGETS = [arch for arch in ALL if re.search(f"all|{arch}", cached("LANEKIT_TARGETS"), re.I)] or ALL
+
+
+def build_of(arch):
+    return targets.TARGETS[arch].build
+
+
+def family_of(arch):
+    return targets.TARGETS[arch].family
+
+
+def like(arch):
+    """The first chip of its family, under which the tests' tables list what they expect."""
+    return next(other for other in ALL if family_of(other) == family_of(arch))
+
+
+def listed_in(variable):
+    names = re.findall(r"[\w-]+", cached(variable).lower())
+    builds = {build_of(name) if name in targets.TARGETS else name for name in names}
+    return [arch for arch in ALL if builds & {"all", build_of(arch)}]
+
+
+TARGETS = listed_in("LANEKIT_TARGETS") or ALL
+# These have only the first instance of each operation.
+SAMPLED = [arch for arch in listed_in("LKI_SAMPLE_TARGETS") if arch not in TARGETS]
 each_target = pytest.mark.parametrize("arch", TARGETS)
 
 
@@ -79,7 +110,7 @@ def compiler(name, arch="gfx942"):
             "clang-22",
             "-std=c11",
             "--target=amdgcn-amd-amdhsa",
-            f"-mcpu={arch}",
+            f"-mcpu={build_of(arch)}",
             "-nogpulib",
             "-ffreestanding",
             *("-Xclang", "-target-feature", "-Xclang", "-unaligned-access-mode"),
@@ -103,7 +134,12 @@ def compiler(name, arch="gfx942"):
             "--offload-arch=gfx90a",
             "-Qunused-arguments",
         ],
-        "gcc": ["gcc", "-std=c11", f"-DLKI_EMULATE={arch}", "-DLK_STRICT_INDICES"],
+        "gcc": [
+            "gcc",
+            "-std=c11",
+            f"-DLKI_EMULATE={targets.TARGETS[arch].build_symbol}",
+            "-DLK_STRICT_INDICES",
+        ],
     }[name]
     return [tool(program), *flags, "-O3", "-S", "-Werror=incompatible-pointer-types", *include]
 

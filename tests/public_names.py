@@ -1,7 +1,10 @@
 """The names that programs may rely on. Run it to add new ones to public_names.txt."""
 
 import re
+import sys
 from pathlib import Path
+
+sys.path.append(str(Path(__file__).parent.parent / "python"))
 
 from project import ROOT, lanekit, run, tool
 
@@ -57,15 +60,15 @@ def settings():
 
 
 def command_names():
-    table = (ROOT / "src/cli/options.c").read_text()
+    table = "".join(path.read_text() for path in ROOT.glob("src/**/*.c"))
     text = lanekit("--help").stdout
     commands = re.findall(r"^(?:usage:)? +lanekit ([a-z-]+)", text, re.M)
     operations = re.findall(r"^  ([a-z][a-z0-9-]+) [A-Z]", text, re.M)
     return {
-        *re.findall(r'\{"(--[a-z-]+)"', table),
+        *re.findall(r'\.name = "(--[a-z-]+)"', table),
         *(f"lanekit {name}" for name in commands),
         *(f"lanekit run {name}" for name in operations),
-        *(f"--instance {path.stem}" for path in ROOT.glob("device/instances/gemm_*x*.c")),
+        *(f"--instance {path.stem}" for path in ROOT.glob("device/gemm/gemm_*x*.c")),
     }
 
 

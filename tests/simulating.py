@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from project import AMD, BUILD, TARGETS, run, tool
+from project import AMD, BUILD, TARGETS, like, run, tool
 
 SIMULATED = [arch for arch in AMD if arch in TARGETS]
 each_amd_target = pytest.mark.parametrize("arch", SIMULATED)
@@ -22,9 +22,10 @@ def assemble(source, arch, *flags):
 
 def assembly_kernel(folder, arch, body, lds=1024):
     """A kernel whose one argument's address is in s[4:5], with four times the thread's number in v1."""
-    load = "s_load_dwordx2" if is_cdna(arch) else "s_load_b64"
-    wait = "s_wait_kmcnt 0" if arch == "gfx1201" else "s_waitcnt lgkmcnt(0)"
+    load = "s_load_dwordx2" if is_cdna(arch) or like(arch) == "gfx1030" else "s_load_b64"
+    wait = "s_wait_kmcnt 0" if like(arch) == "gfx1201" else "s_waitcnt lgkmcnt(0)"
     layout = ".amdhsa_accum_offset 64" if is_cdna(arch) else ".amdhsa_wavefront_size32 1"
+    layout = "" if arch == "gfx908" else layout
     path = folder / "kernel.s"
     path.write_text(f"""
         .text

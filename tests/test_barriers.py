@@ -8,8 +8,8 @@ from project import ROOT, run
 
 BARRIER = re.compile(r"lk_(wave_|cluster_)?barrier\(\)")
 FILES = [
-    *sorted(ROOT.glob("device/*.h")),
-    *sorted(ROOT.glob("device/demonstrations/*.c")),
+    *sorted(ROOT.glob("device/*/*.h")),
+    *sorted(ROOT.glob("device/*/*.c")),
     *sorted(ROOT.glob("include/lanekit/kernels/**/*.h")),
     ROOT / "include/lanekit/reduce.h",
 ]

@@ -38,7 +38,9 @@ def test_validate_is_clean(arch, options):
     rows = done.stdout.splitlines()[2:]
     assert (
         len(rows) >= 8
-        and all(row.endswith(" ok" if arch == "sm_90" else (" ok", "needs sm_90")) for row in rows)
+        and all(
+            row.endswith(" ok" if arch == "sm_90" else (" ok", "needs clusters")) for row in rows
+        )
         and not done.stderr
     )
 
@@ -147,6 +149,7 @@ def test_shipped_tiles_have_no_bank_conflicts(arch, case):
 @each_target
 def test_profile_counts_matrix_instructions(arch):
     volume = {
+        "gfx908": 32 * 32 * 8,
         "gfx90a": 32 * 32 * 8,
         "gfx942": 32 * 32 * 8,
         "gfx950": 32 * 32 * 16,

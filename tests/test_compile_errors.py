@@ -181,7 +181,7 @@ def test_correct_code_compiles_at_every_level(tmp_path, name, level):
 @pytest.mark.parametrize("instance", ["gemm_f16_256x128x32_kn", "softmax_f16", "transpose_f32"])
 def test_shipped_kernels_compile_at_every_level(tmp_path, instance, level):
     done = run(
-        *compiler("amd"), level, ROOT / f"device/instances/{instance}.c", "-o", tmp_path / "out"
+        *compiler("amd"), level, *ROOT.glob(f"device/*/{instance}.c"), "-o", tmp_path / "out"
     )
     assert done.stderr == ""
 
@@ -189,6 +189,8 @@ def test_shipped_kernels_compile_at_every_level(tmp_path, instance, level):
 @pytest.mark.parametrize(
     ("arch", "has"),
     [
+        ("gfx908", ["float"]),
+        ("gfx1030", []),
         ("gfx90a", ["float"]),
         ("gfx942", ["float", "lk_e4m3fnuz"]),
         ("gfx950", ["float", "lk_e5m2"]),

@@ -105,7 +105,7 @@ def read_as_the_runtime_does(library, paths):
 
 
 @pytest.mark.parametrize(
-    ("version", "known"), [("5.2", AMD[:1]), ("6.3", ["gfx90a", "gfx942", "gfx1100", "gfx1201"])]
+    ("version", "known"), [("5.2", ["gfx90a"]), ("6.3", ["gfx90a", "gfx942", "gfx1100", "gfx1201"])]
 )
 def test_the_runtimes_reader_takes_the_code_objects(prefix, version, known):
     comgr = runtime(version).with_name("libamd_comgr.so.2")

@@ -5,7 +5,20 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from project import ALL, AMD, BUILD, INSTANCES, ROOT, TARGETS, compiler, kernel_file, run, tool
+from project import (
+    ALL,
+    AMD,
+    BUILD,
+    INSTANCES,
+    ROOT,
+    TARGETS,
+    build_of,
+    compiler,
+    kernel_file,
+    like,
+    run,
+    tool,
+)
 
 each_amd = pytest.mark.parametrize("arch", AMD)
 each_built_amd = pytest.mark.parametrize("arch", [arch for arch in TARGETS if arch in AMD])
@@ -21,7 +34,7 @@ def instructions(text):
 def shipped(arch, name):
     tool("clang-22")
     return instructions(
-        run(tool("llvm-objdump-22"), "-d", BUILD / f"kernels/{arch}/{name}.hsaco").stdout
+        run(tool("llvm-objdump-22"), "-d", BUILD / f"kernels/{build_of(arch)}/{name}.hsaco").stdout
     )
 
 
@@ -56,14 +69,23 @@ def multiplies(name):
 def multiplied_type(arch, name):
     """An fp8 that the target lacks is widened."""
     kind = name.split("_")[1]
-    native = {"gfx90a": "none", "gfx942": "e.m.fnuz", "gfx1100": "none"}.get(arch, "e.m.")
+    if like(arch) == "gfx1030" and kind.startswith("e4"):
+        return "f16"
+    native = {"gfx942": "e.m.fnuz", "gfx950": "e.m.", "gfx1201": "e.m."}.get(like(arch), "none")
     return "bf16" if kind[0] == "e" and not re.fullmatch(native, kind) else kind
 
 
 def matrix_instruction(arch, name):
     kind = multiplied_type(arch, name)
     fp8 = "fp8_fp8" if kind.startswith("e4") else "bf8_bf8"
+    if like(arch) == "gfx1030":
+        return {
+            "f16": "v_dot2c_f32_f16_dpp",
+            "bf16": "v_fmac_f32_dpp",
+            "i8": "v_dot4c_i32_i8_dpp",
+        }.get(kind)
     table = {
+        "gfx908": ["f32_32x32x8f16", "f32_32x32x4bf16", "f32_32x32x2f32", "i32_32x32x8i8"],
         "gfx90a": ["f32_32x32x8f16", "f32_32x32x8bf16_1k", "f32_32x32x2f32", "i32_32x32x8i8"],
         "gfx942": ["f32_32x32x8_f16", "f32_32x32x8_bf16", "f32_32x32x2_f32", "i32_32x32x16_i8"],
         "gfx950": ["f32_32x32x16_f16", "f32_32x32x16_bf16", "f32_32x32x2_f32", "i32_32x32x32_i8"],
@@ -82,12 +104,13 @@ def declared_lds(arch, name):
         return 32 * waves
     if operation in ("gemm", "conv2d") and multiplies(name):
         m, n, k = map(int, (re.search(r"\d+x\d+x\d+", name) or ["128x128x32"])[0].split("x"))
+        m = min(m, 128) if arch == "gfx908" else m
         return (m + n) * k * {"f32": 4, "f16": 2, "bf16": 2}.get(multiplied_type(arch, name), 1)
     return {"transpose": 16384 if "f32" in name else 32768, "attention": 16384}.get(operation, 0)
 
 
 def test_the_gemms_main_loop_is_short_and_pipelined():
-    source = ROOT / "device/instances/gemm_f16_256x128x32.c"
+    source = ROOT / "device/gemm/gemm_f16_256x128x32.c"
     text = assembly(source, "gfx942")
     loop = instructions(
         re.search(r"^(\.LBB\w+):.*Loop Header[\s\S]*?branch\w* \1\n", text, re.M)[0]
@@ -103,7 +126,9 @@ def test_the_gemms_main_loop_is_short_and_pipelined():
 @pytest.mark.parametrize("name", [path.stem for path in INSTANCES])
 def test_shipped_amd_kernels(arch, name):
     code = shipped(arch, name)
-    notes = run(tool("llvm-readelf-22"), "--notes", BUILD / f"kernels/{arch}/{name}.hsaco").stdout
+    notes = run(
+        tool("llvm-readelf-22"), "--notes", BUILD / f"kernels/{build_of(arch)}/{name}.hsaco"
+    ).stdout
     assert re.search(r"\.private_segment_fixed_size: 0\n", notes) and "hidden_" not in notes
     assert not matching("^(scratch|flat)_|^s_swappc", code)
     # A descriptor in vector registers shows as a loop that compares it across the lanes.
@@ -117,7 +142,7 @@ def test_shipped_amd_kernels(arch, name):
     if multiplies(name) or operation == "transpose":
         assert matching("^ds_(read|load)_b128", code) and matching("^ds_(write|store)_b128", code)
     if multiplies(name):
-        used = {line.split()[0] for line in matching("^v_(mfma|wmma)", code)}
+        used = {line.split()[0] for line in matching("^v_(mfma|wmma)|row_share", code)}
         assert used == {matrix_instruction(arch, name)} - {None}
     if operation in ("softmax", "normalize"):
         assert len(matching("^s_barrier(_wait.*)?$", code)) == 2 and matching("_dpp ", code)

@@ -13,6 +13,7 @@ LOAD = "global_load_dword v2, v1, s[4:5]"
 STORE = "global_store_dword v1, v2, s[4:5]"
 WAIT = "s_waitcnt vmcnt(0) lgkmcnt(0)"
 MFMA = "v_mov_b32 v4, 0; v_mov_b32 v5, 0; s_nop 1; v_mfma_f32_32x32x8f16 a[0:15], v[4:5], v[4:5], 0"
+OLD_MFMA = "s_nop 7; v_mfma_f32_32x32x2f32 a[0:15], v1, v1, 0"
 # The second wave reads what the first wrote.
 HAND_OVER = "v_xor_b32 v3, 256, v1; ds_write_b32 v1, v1; {}; s_barrier; ds_read_b32 v2, v3"
 TO_LDS = "s_mov_b32 m0, 0; s_nop 0; global_load_lds_dword v1, s[4:5]"
@@ -43,6 +44,12 @@ CASES = [
     ("gfx90a", "missing wait state", "v_mov_b32 v2, v1; s_nop {}; v_mov_b32 v3, v2 row_mirror", "0", "1"),
     ("gfx90a", "missing wait state",
      "v_mov_b32 v3, s4; s_nop 0; v_readfirstlane_b32 s4, v3; s_nop {}; " + LOAD, "3", "4"),
+    ("gfx908", "missing wait state", f"{OLD_MFMA}; s_nop 15; s_nop {{}}; v_accvgpr_read_b32 v2, a3", "0", "1"),
+    ("gfx908", "missing wait state", f"{OLD_MFMA}; s_nop {{}}; v_accvgpr_write_b32 a3, v1", "13", "14"),
+    ("gfx908", "missing wait state", "v_accvgpr_write_b32 a3, v1; s_nop {}; v_accvgpr_read_b32 v2, a3", "1", "2"),
+    ("gfx908", "missing wait state", "v_mov_b32 v2, v1; s_nop {}; v_accvgpr_write_b32 a3, v2", "0", "1"),
+    ("gfx1030", "register used before its wait",  # RDNA counts stores apart
+     f"{LOAD}; global_store_dword v1, v1, s[4:5] offset:256; s_waitcnt vmcnt({{}}); {STORE}", "1", "0"),
     ("gfx942", "missing wait state", "v_exp_f32 v2, v1; {}; v_add_f32 v2, v2, v2", "", "s_nop 0"),
     ("gfx90a", "missing wait state", f"{MFMA}; s_nop 15; s_nop {{}}; v_accvgpr_read_b32 v2, a3", "1", "2"),
     ("gfx942", "missing wait state", f"{MFMA}; s_nop {{}}; v_accvgpr_read_b32 v2, a3", "9", "10"),

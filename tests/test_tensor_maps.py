@@ -148,7 +148,8 @@ def test_ptx(name, parts):
     ("by", "arch"), [*(("amd", arch) for arch in AMD), ("hip", "gfx942"), ("hipcc", "gfx90a")]
 )
 @pytest.mark.parametrize(
-    "source", ["device/demonstrations/tensor_map_transpose_f32.c", "tests/device/boxes_kernels.c"]
+    "source",
+    ["device/tensor_map_transpose/tensor_map_transpose_f32.c", "tests/device/boxes_kernels.c"],
 )
 def test_amd_reads_a_map_in_place(by, arch, source):
     text = run(*compiler(by, arch), ROOT / source, "-o", "-").stdout

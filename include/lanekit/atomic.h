@@ -104,7 +104,7 @@ LK_DEVICE uint64_t lki_combine(lki_atomic_op op, lk_type type, int element, uint
         x = op == LKI_ATOMIC_MIN ? lk_min(x, y) : op == LKI_ATOMIC_MAX ? lk_max(x, y) : x + y;
         return lki_get_bits(&x, 8);
     }
-    uint64_t sign = type <= LK_I64 ? UINT64_C(1) << (8 * element - 1) : 0;
+    uint64_t sign = LKI_IS_SIGNED(type) ? UINT64_C(1) << (8 * element - 1) : 0;
     if (op == LKI_ATOMIC_MIN || op == LKI_ATOMIC_MAX)
         return ((a ^ sign) < (b ^ sign)) == (op == LKI_ATOMIC_MIN) ? a : b;
     return a + b;

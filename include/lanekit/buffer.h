@@ -16,7 +16,7 @@
         lki_view lki_view_of[1];                \
         LKI_TAG(T, code, space, 0, true);       \
     } name;
-#define LKI_DEFINE_BUFFERS(name, T, code)                                  \
+#define LKI_DEFINE_BUFFERS(name, T, code, ...)                             \
     LKI_DEFINE_BUFFER(lk_global_##name, T, code, LK_SPACE_GLOBAL)          \
     LKI_DEFINE_BUFFER(lk_shared_##name, T, code, LK_SPACE_SHARED)          \
     LKI_DEFINE_BUFFER(lk_constant_##name, T, code, LK_SPACE_CONSTANT)      \

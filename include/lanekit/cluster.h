@@ -1,4 +1,4 @@
-/* Clusters: neighbouring blocks that run together and reach each other's LDS. Only sm_90 has them.
+/* Clusters: neighbouring blocks that run together and reach each other's LDS. See LK_HAS_CLUSTERS.
  */
 #ifndef LANEKIT_CLUSTER_H
 #define LANEKIT_CLUSTER_H
@@ -33,7 +33,7 @@
 
 #define LKI_WITH_CLUSTERS(call)                                                      \
     __extension__({                                                                  \
-        LK_STATIC_ASSERT(LKI_HAS_CLUSTERS,                                           \
+        LK_STATIC_ASSERT(LK_HAS_CLUSTERS,                                            \
                          "this AMD target has no clusters: its blocks cannot reach " \
                          "each other's LDS. Put LK_ONLY_FOR(sm_90); in the file");   \
         call;                                                                        \

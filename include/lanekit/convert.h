@@ -60,10 +60,6 @@ LK_HOST_DEVICE int lk_i4x2_get(lk_i4x2 pair, int which)
 
 enum { LKI_NEAREST, LKI_SATURATING, LKI_STOCHASTIC };
 
-#define LKI_IS_SMALL_FLOAT(type) ((type) >= LK_F16 && (type) <= LK_E5M2FNUZ)
-#define LKI_IS_INTEGER(type) ((type) >= LK_I8 && (type) <= LK_U64)
-#define LKI_IS_SCALAR(type) ((type) >= LK_F64 && (type) <= LK_U64)
-
 #define LKI_CONVERT(T, x, mode, random)                                                        \
     LKI_VALUE(({                                                                               \
         LKI_AUTO lki_from = (x);                                                               \
@@ -126,7 +122,7 @@ LK_HOST_DEVICE uint32_t lki_encode(lk_type type, float value, int mode, uint32_t
 LK_HOST_DEVICE uint64_t lki_clamp_integer(bool negative, uint64_t magnitude, lk_type type,
                                           int bytes)
 {
-    bool is_signed = type <= LK_I64;
+    bool is_signed = LKI_IS_SIGNED(type);
     uint64_t largest = UINT64_MAX >> (64 - 8 * bytes + is_signed);
     uint64_t limit = !negative ? largest : is_signed ? largest + 1 : 0;
     magnitude = magnitude < limit ? magnitude : limit;
@@ -170,8 +166,8 @@ LK_HOST_DEVICE uint64_t lki_from_integer(uint64_t bits, lk_type from_type, int f
                                          lk_type type, int bytes, int mode, uint32_t random)
 {
     int spare = 64 - 8 * from_bytes;
-    int64_t extended = from_type <= LK_I64 ? (int64_t)(bits << spare) >> spare : (int64_t)bits;
-    bool negative = from_type <= LK_I64 && extended < 0;
+    int64_t extended = LKI_IS_SIGNED(from_type) ? (int64_t)(bits << spare) >> spare : (int64_t)bits;
+    bool negative = LKI_IS_SIGNED(from_type) && extended < 0;
     uint64_t magnitude = negative ? 0 - (uint64_t)extended : (uint64_t)extended;
     if (LKI_IS_INTEGER(type))
         return mode == LKI_NEAREST ? (uint64_t)extended

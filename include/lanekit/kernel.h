@@ -15,10 +15,13 @@
 
 /* On a line of its own: the only architectures that lanekit_add_kernels builds this file for. */
 #define LK_ONLY_FOR(...) LK_STATIC_ASSERT(true, #__VA_ARGS__)
+/* On a line of its own: this file is not built for emu: devices, so it may use raw builtins and
+ * inline assembly. Its kernels still run on GPUs, and on sim: devices. */
+#define LK_WITHOUT_EMULATOR() LK_STATIC_ASSERT(true, "")
 
 /* Attribute: LDS that every launch of the kernel gets for lk_launch_arena, unless it asks for more.
  */
-#define LK_LAUNCH_SHARED(bytes) (, .launch_shared_bytes = (bytes), )
+#define LK_LAUNCH_SHARED(bytes) (, LKI_FACT(LAUNCH_SHARED_BYTES, bytes))
 /* Attribute, for AMD: use few enough registers that this many waves fit on one SIMD. */
 #define LK_WAVES_PER_SIMD(waves) LKI_WAVES_PER_SIMD(waves)
 

@@ -8,28 +8,18 @@
 #define LK_LARGEST(T) LK_CONVERT_SATURATING(T, __builtin_huge_val())
 #define LK_LOWEST(T) LK_CONVERT_SATURATING(T, -__builtin_huge_val())
 /* For float types: the least normal value above zero, and the step from 1 to the next value. */
-#define LK_SMALLEST_NORMAL(T) LK_CONVERT(T, lki_power_of_two(1 - lki_bias_of(LKI_FLOAT_TYPE(T))))
-#define LK_EPSILON(T) LK_CONVERT(T, lki_power_of_two(-lki_mantissa_of(LKI_FLOAT_TYPE(T))))
+#define LK_SMALLEST_NORMAL(T) \
+    LK_CONVERT(T, lki_power_of_two(1 - lki_format_of(LKI_FLOAT_TYPE(T)).bias))
+#define LK_EPSILON(T) LK_CONVERT(T, lki_power_of_two(-lki_format_of(LKI_FLOAT_TYPE(T)).mantissa))
 /* Constants. */
-#define LK_IS_FLOAT(T) (LK_TYPE_OF(T) >= LK_F64 && LK_TYPE_OF(T) <= LK_E5M2FNUZ)
-#define LK_HAS_INFINITY(T) \
-    (LK_IS_FLOAT(T) && (LK_TYPE_OF(T) <= LK_BF16 || LK_TYPE_OF(T) == LK_E5M2))
+#define LK_IS_FLOAT(T) LKI_IS_FLOAT(LK_TYPE_OF(T))
+#define LK_HAS_INFINITY(T) LKI_IS_AMONG(LKI_FLOATS_WITH_INFINITY, LK_TYPE_OF(T))
 
 #define LKI_FLOAT_TYPE(T)                                                     \
     __extension__({                                                           \
         LK_STATIC_ASSERT(LK_IS_FLOAT(T), "only a float type has this limit"); \
         LK_TYPE_OF(T);                                                        \
     })
-
-LK_HOST_DEVICE int lki_mantissa_of(lk_type type)
-{
-    return type == LK_F64 ? 52 : type == LK_F32 ? 23 : lki_format_of(type).mantissa;
-}
-
-LK_HOST_DEVICE int lki_bias_of(lk_type type)
-{
-    return type == LK_F64 ? 1023 : type == LK_F32 ? 127 : lki_format_of(type).bias;
-}
 
 LK_HOST_DEVICE double lki_power_of_two(int exponent)
 {

@@ -88,7 +88,7 @@ LK_DEVICE lk_tensor_barrier lki_tensor_barrier(uint64_t *word, int loads, const 
 LK_DEVICE bool lki_suits_tma(lki_box_copy box, bool stores)
 {
     const lk_tensor_map *map = box.map_of;
-    bool suits = LKI_HAS_TMA && box.corner.at[0] % (16 / box.element) == 0 &&
+    bool suits = LK_HAS_TENSOR_UNIT && box.corner.at[0] % (16 / box.element) == 0 &&
                  (map->swizzle == 0 || (int)map->box[0] * box.element == map->swizzle);
     LK_STATIC_FOR (i, LK_MAX_MAP_RANK)
         suits &= !stores || i >= map->rank || box.corner.at[i] >= 0;

@@ -40,37 +40,69 @@ typedef enum lk_type {
     LK_BF16X2 = 19,
 } lk_type;
 
-#define LKI_TYPES(X)                      \
-    X(f64, double, LK_F64)                \
-    X(f32, float, LK_F32)                 \
-    X(f16, lk_f16, LK_F16)                \
-    X(bf16, lk_bf16, LK_BF16)             \
-    X(e4m3, lk_e4m3, LK_E4M3)             \
-    X(e5m2, lk_e5m2, LK_E5M2)             \
-    X(e4m3fnuz, lk_e4m3fnuz, LK_E4M3FNUZ) \
-    X(e5m2fnuz, lk_e5m2fnuz, LK_E5M2FNUZ) \
-    X(i8, int8_t, LK_I8)                  \
-    X(i16, int16_t, LK_I16)               \
-    X(i32, int32_t, LK_I32)               \
-    X(i64, int64_t, LK_I64)               \
-    X(u8, uint8_t, LK_U8)                 \
-    X(u16, uint16_t, LK_U16)              \
-    X(u32, uint32_t, LK_U32)              \
-    X(u64, uint64_t, LK_U64)              \
-    X(i4x2, lk_i4x2, LK_I4X2)             \
-    X(f16x2, lk_f16x2, LK_F16X2)          \
-    X(bf16x2, lk_bf16x2, LK_BF16X2)
+/* A row has a type's class and bits. A float's goes on with its format: the bits of its mantissa,
+ * its exponent's bias, and the patterns of its largest value, of an overflow and of NaN. */
+/* clang-format off */
+#define LKI_TYPES(X)                                                                      \
+    X(f64,      double,      LK_F64,      LKI_FLOAT,    64, 52, 1023, 0x7FEFFFFFFFFFFFFF, 0x7FF0000000000000, 0x7FF8000000000000) \
+    X(f32,      float,       LK_F32,      LKI_FLOAT,    32, 23, 127,  0x7F7FFFFF, 0x7F800000, 0x7FC00000) \
+    X(f16,      lk_f16,      LK_F16,      LKI_FLOAT,    16, 10, 15,   0x7BFF, 0x7C00, 0x7E00) \
+    X(bf16,     lk_bf16,     LK_BF16,     LKI_FLOAT,    16, 7,  127,  0x7F7F, 0x7F80, 0x7FC0) \
+    X(e4m3,     lk_e4m3,     LK_E4M3,     LKI_FLOAT,    8,  3,  7,    0x7E,   0x7F,   0x7F) \
+    X(e5m2,     lk_e5m2,     LK_E5M2,     LKI_FLOAT,    8,  2,  15,   0x7B,   0x7C,   0x7E) \
+    X(e4m3fnuz, lk_e4m3fnuz, LK_E4M3FNUZ, LKI_FLOAT,    8,  3,  8,    0x7F,   0x80,   0x80) \
+    X(e5m2fnuz, lk_e5m2fnuz, LK_E5M2FNUZ, LKI_FLOAT,    8,  2,  16,   0x7F,   0x80,   0x80) \
+    X(i8,       int8_t,      LK_I8,       LKI_SIGNED,   8,  0,  0,    0,      0,      0) \
+    X(i16,      int16_t,     LK_I16,      LKI_SIGNED,   16, 0,  0,    0,      0,      0) \
+    X(i32,      int32_t,     LK_I32,      LKI_SIGNED,   32, 0,  0,    0,      0,      0) \
+    X(i64,      int64_t,     LK_I64,      LKI_SIGNED,   64, 0,  0,    0,      0,      0) \
+    X(u8,       uint8_t,     LK_U8,       LKI_UNSIGNED, 8,  0,  0,    0,      0,      0) \
+    X(u16,      uint16_t,    LK_U16,      LKI_UNSIGNED, 16, 0,  0,    0,      0,      0) \
+    X(u32,      uint32_t,    LK_U32,      LKI_UNSIGNED, 32, 0,  0,    0,      0,      0) \
+    X(u64,      uint64_t,    LK_U64,      LKI_UNSIGNED, 64, 0,  0,    0,      0,      0) \
+    X(i4x2,     lk_i4x2,     LK_I4X2,     LKI_PAIR,     8,  0,  0,    0,      0,      0) \
+    X(f16x2,    lk_f16x2,    LK_F16X2,    LKI_PAIR,     32, 0,  0,    0,      0,      0) \
+    X(bf16x2,   lk_bf16x2,   LK_BF16X2,   LKI_PAIR,     32, 0,  0,    0,      0,      0)
+/* clang-format on */
+
+enum { LKI_FLOAT, LKI_SIGNED, LKI_UNSIGNED, LKI_PAIR };
+
+/* A set of types has the bit of each one's code, so that a test of it is a constant expression.
+ * That leaves room for codes up to 30. */
+#define LKI_IF_FLOAT(name, T, code, kind, ...) | ((kind) == LKI_FLOAT) << (code)
+#define LKI_IF_SIGNED(name, T, code, kind, ...) | ((kind) == LKI_SIGNED) << (code)
+#define LKI_IF_UNSIGNED(name, T, code, kind, ...) | ((kind) == LKI_UNSIGNED) << (code)
+#define LKI_IF_NARROW(name, T, code, kind, bits, ...) | ((bits) < 32) << (code)
+#define LKI_IF_BYTE(name, T, code, kind, bits, ...) | ((bits) == 8) << (code)
+#define LKI_IF_UNBOUNDED(name, T, code, kind, bits, mantissa, bias, largest, overflow, nan) \
+    | ((overflow) != (nan)) << (code)
+enum {
+    LKI_FLOATS = 0 LKI_TYPES(LKI_IF_FLOAT),
+    LKI_SMALL_FLOATS = LKI_FLOATS & (0 LKI_TYPES(LKI_IF_NARROW)),
+    LKI_FP8S = LKI_FLOATS & (0 LKI_TYPES(LKI_IF_BYTE)),
+    LKI_FLOATS_WITH_INFINITY = 0 LKI_TYPES(LKI_IF_UNBOUNDED),
+    LKI_SIGNED_INTEGERS = 0 LKI_TYPES(LKI_IF_SIGNED),
+    LKI_INTEGERS = LKI_SIGNED_INTEGERS LKI_TYPES(LKI_IF_UNSIGNED),
+    LKI_SCALARS = LKI_FLOATS | LKI_INTEGERS,
+};
+#define LKI_IS_AMONG(types, type) ((unsigned)(type) < 32 && ((types) >> (unsigned)(type) % 32 & 1))
+#define LKI_IS_FLOAT(type) LKI_IS_AMONG(LKI_FLOATS, type)
+#define LKI_IS_SMALL_FLOAT(type) LKI_IS_AMONG(LKI_SMALL_FLOATS, type)
+#define LKI_IS_FP8(type) LKI_IS_AMONG(LKI_FP8S, type)
+#define LKI_IS_SIGNED(type) LKI_IS_AMONG(LKI_SIGNED_INTEGERS, type)
+#define LKI_IS_INTEGER(type) LKI_IS_AMONG(LKI_INTEGERS, type)
+#define LKI_IS_SCALAR(type) LKI_IS_AMONG(LKI_SCALARS, type)
 
 /* A family holds what is known of one type at compile time: its code, as the size of an array. */
-#define LKI_DEFINE_FAMILY(name, T, type_code) \
-    struct lki_family_##name {                \
-        T plain;                              \
-        char code[(type_code) + 1];           \
-        struct lk_global_##name *global;      \
-        struct lk_shared_##name *shared;      \
-        struct lk_constant_##name *constant;  \
-        struct lk_local_##name *local;        \
-        struct lk_cluster_##name *cluster;    \
+#define LKI_DEFINE_FAMILY(name, T, type_code, ...) \
+    struct lki_family_##name {                     \
+        T plain;                                   \
+        char code[(type_code) + 1];                \
+        struct lk_global_##name *global;           \
+        struct lk_shared_##name *shared;           \
+        struct lk_constant_##name *constant;       \
+        struct lk_local_##name *local;             \
+        struct lk_cluster_##name *cluster;         \
     };
 LKI_TYPES(LKI_DEFINE_FAMILY)
 
@@ -79,7 +111,7 @@ struct lki_family_of_a_type_that_dynamic_buffers_cannot_hold {
 };
 
 #ifdef __cplusplus
-#define LKI_FAMILY_CASE(name, T, code) LKI_BOTH_SIDES lki_family_##name *lki_family(const T *);
+#define LKI_FAMILY_CASE(name, T, ...) LKI_BOTH_SIDES lki_family_##name *lki_family(const T *);
 LKI_TYPES(LKI_FAMILY_CASE)
 LKI_FAMILY_CASE(i64, long long, LK_I64)
 LKI_FAMILY_CASE(u64, unsigned long long, LK_U64)
@@ -87,8 +119,8 @@ LKI_BOTH_SIDES lki_family_of_a_type_that_dynamic_buffers_cannot_hold *
 lki_family(const volatile void *);
 #define LKI_FAMILY(T) lki_family((__typeof__(T) *)0)
 #else
-#define LKI_FAMILY_CASE(name, T, code) \
-    T:                                 \
+#define LKI_FAMILY_CASE(name, T, ...) \
+    T:                                \
     (struct lki_family_##name *)0,
 /* clang-format off */
 #define LKI_FAMILY(T) _Generic(*(__typeof__(T) *)0, LKI_TYPES(LKI_FAMILY_CASE) default: LKI_OTHER_FAMILY(T))

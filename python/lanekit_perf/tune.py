@@ -12,6 +12,7 @@ from lanekit_perf.files import write_whole
 from lanekit_perf.problems import Refusal, say
 from lanekit_perf.results import Row, noise_between, read_results
 from lanekit_perf.tables import text_table
+from lanekit_perf.targets import without_features
 
 FORMAT_VERSION = 1
 
@@ -99,7 +100,7 @@ def main(words: list[str]) -> int:
     rows = [r for r in read_results(arguments.folder) if r.operation == "gemm" and not r.is_peer]
     platforms = sorted({row.platform for row in rows})
     if arguments.device and rows:
-        word, known = arguments.device.strip().lower(), "; ".join(platforms)
+        word, known = without_features(arguments.device.strip().lower()), "; ".join(platforms)
         platforms = sorted(
             {r.platform for r in rows if word in (r.device, *r.platform.lower().split())}
         )

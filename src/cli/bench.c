@@ -9,10 +9,10 @@
 #include <string.h>
 #include <strings.h>
 
-#define BENCH_OPTIONS                                                                   \
-    (DEVICE_OPTIONS | BIT(OPTION_SHAPE) | BIT(OPTION_DTYPE) | BIT(OPTION_FROM) |        \
-     BIT(OPTION_INSTANCE) | BIT(OPTION_PEERS) | BIT(OPTION_LIST) | BIT(OPTION_FORMAT) | \
-     BIT(OPTION_OUTPUT) | BIT(OPTION_SECONDS) | BIT(OPTION_CACHE))
+static const option *const bench_options[] = {DEVICE_OPTIONS,  &shape_option,    &dtype_option,
+                                              &from_option,    &instance_option, &peers_option,
+                                              &list_option,    &format_option,   &output_option,
+                                              &seconds_option, &cache_option,    NULL};
 
 enum { MOST_SECONDS = 3600, MOST_CACHE_MIB = 65536 };
 
@@ -26,7 +26,7 @@ static outcome read_format(const options *given, settings *chosen)
 {
     static const char *const names[] = {
         [AS_TABLE] = "table", [AS_CSV] = "csv", [AS_JSON_LINES] = "jsonl"};
-    const char *named = given->values[OPTION_FORMAT];
+    const char *named = value_of(given, &format_option);
     const char *suffix = chosen->path ? strrchr(chosen->path, '.') : NULL;
     const char *name = named ? named : suffix ? suffix + 1 : "table";
     for (result_format each = AS_TABLE; each <= AS_JSON_LINES; each++)
@@ -39,10 +39,10 @@ static outcome read_format(const options *given, settings *chosen)
 
 static outcome read_settings(const options *given, settings *chosen)
 {
-    *chosen = (settings){.path = given->values[OPTION_OUTPUT], .seconds = 0.5F};
+    *chosen = (settings){.path = value_of(given, &output_option), .seconds = 0.5F};
     STEP(read_format(given, chosen));
-    STEP(float_option(given, OPTION_SECONDS, &chosen->seconds));
-    STEP(float_option(given, OPTION_CACHE, &chosen->cache_mib));
+    STEP(read_float(given, &seconds_option, &chosen->seconds));
+    STEP(read_float(given, &cache_option, &chosen->cache_mib));
     if (chosen->seconds < 0 || chosen->seconds > MOST_SECONDS)
         return REFUSE("--seconds: %g is not from 0 to %d", chosen->seconds, MOST_SECONDS);
     if (chosen->cache_mib < 0 || chosen->cache_mib > MOST_CACHE_MIB)
@@ -70,7 +70,7 @@ static void add_up_profile(lk_device *device, contender *who)
 static outcome validate_all(contest *all, expectation wanted, bool print_profiles)
 {
     lk_device *device = all->call.device;
-    bool profiled = all->call.options->values[OPTION_PROFILE];
+    bool profiled = value_of(all->call.options, &profile_option);
     for (contender *who = all->contenders; who < all->contenders + all->count; who++) {
         double seconds = 0;
         if (profiled)
@@ -105,7 +105,7 @@ static outcome run_contest(contest *all, const settings *chosen)
         return rotate_contest(all, 0);
     for (int i = 0; i < all->count; i++)
         all->contenders[i].times = (samples){0};
-    STEP(rotate_contest(all, call->options->values[OPTION_CACHE]
+    STEP(rotate_contest(all, value_of(call->options, &cache_option)
                                  ? (size_t)(chosen->cache_mib * 0x1p20)
                                  : cache_bytes_of(lk_device_describe(call->device))));
     return time_contenders(all, chosen->seconds);
@@ -136,19 +136,18 @@ static outcome bench(contest *all)
     const options *given = call->options;
     settings chosen;
     STEP(find_operation(given->words[1], &call->operation));
-    STEP(allow_only(given, BENCH_OPTIONS | call->operation->options, call->operation->name));
+    STEP(allow_only(given, bench_options, call->operation->options, call->operation->name));
     if (given->word_count > 2)
         return REFUSE(
             "bench takes one operation, and sizes as in --shape 2,3; '%s' is one word too many",
             given->words[2]);
     STEP(read_settings(given, &chosen));
     STEP(open_device(given, &call->device));
-    const char *only_for = call->operation->only_for;
-    if (only_for && strcmp(only_for, lk_device_describe(call->device)->arch) != 0)
-        return REFUSE("operation %s needs %s", call->operation->name, only_for);
+    if (!runs_on(call->operation, call->device))
+        return REFUSE("operation %s needs clusters, as on sm_90", call->operation->name);
     STEP(plan_shape(call));
     STEP(enter_contenders(all));
-    if (!given->values[OPTION_LIST])
+    if (!value_of(given, &list_option))
         STEP(run_contest(all, &chosen));
     STEP(write_results(all, &chosen));
     for (int i = 0; i < all->count; i++)

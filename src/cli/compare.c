@@ -10,8 +10,8 @@ static double rounding_error(lk_type type, double x)
 {
     if (LKI_IS_INTEGER(type) || type == LK_F64)
         return 0;
-    int least = 1 - lki_bias_of(type), exponent = ilogb(x);
-    return ldexp(0.5, (exponent > least ? exponent : least) - lki_mantissa_of(type));
+    int least = 1 - lki_format_of(type).bias, exponent = ilogb(x);
+    return ldexp(0.5, (exponent > least ? exponent : least) - lki_format_of(type).mantissa);
 }
 
 comparison compare_with(const tensor *output, expectation expected)

@@ -7,7 +7,7 @@
 
 outcome devices_command(const options *given)
 {
-    STEP(allow_only(given, 0, "devices"));
+    STEP(allow_only(given, NULL, NULL, "devices"));
     if (given->word_count > 1)
         return REFUSE("devices takes no arguments");
     lk_device *preferred;

@@ -1,5 +1,7 @@
 #include "cli/job.h"
 
+#include "runtime/arch.h"
+
 #include <lanekit/convert.h>
 #include <lanekit/emulator.h>
 
@@ -9,12 +11,26 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Falling back on the emulator must not look like running on the machine's GPU. */
+static void warn_of_unknown_gpus(const lk_device_info *opened)
+{
+    const lk_device_info *info;
+    for (int i = 0; (info = lk_device_at(i)) && !info->emulated; i++)
+        if (!info->supported)
+            complain("using %s, since lanekit does not know the %s of %s; " LKI_HOW_TO_ADD_AN_ARCH,
+                     opened->name, info->arch, info->name);
+}
+
 outcome open_device(const options *given, lk_device **device)
 {
-    if (given->values[OPTION_CHECK] || given->values[OPTION_PROFILE])
+    if (value_of(given, &check_option) || value_of(given, &profile_option))
         setenv("LANEKIT_CHECK", "1", true);
-    CALL(lk_device_open(given->values[OPTION_DEVICE], device));
-    return given->values[OPTION_PROFILE] ? outcome_of(lk_emulator_profile(*device, true)) : DONE;
+    CALL(lk_device_open(value_of(given, &device_option), device));
+    const char *preset = getenv("LANEKIT_DEVICE");
+    if (!value_of(given, &device_option) && !(preset && *preset) &&
+        lk_device_describe(*device)->emulated)
+        warn_of_unknown_gpus(lk_device_describe(*device));
+    return value_of(given, &profile_option) ? outcome_of(lk_emulator_profile(*device, true)) : DONE;
 }
 
 void print_profile(lk_device *device)
@@ -37,35 +53,35 @@ void print_profile(lk_device *device)
 
 void close_device(const options *given, lk_device *device)
 {
-    if (device && given->values[OPTION_PROFILE])
+    if (device && value_of(given, &profile_option))
         print_profile(device);
     lk_device_close(device);
 }
 
 const char *optional_input(const job *call, int index)
 {
-    option_id which = call->operation->optional_inputs[index];
-    return which ? call->options->values[which] : NULL;
+    const option *which = call->operation->optional_inputs[index];
+    return which ? value_of(call->options, which) : NULL;
 }
 
 outcome plan_job(job *call)
 {
-    call->instance = call->options->values[OPTION_INSTANCE];
+    call->instance = value_of(call->options, &instance_option);
     return call->operation->plan(call);
 }
 
 static outcome shape_inputs(job *call)
 {
     shape given = {0};
-    if (!call->options->values[OPTION_SHAPE])
+    if (!value_of(call->options, &shape_option))
         return REFUSE("%s needs --shape", call->operation->name);
-    STEP(list_option(call->options, OPTION_SHAPE, &given));
+    STEP(read_numbers(call->options, &shape_option, &given));
     for (int i = 0; i < given.rank; i++)
         if (given.sizes[i] < 0)
             return REFUSE("--shape: size %" PRId64 " is negative", given.sizes[i]);
     lk_type type = call->operation->default_type;
-    STEP(type_option(call->options, OPTION_FROM, &type));
-    STEP(type_option(call->options, OPTION_DTYPE, &type));
+    STEP(read_type(call->options, &from_option, &type));
+    STEP(read_type(call->options, &dtype_option, &type));
     for (int i = 0; i < call->operation->input_count; i++)
         call->inputs[i] = (tensor){"--shape", type, given, NULL};
     for (int i = 0; i < MAX_OPTIONAL_INPUTS; i++)
@@ -108,7 +124,7 @@ outcome fill_inputs(job *call)
 
 outcome generate_inputs(job *call)
 {
-    call->instance = call->options->values[OPTION_INSTANCE];
+    call->instance = value_of(call->options, &instance_option);
     STEP(plan_shape(call));
     return fill_inputs(call);
 }

@@ -2,9 +2,9 @@
 #ifndef CLI_JOB_H
 #define CLI_JOB_H
 
-#include "cli/operation.h"
+#include "cli/rooms.h"
 
-#define DEVICE_OPTIONS (BIT(OPTION_DEVICE) | BIT(OPTION_CHECK) | BIT(OPTION_PROFILE))
+#define DEVICE_OPTIONS &device_option, &check_option, &profile_option
 
 /* Opens the device of --device, with --check and --profile as given. */
 outcome open_device(const options *given, lk_device **device);

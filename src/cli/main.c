@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "cli/operation.h"
+#include "cli/rooms.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -23,10 +23,10 @@ static void print_help(FILE *to)
           "       lanekit tensor-map 'TEXT'             verify a tensor map and print it\n"
           "\noperations:\n",
           to);
-    for (const operation *const *op = operations; *op; op++) {
-        int length = (int)strcspn((*op)->usage, "\t");
-        fprintf(to, "  %s %.*s\n      %s\n", (*op)->name, length, (*op)->usage,
-                (*op)->usage + length + 1);
+    const operation *op;
+    for (int i = 0; (op = operation_at(i)); i++) {
+        int length = (int)strcspn(op->usage, "\t");
+        fprintf(to, "  %s %.*s\n      %s\n", op->name, length, op->usage, op->usage + length + 1);
     }
     fputs("\noptions:\n"
           "  --device D    hip:N, cuda:N, emu:ARCH, or sim:ARCH for the machine code; by default\n"
@@ -50,9 +50,9 @@ static outcome dispatch(int count, char **arguments)
 {
     options given;
     STEP(parse_options(count, arguments, &given));
-    if (given.values[OPTION_HELP] || given.word_count == 0) {
-        print_help(given.values[OPTION_HELP] ? stdout : stderr);
-        return given.values[OPTION_HELP] ? DONE : REFUSED;
+    if (value_of(&given, &help_option) || given.word_count == 0) {
+        print_help(value_of(&given, &help_option) ? stdout : stderr);
+        return value_of(&given, &help_option) ? DONE : REFUSED;
     }
     for (size_t i = 0; i < sizeof commands / sizeof *commands; i++)
         if (strcmp(given.words[0], commands[i].name) == 0)

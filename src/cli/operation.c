@@ -1,51 +1,20 @@
 #include "cli/operation.h"
 
+#include "runtime/arch.h"
+
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
-extern const operation copy_operation, transpose_operation, permute_operation, convert_operation,
-    add_operation, multiply_operation, activate_operation, reduce_operation, scan_operation,
-    softmax_operation, layernorm_operation, rmsnorm_operation, gemm_operation, attention_operation,
-    conv2d_operation, tensor_map_transpose_operation, cluster_histogram_operation;
-
-const operation *const operations[] = {
-    &copy_operation,
-    &transpose_operation,
-    &permute_operation,
-    &convert_operation,
-    &add_operation,
-    &multiply_operation,
-    &activate_operation,
-    &reduce_operation,
-    &scan_operation,
-    &softmax_operation,
-    &layernorm_operation,
-    &rmsnorm_operation,
-    &gemm_operation,
-    &attention_operation,
-    &conv2d_operation,
-    &tensor_map_transpose_operation,
-    &cluster_histogram_operation,
-    NULL,
-};
-
-static void append(char *list, size_t capacity, const char *name)
+void append_name(char *list, size_t capacity, const char *name)
 {
     size_t used = strlen(list);
     snprintf(list + used, capacity - used, "%s%s", used ? ", " : "", name);
 }
 
-outcome find_operation(const char *name, const operation **found)
+bool runs_on(const operation *op, const lk_device *device)
 {
-    char known[512] = "";
-    for (const operation *const *each = operations; *each; each++) {
-        *found = *each;
-        if (name && strcmp(name, (*each)->name) == 0)
-            return DONE;
-        append(known, sizeof known, (*each)->name);
-    }
-    return name ? REFUSE("unknown operation '%s': lanekit has %s", name, known)
-                : REFUSE("name an operation: %s", known);
+    return !op->needs_clusters || lki_arch_named(lk_device_describe(device)->arch)->has_clusters;
 }
 
 int64_t sampling_step(const job *call)
@@ -64,7 +33,7 @@ outcome require_type(const job *call, const tensor *input, const lk_type *types)
     for (const lk_type *type = types; *type; type++) {
         if (input->type == *type)
             return DONE;
-        append(known, sizeof known, lk_type_name(*type));
+        append_name(known, sizeof known, lk_type_name(*type));
     }
     return REFUSE("%s: holds %s, and %s takes %s; --dtype %s converts it", input->name,
                   lk_type_name(input->type), call->operation->name, known, lk_type_name(types[0]));
@@ -88,17 +57,6 @@ outcome require_shape(const tensor *input, const shape *wanted, const char *role
                   role, text_of(wanted).text);
 }
 
-outcome plan_rows(job *call)
-{
-    static const lk_type types[] = {LK_F32, LK_F16, LK_BF16, 0};
-    const tensor *in = &call->inputs[0];
-    call->output.type = in->type;
-    call->output.shape = in->shape;
-    call->flops = (double)count_of(&in->shape);
-    STEP(require_type(call, in, types));
-    return require_rank(call, in, 1, MAX_RANK);
-}
-
 outcome require_rank(const job *call, const tensor *input, int least, int most)
 {
     int rank = input->shape.rank;
@@ -110,4 +68,30 @@ outcome require_rank(const job *call, const tensor *input, int least, int most)
                   : rank < least ? "at least "
                                  : "at most ",
                   rank < least ? least : most, (rank < least ? least : most) == 1 ? "" : "s");
+}
+
+static peer_type peer_type_of(lk_type type)
+{
+    return type == LK_F32    ? PEER_F32
+           : type == LK_F16  ? PEER_F16
+           : type == LK_BF16 ? PEER_BF16
+           : type == LK_I8   ? PEER_I8
+           : type == LK_I32  ? PEER_I32
+                             : PEER_OTHER;
+}
+
+peer_problem peer_problem_of(const job *call, peer_operation kind, int64_t batch, int64_t rows,
+                             int64_t columns, int64_t depth)
+{
+    const int64_t sizes[] = {batch, rows, columns, depth};
+    for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++)
+        if (sizes[i] == 0 || sizes[i] > INT_MAX)
+            return (peer_problem){.operation = PEER_NONE};
+    return (peer_problem){.operation = kind,
+                          .type = peer_type_of(call->inputs[0].type),
+                          .out_type = peer_type_of(call->output.type),
+                          .batch = (int)batch,
+                          .rows = (int)rows,
+                          .columns = (int)columns,
+                          .depth = (int)depth};
 }

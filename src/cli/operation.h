@@ -2,6 +2,7 @@
 #ifndef CLI_OPERATION_H
 #define CLI_OPERATION_H
 
+#include "cli/bench/peer.h"
 #include "cli/options.h"
 
 #include <lanekit/ops.h>
@@ -37,11 +38,12 @@ typedef struct operation {
     int input_count;
     /* Options that name a further input's file. With --shape, any value asks for a generated one.
      */
-    option_id optional_inputs[MAX_OPTIONAL_INPUTS];
-    uint64_t options;
+    const option *optional_inputs[MAX_OPTIONAL_INPUTS];
+    /* Stored results name a case by its options in this order, so a new one goes last. */
+    const option *const *options;
     lk_type default_type; /* for generated inputs */
     int alignment;        /* in elements, if it needs more than one */
-    const char *only_for; /* an architecture, or NULL */
+    bool needs_clusters;
 
     /* Checks the inputs' types and shapes, and sets the output's, and the flops. */
     outcome (*plan)(job *call);
@@ -58,12 +60,14 @@ typedef struct operation {
     const char *(*chosen_instance)(const job *call);
     /* Optional: enough workspace for the job, whichever instance runs it. */
     lk_status (*measure_workspace)(const job *call, size_t *bytes);
+    /* Optional: the job in the terms of vendors' libraries, or PEER_NONE if they cannot do it. */
+    peer_problem (*describe_for_peers)(const job *call);
     const char *const *cases; /* options for validate, then NULL */
 } operation;
 
-extern const operation *const operations[]; /* ends with NULL */
-
-outcome find_operation(const char *name, const operation **found);
+bool runs_on(const operation *op, const lk_device *device);
+/* Adds a name to a list for a message. */
+void append_name(char *list, size_t capacity, const char *name);
 
 /* For references: every how many results to work out, so that a large job is checked in seconds. */
 int64_t sampling_step(const job *call);
@@ -73,8 +77,10 @@ outcome require_type(const job *call, const tensor *input, const lk_type *types)
 outcome require_rank(const job *call, const tensor *input, int least, int most);
 outcome require_same_type(const tensor *first, const tensor *second);
 outcome require_shape(const tensor *input, const shape *wanted, const char *role);
-/* The plan of an operation along the last axis, whose output is like its input. */
-outcome plan_rows(job *call);
-void transpose_reference(const job *call, const double *const *inputs, expectation expected);
+
+/* For describe_for_peers: fills in the types and sizes, or gives PEER_NONE if no peer takes those.
+ */
+peer_problem peer_problem_of(const job *call, peer_operation kind, int64_t batch, int64_t rows,
+                             int64_t columns, int64_t depth);
 
 #endif

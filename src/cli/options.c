@@ -7,59 +7,67 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Not getopt_long, whose abbreviations would break with each new option. */
-static const struct {
-    const char *name, *letter;
-    bool takes_value;
-} table[OPTION_COUNT] = {
-    [OPTION_HELP] = {"--help", "-h", false},
-    [OPTION_DEVICE] = {"--device", NULL, true},
-    [OPTION_CHECK] = {"--check", NULL, false},
-    [OPTION_PROFILE] = {"--profile", NULL, false},
-    [OPTION_OUTPUT] = {"--output", "-o", true},
-    [OPTION_DTYPE] = {"--dtype", NULL, true},
-    [OPTION_FROM] = {"--from", NULL, true},
-    [OPTION_SHAPE] = {"--shape", NULL, true},
-    [OPTION_OUT_DTYPE] = {"--out-dtype", NULL, true},
-    [OPTION_TRANSPOSE_B] = {"--transpose-b", NULL, false},
-    [OPTION_TO] = {"--to", NULL, true},
-    [OPTION_OP] = {"--op", NULL, true},
-    [OPTION_AXES] = {"--axes", NULL, true},
-    [OPTION_INSTANCE] = {"--instance", NULL, true},
-    [OPTION_TRANSPOSE_A] = {"--transpose-a", NULL, false},
-    [OPTION_ALPHA] = {"--alpha", NULL, true},
-    [OPTION_BETA] = {"--beta", NULL, true},
-    [OPTION_ADDEND] = {"--addend", NULL, true},
-    [OPTION_BIAS] = {"--bias", NULL, true},
-    [OPTION_ACTIVATION] = {"--activation", NULL, true},
-    [OPTION_SCALE_A] = {"--scale-a", NULL, true},
-    [OPTION_SCALE_B] = {"--scale-b", NULL, true},
-    [OPTION_SPLIT_K] = {"--split-k", NULL, true},
-    [OPTION_SHAPE_B] = {"--shape-b", NULL, true},
-    [OPTION_EPS] = {"--eps", NULL, true},
-    [OPTION_CAUSAL] = {"--causal", NULL, false},
-    [OPTION_Q_LENGTHS] = {"--q-lengths", NULL, true},
-    [OPTION_KV_LENGTHS] = {"--kv-lengths", NULL, true},
-    [OPTION_STRIDE] = {"--stride", NULL, true},
-    [OPTION_PADDING] = {"--padding", NULL, true},
-    [OPTION_DILATION] = {"--dilation", NULL, true},
-    [OPTION_PEERS] = {"--peers", NULL, false},
-    [OPTION_LIST] = {"--list", NULL, false},
-    [OPTION_FORMAT] = {"--format", NULL, true},
-    [OPTION_SECONDS] = {"--seconds", NULL, true},
-    [OPTION_CACHE] = {"--cache", NULL, true},
-};
+const option help_option = {.name = "--help", .letter = "-h"};
+const option device_option = {.name = "--device", .takes_value = true};
+const option check_option = {.name = "--check"};
+const option profile_option = {.name = "--profile"};
+const option output_option = {.name = "--output", .takes_value = true, .letter = "-o"};
+const option dtype_option = {.name = "--dtype", .takes_value = true};
+const option from_option = {.name = "--from", .takes_value = true};
+const option shape_option = {.name = "--shape", .takes_value = true};
+const option instance_option = {.name = "--instance", .takes_value = true};
+const option peers_option = {.name = "--peers"};
+const option list_option = {.name = "--list"};
+const option format_option = {.name = "--format", .takes_value = true};
+const option seconds_option = {.name = "--seconds", .takes_value = true};
+const option cache_option = {.name = "--cache", .takes_value = true};
+const option *const command_options[] = {
+    &help_option,  &device_option, &check_option,   &profile_option,  &output_option,
+    &dtype_option, &from_option,   &shape_option,   &instance_option, &peers_option,
+    &list_option,  &format_option, &seconds_option, &cache_option,    NULL};
 
-static int find_option(const char *argument, size_t length)
+/* Not getopt_long, whose abbreviations would break with each new option. */
+const option *find_option_in(const option *const *list, const char *argument, size_t length)
 {
-    for (int i = 0; i < OPTION_COUNT; i++)
-        if ((strlen(table[i].name) == length && strncmp(argument, table[i].name, length) == 0) ||
-            (table[i].letter && strcmp(argument, table[i].letter) == 0))
-            return i;
-    return -1;
+    for (; list && *list; list++)
+        if ((strlen((*list)->name) == length && strncmp(argument, (*list)->name, length) == 0) ||
+            ((*list)->letter && strcmp(argument, (*list)->letter) == 0))
+            return *list;
+    return NULL;
 }
 
-outcome parse_options(int count, char *const *arguments, options *parsed)
+bool is_listed(const option *const *list, const option *which)
+{
+    return find_option_in(list, which->name, strlen(which->name)) != NULL;
+}
+
+static int place_of(const options *given, const option *which)
+{
+    int place = 0;
+    while (place < given->count && strcmp(given->given[place].which->name, which->name) != 0)
+        place++;
+    return place;
+}
+
+const char *value_of(const options *given, const option *which)
+{
+    int place = place_of(given, which);
+    return place < given->count ? given->given[place].value : NULL;
+}
+
+/* The last of an option's values counts. */
+static outcome set_value(options *parsed, const option *which, const char *value)
+{
+    int place = place_of(parsed, which);
+    if (place == MAX_OPTIONS)
+        return REFUSE("over %d options", MAX_OPTIONS);
+    parsed->given[place].which = which;
+    parsed->given[place].value = value;
+    parsed->count += place == parsed->count;
+    return DONE;
+}
+
+outcome parse_options_with(option_finder *find, int count, char *const *arguments, options *parsed)
 {
     *parsed = (options){0};
     bool only_words = false;
@@ -75,60 +83,58 @@ outcome parse_options(int count, char *const *arguments, options *parsed)
         if (only_words)
             continue;
         size_t length = strcspn(argument, "=");
-        int which = find_option(argument, length);
-        if (which < 0)
+        const option *which = find(argument, length);
+        if (!which)
             return REFUSE("unknown option %.*s; see lanekit --help", (int)length, argument);
         const char *value = argument[length] ? argument + length + 1 : NULL;
-        if (!table[which].takes_value && value)
-            return REFUSE("%s takes no value", table[which].name);
-        if (table[which].takes_value && !value && i + 1 < count)
+        if (!which->takes_value && value)
+            return REFUSE("%s takes no value", which->name);
+        if (which->takes_value && !value && i + 1 < count)
             value = arguments[++i];
-        if (table[which].takes_value && (!value || !*value))
-            return REFUSE("%s needs a value", table[which].name);
-        parsed->values[which] = value ? value : "";
+        if (which->takes_value && (!value || !*value))
+            return REFUSE("%s needs a value", which->name);
+        STEP(set_value(parsed, which, value ? value : ""));
     }
     return DONE;
 }
 
-outcome allow_only(const options *given, uint64_t allowed, const char *command)
+outcome allow_only(const options *given, const option *const *list, const option *const *other,
+                   const char *command)
 {
-    for (int i = 0; i < OPTION_COUNT; i++)
-        if (given->values[i] && !(allowed & BIT(i)))
-            return REFUSE("%s does not take %s", command, table[i].name);
+    for (int i = 0; i < given->count; i++) {
+        const option *which = given->given[i].which;
+        if (!is_listed(list, which) && !is_listed(other, which))
+            return REFUSE("%s does not take %s", command, which->name);
+    }
     return DONE;
 }
 
-const char *option_name(option_id which)
+outcome read_type(const options *given, const option *which, lk_type *type)
 {
-    return table[which].name;
-}
-
-outcome type_option(const options *given, option_id which, lk_type *type)
-{
-    const char *text = given->values[which];
+    const char *text = value_of(given, which);
     if (text && (lk_type_parse(text, type) != LK_OK || !LKI_IS_SCALAR(*type)))
         return REFUSE("%s: '%s' is not one of f64, f32, f16, bf16, e4m3, e5m2, e4m3fnuz, e5m2fnuz, "
                       "i8 to i64 and u8 to u64",
-                      table[which].name, text);
+                      which->name, text);
     return DONE;
 }
 
-outcome float_option(const options *given, option_id which, float *number)
+outcome read_float(const options *given, const option *which, float *number)
 {
-    const char *text = given->values[which];
+    const char *text = value_of(given, which);
     if (!text)
         return DONE;
     char *end;
     *number = strtof(text, &end);
     if (end == text || end[strspn(end, " ")] || !isfinite(*number))
-        return REFUSE("%s: '%s' is not a number that f32 holds, such as 0.5 or 1e-6",
-                      table[which].name, text);
+        return REFUSE("%s: '%s' is not a number that f32 holds, such as 0.5 or 1e-6", which->name,
+                      text);
     return DONE;
 }
 
-outcome list_option(const options *given, option_id which, shape *list)
+outcome read_numbers(const options *given, const option *which, shape *list)
 {
-    const char *text = given->values[which];
+    const char *text = value_of(given, which);
     if (!text)
         return DONE;
     list->rank = 0;
@@ -138,7 +144,7 @@ outcome list_option(const options *given, option_id which, shape *list)
         int64_t number = strtoll(at, &end, 10);
         if (end == at || errno || list->rank == MAX_RANK)
             return REFUSE("%s: '%s' is not a list of up to %d whole numbers, such as 2,3",
-                          table[which].name, text, MAX_RANK);
+                          which->name, text, MAX_RANK);
         list->sizes[list->rank++] = number;
         at = end + strspn(end, " ");
         at += *at && strchr(",xX", *at);

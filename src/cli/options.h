@@ -4,66 +4,48 @@
 
 #include "cli/tensor.h"
 
-typedef enum option_id {
-    OPTION_HELP,
-    OPTION_DEVICE,
-    OPTION_CHECK,
-    OPTION_PROFILE,
-    OPTION_OUTPUT,
-    OPTION_DTYPE,
-    OPTION_FROM,
-    OPTION_SHAPE,
-    OPTION_OUT_DTYPE,
-    OPTION_TRANSPOSE_B,
-    OPTION_TO,
-    OPTION_OP,
-    OPTION_AXES,
-    OPTION_INSTANCE,
-    OPTION_TRANSPOSE_A,
-    OPTION_ALPHA,
-    OPTION_BETA,
-    OPTION_ADDEND,
-    OPTION_BIAS,
-    OPTION_ACTIVATION,
-    OPTION_SCALE_A,
-    OPTION_SCALE_B,
-    OPTION_SPLIT_K,
-    OPTION_SHAPE_B,
-    OPTION_EPS,
-    OPTION_CAUSAL,
-    OPTION_Q_LENGTHS,
-    OPTION_KV_LENGTHS,
-    OPTION_STRIDE,
-    OPTION_PADDING,
-    OPTION_DILATION,
-    OPTION_PEERS,
-    OPTION_LIST,
-    OPTION_FORMAT,
-    OPTION_SECONDS,
-    OPTION_CACHE,
-    OPTION_COUNT,
-} option_id;
+/* Operations that have an option of one name must agree on whether it takes a value. */
+typedef struct option {
+    const char *name, *letter;
+    bool takes_value;
+} option;
 
-#define BIT(option) (UINT64_C(1) << (option))
+/* A list of options ends with NULL. */
+#define OPTIONS(...) ((const option *const[]){__VA_ARGS__, NULL})
 
-enum { MAX_WORDS = 64 };
+/* The commands' own. */
+extern const option help_option, device_option, check_option, profile_option, output_option,
+    dtype_option, from_option, shape_option, instance_option, peers_option, list_option,
+    format_option, seconds_option, cache_option;
+extern const option *const command_options[];
+
+enum { MAX_WORDS = 64, MAX_OPTIONS = 128 };
 
 typedef struct options {
-    const char *values[OPTION_COUNT]; /* NULL if absent; "" for a flag */
-    const char *words[MAX_WORDS];     /* what is not an option */
-    int word_count;
+    struct {
+        const option *which;
+        const char *value;
+    } given[MAX_OPTIONS];
+    const char *words[MAX_WORDS]; /* what is not an option */
+    int count, word_count;
 } options;
 
-outcome parse_options(int count, char *const *arguments, options *parsed);
-/* Refuses any option outside the mask. */
-outcome allow_only(const options *given, uint64_t allowed, const char *command);
+/* Finds the option that an argument names, in its first `length` characters, or gives NULL. */
+typedef const option *option_finder(const char *argument, size_t length);
+const option *find_option_in(const option *const *list, const char *argument, size_t length);
 
-const char *option_name(option_id which);
+outcome parse_options_with(option_finder *find, int count, char *const *arguments, options *parsed);
+/* NULL if it is absent, and "" for a flag. */
+const char *value_of(const options *given, const option *which);
+bool is_listed(const option *const *list, const option *which);
+/* Refuses any option that is in neither list. A list may be NULL. */
+outcome allow_only(const options *given, const option *const *list, const option *const *other,
+                   const char *command);
 
 /* Each leaves its result alone if the option is absent. */
-outcome type_option(const options *given, option_id which, lk_type *type);
-outcome float_option(const options *given, option_id which, float *number);
+outcome read_type(const options *given, const option *which, lk_type *type);
+outcome read_float(const options *given, const option *which, float *number);
 /* Whole numbers, with commas, 'x' or spaces between them. */
-outcome list_option(const options *given, option_id which, shape *list);
+outcome read_numbers(const options *given, const option *which, shape *list);
 
 #endif

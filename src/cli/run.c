@@ -15,8 +15,8 @@ static bool is_stored_as(lk_type type, lk_type stored)
 static outcome load_input(const options *given, const char *path, tensor *input)
 {
     lk_type held = LK_TYPE_OTHER, wanted = LK_TYPE_OTHER;
-    STEP(type_option(given, OPTION_FROM, &held));
-    STEP(type_option(given, OPTION_DTYPE, &wanted));
+    STEP(read_type(given, &from_option, &held));
+    STEP(read_type(given, &dtype_option, &wanted));
     STEP(read_npy(path, input));
     if (held && !is_stored_as(held, input->type))
         return REFUSE("%s: holds %s, and --from %s means NumPy's '%s'", path,
@@ -34,11 +34,9 @@ static outcome run(job *call)
     const options *given = call->options;
     STEP(find_operation(given->words[1], &call->operation));
     const operation *op = call->operation;
-    STEP(allow_only(given,
-                    DEVICE_OPTIONS | BIT(OPTION_OUTPUT) | BIT(OPTION_DTYPE) | BIT(OPTION_FROM) |
-                        op->options,
-                    op->name));
-    const char *path = given->values[OPTION_OUTPUT];
+    STEP(allow_only(given, OPTIONS(DEVICE_OPTIONS, &output_option, &dtype_option, &from_option),
+                    op->options, op->name));
+    const char *path = value_of(given, &output_option);
     if (given->word_count - 2 != op->input_count || !path)
         return REFUSE("%s takes %d input file%s and -o: lanekit run %s %.*s -o OUT.npy", op->name,
                       op->input_count, op->input_count == 1 ? "" : "s", op->name,

@@ -8,7 +8,7 @@
 
 outcome tensor_map_command(const options *given)
 {
-    STEP(allow_only(given, 0, "tensor-map"));
+    STEP(allow_only(given, NULL, NULL, "tensor-map"));
     /* The shell may have split it. One byte over the limit is enough to be refused. */
     char text[LK_MAX_MAP_TEXT + 2] = "";
     for (int i = 1; i < given->word_count; i++)

@@ -64,8 +64,8 @@ static outcome validate_case(lk_device *device, const operation *op, const char 
 
 static outcome validate_operation(lk_device *device, const operation *op)
 {
-    if (op->only_for && strcmp(op->only_for, lk_device_describe(device)->arch) != 0) {
-        printf("%-20s %34s  skipped: needs %s\n", op->name, "", op->only_for);
+    if (!runs_on(op, device)) {
+        printf("%-20s %34s  skipped: needs clusters\n", op->name, "");
         return DONE;
     }
     comparison worst = {0};
@@ -89,7 +89,7 @@ static outcome validate_operation(lk_device *device, const operation *op)
 
 outcome validate_command(const options *given)
 {
-    STEP(allow_only(given, DEVICE_OPTIONS, "validate"));
+    STEP(allow_only(given, OPTIONS(DEVICE_OPTIONS), NULL, "validate"));
     const operation *named[MAX_WORDS] = {0};
     for (int i = 1; i < given->word_count; i++)
         STEP(find_operation(given->words[i], &named[i - 1]));
@@ -99,9 +99,10 @@ outcome validate_command(const options *given)
         printf("%s: %s\n%-20s %6s %12s %14s  %s\n", lk_device_describe(device)->name,
                lk_device_describe(device)->description, "operation", "cases", "worst error",
                "of tolerance", "result");
-    for (const operation *const *op = *named ? named : operations;
-         *op && device && result != REFUSED; op++) {
-        outcome own = validate_operation(device, *op);
+    const operation *op;
+    for (int i = 0; (op = *named ? named[i] : operation_at(i)) && device && result != REFUSED;
+         i++) {
+        outcome own = validate_operation(device, op);
         result = own > result ? own : result;
     }
     close_device(given, device);

@@ -13,7 +13,7 @@
  * in step. */
 static bool may_be_a_lock(const emu_block *block, const lki_atomic *atomic)
 {
-    return block->launch->arch->isa != LKI_HOPPER && LKI_IS_INTEGER(atomic->type);
+    return lki_is_amd(block->launch->arch) && LKI_IS_INTEGER(atomic->type);
 }
 
 /* A lane that has changed the address more often than this one is ahead of it, and not waiting for

@@ -18,15 +18,8 @@
 /* Around each allocation, so that an access that misses it is blamed on it. */
 enum { MARGIN = 16 << 10 };
 
-static lk_status count_devices(int *count)
-{
-    *count = LKI_ARCH_COUNT;
-    return LK_OK;
-}
-
 void lki_describe_cpu_device(lki_listing *listing, const char *description)
 {
-    snprintf(listing->arch_name, sizeof listing->arch_name, "%s", lki_archs[listing->ordinal].name);
     snprintf(listing->description, sizeof listing->description, "%s", description);
     listing->info.compute_units = lki_host_cores();
     listing->info.memory_bytes =
@@ -172,6 +165,12 @@ lk_status lki_cpu_event_seconds(lk_event *start, lk_event *stop, double *seconds
     return LK_OK;
 }
 
+static bool models(const lki_arch *arch)
+{
+    (void)arch;
+    return true;
+}
+
 static lk_status describe(lki_listing *listing)
 {
     lki_describe_cpu_device(listing, "CPU emulator");
@@ -187,14 +186,24 @@ static lk_status launch(lk_stream *stream, const lki_launch *request)
 {
     emu_launch state;
     lki_prepare_launch(&state, stream->device, request, &lki_fiber_engine);
-    state.variant = state.settings.check || state.settings.profile ? request->build->checked
-                                                                   : request->build->fast;
+    bool is_checked = state.settings.check || state.settings.profile;
+    state.run_lanes = is_checked ? request->build.checked : request->build.fast;
+    if (!state.run_lanes)
+        return FAIL(
+            LK_ERROR_UNSUPPORTED,
+            "kernel %s has no %s image, which this launch needs: LANEKIT_IMAGES leaves it out",
+            request->kernel->name, is_checked ? "checked" : "fast");
     lki_run_grid(&state);
     return lki_launch_status(&state);
 }
 
 const lki_backend lki_emu_backend = {
-    .count = count_devices,
+    .prefix = "emu",
+    .image = LKI_HOST_IMAGE,
+    .runs_on_cpu = true,
+    .can_check = true,
+    .can_profile = true,
+    .models = models,
     .describe = describe,
     .open = open_device,
     .close = lki_close_cpu_device,

@@ -2,6 +2,7 @@
 
 #include "emu/report.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -77,8 +78,8 @@ static void prepare_lanes(emu_block *block, int threads, int wave_size)
         top -= 8; /* as after a call; no return address, which ends a backtrace */
         memset(top, 0, 8);
 #endif
-        block->lanes[i] = (lki_lane){
-            .stack = top, .resume = (void *)block->launch->variant->run_lanes, .thread = i};
+        block->lanes[i] =
+            (lki_lane){.stack = top, .resume = (void *)block->launch->run_lanes, .thread = i};
     }
     memset(block->lanes + threads, 0, LKI_LANES_AHEAD * sizeof *block->lanes);
     block->wave_count = (threads + wave_size - 1) / wave_size;
@@ -168,13 +169,17 @@ void *lk_emu_place_shared(int slot, size_t bytes, size_t alignment, const char *
             (emu_shared_array){.name = name, .site = site, .bytes = (uint32_t)bytes}, alignment);
     uint32_t at_launch = block->arrays[0].bytes;
     /* NVIDIA gives more than 48 KiB only to LDS that is sized at launch. */
-    bool too_static = arch->isa == LKI_HOPPER && block->shared_used - at_launch > 48 << 10;
+    bool too_static = block->shared_used - at_launch > (uint32_t)arch->shared_array_bytes;
     if (too_static || block->shared_used > (uint32_t)arch->shared_bytes) {
         emu_place place = lki_here("declaration", NULL, site);
+        char limit[48] = "";
+        if (arch->shared_array_bytes < arch->shared_bytes)
+            snprintf(limit, sizeof limit, ", of which arrays may take %d",
+                     arch->shared_array_bytes);
         lki_report(block->launch, "too much LDS", &place, NULL,
                    "with '%s', arrays take %u bytes and the launch %u; %s has %d%s", name,
                    block->shared_used - at_launch, at_launch, arch->name, arch->shared_bytes,
-                   arch->isa == LKI_HOPPER ? ", of which arrays may take 49152" : "");
+                   limit);
         lki_abandon();
     }
     return block->visible.shared[slot];

@@ -77,7 +77,7 @@ typedef struct emu_launch {
     const emu_engine *engine;
     lk_device *device;
     const lki_launch *request;
-    const lki_variant *variant;
+    lki_lane_runner *run_lanes; /* on the emulator */
     const lki_arch *arch;
     emu_settings settings;
     struct checker *checker; /* NULL in an unchecked launch */

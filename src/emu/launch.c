@@ -286,8 +286,8 @@ void lki_prepare_launch(emu_launch *launch, lk_device *device, const lki_launch 
                         const emu_engine *engine)
 {
     emu_device *state = lki_emu_device(device);
-    int cluster_blocks =
-        request->build->fast->cluster_blocks ? request->build->fast->cluster_blocks : 1;
+    int asked = (int)request->build.facts[LKI_FACT_CLUSTER_BLOCKS],
+        cluster_blocks = asked ? asked : 1;
     *launch = (emu_launch){
         .engine = engine,
         .device = device,

@@ -3,7 +3,7 @@
 
 #include "emu/emu.h"
 
-/* Fills in all but the variant. */
+/* Fills in all but run_lanes. */
 void lki_prepare_launch(emu_launch *launch, lk_device *device, const lki_launch *request,
                         const emu_engine *engine);
 /* Runs the whole grid before it returns. */

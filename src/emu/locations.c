@@ -17,7 +17,7 @@ bool lki_find_host_image(const emu_launch *launch, code_image *found)
 {
     Dl_info info;
     struct link_map *map;
-    if (!dladdr1(launch->variant, &info, (void **)&map, RTLD_DL_LINKMAP))
+    if (!dladdr1((const void *)launch->run_lanes, &info, (void **)&map, RTLD_DL_LINKMAP))
         return false;
     found->bias = map->l_addr;
     return realpath(*map->l_name ? map->l_name : "/proc/self/exe", found->path) != NULL;
@@ -34,11 +34,10 @@ void lki_name_host_code(const emu_launch *launch, const code_image *image, const
 /* The kernels that ship as headers are the user's code; the other headers are not. */
 static bool is_library_frame(const emu_launch *launch, const char *line)
 {
-    const char *headers = launch->variant->headers;
-    if (!headers)
-        return false;
-    size_t length = strlen(headers) - strlen("target/emu/entry.h");
-    return strncmp(line, headers, length) == 0 && strncmp(line + length, "kernels/", 8) != 0;
+    const lki_found_build *build = &launch->request->build;
+    size_t length = build->headers_length;
+    return length && strncmp(line, build->headers, length) == 0 &&
+           strncmp(line + length, "kernels/", 8) != 0;
 }
 
 static void remember(emu_launch *launch, const void *code, const char *location)
@@ -118,5 +117,5 @@ void lki_look_up_locations(emu_launch *launch, const void *const *codes, size_t 
 const char *lki_location(const emu_launch *launch, const void *code)
 {
     const char *location = lki_map_get(&lki_emu_device(launch->device)->locations, (uintptr_t)code);
-    return location ? location : launch->variant->site;
+    return location ? location : launch->request->build.site;
 }

@@ -5,7 +5,7 @@ static lk_status lock_emulator(lk_device *device, emu_device **state)
 {
     REQUIRE(device);
     const lk_device_info *info = lk_device_describe(device);
-    if (!info->emulated)
+    if (!device->backend->can_check)
         return FAIL(LK_ERROR_UNSUPPORTED,
                     "%s is a GPU, and only the emulator does this: use emu:%s", info->name,
                     info->arch);
@@ -38,7 +38,7 @@ lk_status lk_emulator_profile(lk_device *device, bool on)
 {
     REQUIRE(device);
     const lk_device_info *info = lk_device_describe(device);
-    if (on && strncmp(info->name, "sim:", 4) == 0)
+    if (on && device->backend->can_check && !device->backend->can_profile)
         return FAIL(LK_ERROR_UNSUPPORTED, "%s has no profiler: use emu:%s", info->name, info->arch);
     return switch_checker(device, true, on);
 }
@@ -75,7 +75,7 @@ lk_status lk_emulator_shadow_bytes(lk_device *device, size_t *bytes)
 
 const lk_profile_line *lk_profile_at(lk_device *device, int index)
 {
-    if (!device || !lk_device_describe(device)->emulated)
+    if (!device || !device->backend->can_check)
         return NULL;
     emu_device *state = lki_emu_device(device);
     pthread_mutex_lock(&state->report_lock);

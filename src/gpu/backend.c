@@ -156,6 +156,8 @@ static lk_status encode_tensor_map(lk_device *device, lk_tensor_map *map)
 #endif
 
 const lki_backend OWN(backend) = {
+    .prefix = VENDOR_NAME("hip", "cuda"),
+    .image = LKI_CODE_OBJECT,
 #ifdef LKI_FOR_CUDA
     .encode_tensor_map = encode_tensor_map,
 #endif

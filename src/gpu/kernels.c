@@ -49,15 +49,10 @@ static lk_status find_or_load(lk_device *device, const lki_launch *launch, loade
             *loaded = state->kernels[i];
             return LK_OK;
         }
-    if (!launch->build->code)
-        return FAIL(LK_ERROR_UNSUPPORTED,
-                    "kernel %s has no machine code for %s: it was built without %s",
-                    launch->kernel->name, device->listing->arch->name,
-                    VENDOR_NAME("clang 22, or a hipcc that knows it", "nvcc"));
     if (!MAKE_ROOM(state->kernels, state->count, state->capacity))
         return NO_HOST_MEMORY("a kernel");
     *loaded = (loaded_kernel){.kernel = launch->kernel};
-    lk_status status = load_beside_captures(device, launch->build->code, loaded);
+    lk_status status = load_beside_captures(device, launch->build.code, loaded);
     if (status == LK_OK) {
         state->kernels[state->count++] = *loaded;
         state->has_logs = state->has_logs || loaded->log;

@@ -4,10 +4,9 @@
 #define RUNTIME_BACKEND_H
 
 #include "runtime/allocations.h"
-#include "runtime/arch.h"
+#include "runtime/handle.h"
 
 #include <lanekit/runtime.h>
-#include <lanekit/target/variant.h>
 #include <lanekit/tensor_map.h>
 
 #include <pthread.h>
@@ -40,7 +39,7 @@ struct lk_device {
     const lki_listing *listing;
     const lki_backend *backend;
     void *state;  /* the back end's */
-    void *tuning; /* one allocation, guarded by src/ops/tuning.c */
+    void *tuning; /* one allocation, guarded by src/ops/gemm/tuning.c */
     lk_stream default_stream;
     pthread_mutex_t memory_lock; /* guards the rest */
     lki_allocations allocations;
@@ -52,7 +51,7 @@ typedef enum lki_transfer { LKI_UPLOAD, LKI_DOWNLOAD, LKI_ON_DEVICE } lki_transf
 
 typedef struct lki_launch {
     const lk_kernel *kernel;
-    const lki_build *build;
+    lki_found_build build;
     lk_grid grid;
     int threads;
     uint32_t shared_bytes;
@@ -60,10 +59,21 @@ typedef struct lki_launch {
     size_t argument_bytes;
 } lki_launch;
 
+/* What a back end runs of a kernel. */
+typedef enum lki_image { LKI_CODE_OBJECT, LKI_HOST_IMAGE } lki_image;
+
 struct lki_backend {
+    const char *prefix; /* of its devices' names */
+    lki_image image;
+    /* If it runs on the CPU, it has a device for each architecture that `models` accepts, named
+     * after that. Otherwise it has as many as `count` gives, by number. */
+    bool runs_on_cpu;
+    bool can_check, can_profile;
+
+    bool (*models)(const lki_arch *arch);
     /* Counts the devices, or says why there are none. */
     lk_status (*count)(int *count);
-    /* Fills in arch_name, description, compute_units and memory_bytes. */
+    /* Fills in description, compute_units and memory_bytes, and for a GPU arch_name. */
     lk_status (*describe)(lki_listing *listing);
     lk_status (*open)(lk_device *device);
     void (*close)(lk_device *device);
@@ -93,7 +103,9 @@ struct lki_backend {
     lk_status (*encode_tensor_map)(lk_device *device, lk_tensor_map *map);
 };
 
-extern const lki_backend lki_hip_backend, lki_cuda_backend, lki_emu_backend, lki_sim_backend;
+enum { LKI_BACKEND_COUNT = 4 };
+/* In the order in which their devices are listed, and a default is chosen. */
+extern const lki_backend *const lki_backends[LKI_BACKEND_COUNT];
 
 void lki_release_all_memory(lk_device *device);
 

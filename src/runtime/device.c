@@ -9,71 +9,66 @@
 #include <strings.h>
 
 enum { MAX_DEVICES = 64 };
+LK_STATIC_ASSERT((int)LKI_ARCH_COUNT <= (int)MAX_DEVICES, "a CPU device for each target");
 
 /* A back end is asked only when needed, since loading a GPU's driver is slow. */
-typedef struct family {
+typedef struct roster {
     bool listed, whole;
     _Atomic int count;
     lki_listing devices[MAX_DEVICES];
-} family;
+} roster;
 
-enum { HIP, CUDA, EMU, SIM, FAMILIES };
-static family families[FAMILIES];
+static roster rosters[LKI_BACKEND_COUNT];
 static pthread_mutex_t listing_lock = PTHREAD_MUTEX_INITIALIZER;
 
-static const char *const prefixes[FAMILIES] = {"hip", "cuda", "emu", "sim"};
-static const lki_backend *const backends[FAMILIES] = {
-#ifdef LKI_WITH_HIP
-    [HIP] = &lki_hip_backend,
-#endif
-#ifdef LKI_WITH_CUDA
-    [CUDA] = &lki_cuda_backend,
-#endif
-    [EMU] = &lki_emu_backend,
-    [SIM] = &lki_sim_backend,
-};
-
-static lk_status describe(int which, int ordinal, lki_listing *listing)
+/* `modelled` is the architecture of a device on the CPU. */
+static lk_status add_device(const lki_backend *backend, const lki_arch *modelled, roster *found)
 {
-    *listing = (lki_listing){.backend = backends[which], .ordinal = ordinal};
-    TRY(listing->backend->describe(listing));
-    if (which >= EMU)
-        snprintf(listing->name, sizeof listing->name, "%s:%s", prefixes[which],
-                 lki_archs[ordinal].name);
-    else
-        snprintf(listing->name, sizeof listing->name, "%s:%d", prefixes[which], ordinal);
+    lki_listing *listing = &found->devices[found->count];
+    *listing = (lki_listing){.backend = backend, .ordinal = found->count};
+    TRY(backend->describe(listing));
+    if (modelled) {
+        snprintf(listing->arch_name, sizeof listing->arch_name, "%s", modelled->name);
+        snprintf(listing->name, sizeof listing->name, "%s:%s", backend->prefix, modelled->name);
+    } else {
+        snprintf(listing->name, sizeof listing->name, "%s:%d", backend->prefix, listing->ordinal);
+    }
     lk_device_info *info = &listing->info;
     listing->arch = lki_arch_named(listing->arch_name);
     info->name = listing->name;
     info->arch = listing->arch_name;
     info->description = listing->description;
-    info->emulated = which >= EMU;
+    info->emulated = backend->runs_on_cpu;
     info->supported = listing->arch != NULL;
     info->wave_size = listing->arch ? listing->arch->wave_size : 0;
     info->max_shared_bytes = listing->arch ? (size_t)listing->arch->shared_bytes : 0;
+    found->count++;
     return LK_OK;
 }
 
-static lk_status list(int which, family *found)
+static lk_status list(const lki_backend *backend, roster *found)
 {
-    if (!backends[which])
-        return FAIL(LK_ERROR_NO_DEVICE, "this lanekit was built without the %s headers",
-                    which == HIP ? "HIP" : "CUDA");
+    if (backend->runs_on_cpu) {
+        for (const lki_arch *arch = lki_archs; arch < lki_archs + LKI_ARCH_COUNT; arch++)
+            if (backend->models(arch))
+                TRY(add_device(backend, arch, found));
+        return LK_OK;
+    }
     int count = 0;
-    TRY(backends[which]->count(&count));
-    for (; found->count < count && found->count < MAX_DEVICES; found->count++)
-        TRY(describe(which, found->count, &found->devices[found->count]));
+    TRY(backend->count(&count));
+    while (found->count < count && found->count < MAX_DEVICES)
+        TRY(add_device(backend, NULL, found));
     return LK_OK;
 }
 
 /* A back end that has failed is asked again only for a device that is wanted by name. */
 static lk_status list_once(int which, bool again)
 {
-    family *found = &families[which];
+    roster *found = &rosters[which];
     lk_status status = LK_OK;
     pthread_mutex_lock(&listing_lock);
     if (!found->listed || (again && !found->whole)) {
-        status = list(which, found);
+        status = list(lki_backends[which], found);
         found->listed = true;
         found->whole = status == LK_OK;
     }
@@ -81,64 +76,84 @@ static lk_status list_once(int which, bool again)
     return status;
 }
 
-static const family *listed(int which)
+static const roster *listed(int which)
 {
     list_once(which, false);
-    return &families[which];
+    return &rosters[which];
 }
 
 int lk_device_count(void)
 {
-    return listed(HIP)->count + listed(CUDA)->count + listed(EMU)->count + listed(SIM)->count;
+    int count = 0;
+    for (int which = 0; which < LKI_BACKEND_COUNT; which++)
+        count += listed(which)->count;
+    return count;
 }
 
 const lk_device_info *lk_device_at(int index)
 {
-    for (int which = 0; which < FAMILIES && index >= 0; index -= listed(which++)->count)
+    for (int which = 0; which < LKI_BACKEND_COUNT && index >= 0; index -= listed(which++)->count)
         if (index < listed(which)->count)
             return &listed(which)->devices[index].info;
     return NULL;
 }
 
-static lk_status find(const char *name, const lki_listing **listing)
+static lk_status find_in(int which, const char *name, const lki_listing **listing)
 {
-    for (int which = 0; which < FAMILIES; which++) {
-        size_t length = strlen(prefixes[which]);
-        if (strncasecmp(name, prefixes[which], length) != 0 || name[length] != ':')
-            continue;
-        lk_status listing_status = list_once(which, true);
-        const family *found = &families[which];
-        for (int i = 0; i < found->count; i++)
-            if (strcasecmp(name, found->devices[i].name) == 0) {
-                *listing = &found->devices[i];
-                return LK_OK;
-            }
-        if (which == EMU)
-            return FAIL(LK_ERROR_NO_DEVICE, "no device '%.64s': the emulator has" LKI_ARCH_LIST,
-                        name);
-        if (which == SIM)
-            return FAIL(LK_ERROR_NO_DEVICE,
-                        "no device '%.64s': the simulator has the AMD targets of" LKI_ARCH_LIST,
-                        name);
-        if (listing_status != LK_OK)
-            return FAIL(LK_ERROR_NO_DEVICE, "no device '%.64s': %s", name, lk_last_error());
-        return FAIL(LK_ERROR_NO_DEVICE, "no device '%.64s': this machine has %d, counted from %s:0",
-                    name, found->count, prefixes[which]);
-    }
-    return FAIL(LK_ERROR_NO_DEVICE,
-                "no device '%.64s': a name is hip:N, cuda:N, emu:ARCH or sim:ARCH", name);
+    const lki_backend *backend = lki_backends[which];
+    const lki_arch *arch = backend->runs_on_cpu ? lki_arch_named(strchr(name, ':') + 1) : NULL;
+    lk_status listing_status = list_once(which, true);
+    const roster *found = &rosters[which];
+    for (int i = 0; i < found->count; i++)
+        if (arch ? found->devices[i].arch == arch : strcasecmp(name, found->devices[i].name) == 0) {
+            *listing = &found->devices[i];
+            return LK_OK;
+        }
+    if (arch)
+        return FAIL(LK_ERROR_NO_DEVICE, "no device '%.64s': %s: does not model that architecture",
+                    name, backend->prefix);
+    if (backend->runs_on_cpu)
+        return FAIL(LK_ERROR_NO_DEVICE,
+                    "no device '%.64s': lanekit has" LKI_ARCH_LIST "; " LKI_HOW_TO_ADD_AN_ARCH,
+                    name);
+    if (listing_status != LK_OK)
+        return FAIL(LK_ERROR_NO_DEVICE, "no device '%.64s': %s", name, lk_last_error());
+    return FAIL(LK_ERROR_NO_DEVICE, "no device '%.64s': this machine has %d, counted from %s:0",
+                name, found->count, backend->prefix);
 }
 
-/* Only the emulator can check, so with LANEKIT_CHECK the default is the first GPU's model. */
+static lk_status find(const char *name, const lki_listing **listing)
+{
+    char forms[128] = "";
+    for (int which = 0, used = 0; which < LKI_BACKEND_COUNT; which++) {
+        const lki_backend *backend = lki_backends[which];
+        size_t length = strlen(backend->prefix);
+        if (strncasecmp(name, backend->prefix, length) == 0 && name[length] == ':')
+            return find_in(which, name, listing);
+        used += snprintf(forms + used, sizeof forms - (size_t)used, "%s%s:%s",
+                         which == 0                      ? ""
+                         : which + 1 < LKI_BACKEND_COUNT ? ", "
+                                                         : " or ",
+                         backend->prefix, backend->runs_on_cpu ? "ARCH" : "N");
+    }
+    return FAIL(LK_ERROR_NO_DEVICE, "no device '%.64s': a name is %s", name, forms);
+}
+
+/* The first GPU or, for checking, the first model of it. Without a GPU, the first model of gfx942.
+ */
 static const lki_listing *default_device(bool checking)
 {
-    for (int which = 0; which < EMU; which++)
+    const lki_arch *wanted = NULL;
+    for (int which = 0; which < LKI_BACKEND_COUNT; which++)
         for (int i = 0; i < listed(which)->count; i++) {
-            const lki_listing *gpu = &listed(which)->devices[i];
-            if (gpu->arch)
-                return checking ? &listed(EMU)->devices[gpu->arch->id] : gpu;
+            const lki_listing *each = &listed(which)->devices[i];
+            const lki_backend *backend = each->backend;
+            if (!wanted)
+                wanted = backend->runs_on_cpu ? lki_arch_named("gfx942") : each->arch;
+            if (wanted && each->arch == wanted && (backend->can_check || !checking))
+                return each;
         }
-    return &listed(EMU)->devices[lki_arch_named("gfx942")->id];
+    return NULL;
 }
 
 static lk_status choose(const char *name, const lki_listing **listing)
@@ -151,14 +166,15 @@ static lk_status choose(const char *name, const lki_listing **listing)
     } else if (preset && *preset) {
         if (find(preset, listing) != LK_OK)
             return FAIL(LK_ERROR_NO_DEVICE, "LANEKIT_DEVICE: %s", lk_last_error());
-    } else {
-        *listing = default_device(checking);
+    } else if (!(*listing = default_device(checking))) {
+        return FAIL(LK_ERROR_NO_DEVICE, "there is no default device");
     }
     const lk_device_info *info = &(*listing)->info;
     if (!info->supported)
-        return FAIL(LK_ERROR_UNSUPPORTED, "%s is a %s, and lanekit has" LKI_ARCH_LIST, info->name,
-                    info->arch);
-    if (checking && !info->emulated)
+        return FAIL(LK_ERROR_UNSUPPORTED,
+                    "%s is a %s, and lanekit has" LKI_ARCH_LIST "; " LKI_HOW_TO_ADD_AN_ARCH,
+                    info->name, info->arch);
+    if (checking && !(*listing)->backend->can_check)
         return FAIL(LK_ERROR_UNSUPPORTED, "LANEKIT_CHECK is set, but %s is a GPU: use emu:%s",
                     info->name, info->arch);
     return LK_OK;

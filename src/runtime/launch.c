@@ -14,21 +14,30 @@ lk_status lk_kernel_sizes(const lk_kernel *kernel, const lk_device *device, int 
 {
     REQUIRE(kernel);
     REQUIRE(device);
-    if (kernel->format != LKI_KERNEL_FORMAT)
-        return FAIL(LK_ERROR_UNSUPPORTED,
-                    "kernel %s was built by a lanekit with another format of kernels: rebuild it",
-                    kernel->name);
-    const lki_arch *arch = device->listing->arch;
-    const lki_variant *variant = kernel->builds[arch->id].fast;
-    if (!variant)
-        return FAIL(LK_ERROR_UNSUPPORTED,
-                    "kernel %s was not built for %s: LANEKIT_TARGETS lacks it, or its file is "
-                    "LK_ONLY_FOR others",
-                    kernel->name, arch->name);
+    lki_found_build build;
+    TRY(lki_find_build(kernel, device->listing->arch, &build));
     if (threads)
-        *threads = variant->threads;
+        *threads = (int)build.facts[LKI_FACT_THREADS];
     if (shared_bytes)
-        *shared_bytes = variant->launch_shared_bytes;
+        *shared_bytes = build.facts[LKI_FACT_LAUNCH_SHARED_BYTES];
+    return LK_OK;
+}
+
+static lk_status check_image(const lk_device *device, const lki_launch *launch)
+{
+    const lki_arch *arch = device->listing->arch;
+    const lki_found_build *build = &launch->build;
+    if (device->backend->image == LKI_CODE_OBJECT && !build->code)
+        return FAIL(LK_ERROR_UNSUPPORTED,
+                    "kernel %s has no machine code for %s: it was built without %s, or "
+                    "LANEKIT_IMAGES leaves that out",
+                    launch->kernel->name, arch->name,
+                    lki_is_amd(arch) ? "clang 22 or a hipcc that knows it" : "nvcc");
+    if (device->backend->image == LKI_HOST_IMAGE && !build->fast && !build->checked)
+        return FAIL(LK_ERROR_UNSUPPORTED,
+                    "kernel %s was built without the emulator, by LK_WITHOUT_EMULATOR or "
+                    "LANEKIT_IMAGES: run it on %s%s",
+                    launch->kernel->name, lki_is_amd(arch) ? "sim:" : "an ", arch->name);
     return LK_OK;
 }
 
@@ -52,22 +61,25 @@ lk_status lk_launch_shared(lk_stream *stream, const lk_kernel *kernel, lk_grid g
     REQUIRE(arguments);
     lki_launch launch = {
         .kernel = kernel, .grid = grid, .arguments = arguments, .argument_bytes = argument_bytes};
-    size_t least_shared;
-    TRY(lk_kernel_sizes(kernel, stream->device, &launch.threads, &least_shared));
     const lki_arch *arch = stream->device->listing->arch;
-    launch.build = &kernel->builds[arch->id];
-    if (argument_bytes != launch.build->fast->argument_bytes)
-        return INVALID("kernel %s takes %" PRIu32 " bytes of arguments, not %zu", kernel->name,
-                       launch.build->fast->argument_bytes, argument_bytes);
+    REQUIRE(kernel);
+    TRY(lki_find_build(kernel, arch, &launch.build));
+    TRY(check_image(stream->device, &launch));
+    const uint64_t *facts = launch.build.facts;
+    launch.threads = (int)facts[LKI_FACT_THREADS];
+    size_t least_shared = facts[LKI_FACT_LAUNCH_SHARED_BYTES];
+    if (argument_bytes != facts[LKI_FACT_ARGUMENT_BYTES])
+        return INVALID("kernel %s takes %" PRIu64 " bytes of arguments, not %zu", kernel->name,
+                       facts[LKI_FACT_ARGUMENT_BYTES], argument_bytes);
     TRY(check_grid(kernel->name, grid, launch.threads));
-    int cluster = launch.build->fast->cluster_blocks;
+    int cluster = (int)facts[LKI_FACT_CLUSTER_BLOCKS];
     if (cluster && grid.x % cluster)
         return INVALID("kernel %s: %" PRId64 " blocks along x are not whole clusters of %d",
                        kernel->name, grid.x, cluster);
     shared_bytes = shared_bytes > least_shared ? shared_bytes : least_shared;
     if (shared_bytes > (size_t)arch->shared_bytes)
         return INVALID("kernel %s at %s: %zu bytes of LDS are over the %d that %s has",
-                       kernel->name, launch.build->fast->site, shared_bytes, arch->shared_bytes,
+                       kernel->name, launch.build.site, shared_bytes, arch->shared_bytes,
                        arch->name);
     launch.shared_bytes = (uint32_t)shared_bytes;
     return stream->device->backend->launch(stream, &launch);

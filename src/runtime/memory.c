@@ -97,7 +97,7 @@ static lk_status check_range(lk_device *device, const char *role, const void *po
     pthread_mutex_lock(&device->memory_lock);
     const lki_allocation *allocation = lki_allocation_at(&device->allocations, pointer);
     if (!allocation || allocation->freed) {
-        if (device->listing->info.emulated)
+        if (device->backend->runs_on_cpu)
             status = INVALID("the %s %p is not in a live allocation of %s", role, pointer,
                              device->listing->name);
     } else {

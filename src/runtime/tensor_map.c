@@ -57,7 +57,7 @@ lk_status lk_tensor_map_verify(const lk_tensor_map *map)
     if (map->l2_promotion != 0 && map->l2_promotion != 64 && map->l2_promotion != 128 &&
         map->l2_promotion != 256)
         return BROKEN("L2 promotion %d is not none, 64, 128 or 256", map->l2_promotion);
-    if (map->nan_fill && map->type > LK_BF16)
+    if (map->nan_fill && (!LKI_IS_FLOAT(map->type) || LKI_IS_FP8(map->type)))
         return BROKEN("NaN fill needs f16, bf16, f32 or f64, not %s", lk_type_name(map->type));
     return LK_OK;
 }

@@ -62,15 +62,15 @@ lk_status lk_space_target_number(lk_space space, const char *arch, int *number)
     const lki_arch *target = lki_arch_named(arch);
     if (!target)
         return INVALID("unknown architecture '%.64s': lanekit has" LKI_ARCH_LIST, arch);
-    if (space == LK_SPACE_SHARED_CLUSTER && target->isa != LKI_HOPPER)
+    if (space == LK_SPACE_SHARED_CLUSTER && !target->has_clusters)
         return FAIL(LK_ERROR_UNSUPPORTED,
                     "%s has no shared-cluster space: on AMD, 7 is a buffer pointer", target->name);
     *number = (int)space;
     return LK_OK;
 }
 
-#define TYPE_ROW(name, T, code) [code] = {#name, sizeof(T)},
-#define TYPE_IN_LIST(name, T, code) " " #name
+#define TYPE_ROW(name, T, code, kind, bits, ...) [code] = {#name, (bits) / 8},
+#define TYPE_IN_LIST(name, ...) " " #name
 static const struct {
     const char *name;
     size_t bytes;

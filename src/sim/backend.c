@@ -7,14 +7,6 @@
 
 #include <stdio.h>
 
-/* The AMD architectures come first in the table. */
-static lk_status count_devices(int *count)
-{
-    for (*count = 0; *count < LKI_ARCH_COUNT && lki_archs[*count].isa != LKI_HOPPER;)
-        ++*count;
-    return LK_OK;
-}
-
 static lk_status describe(lki_listing *listing)
 {
     lki_describe_cpu_device(listing, "CPU simulator of machine code");
@@ -45,7 +37,11 @@ static lk_status copy(lk_stream *stream, lki_transfer kind, void *to, const void
 }
 
 const lki_backend lki_sim_backend = {
-    .count = count_devices,
+    .prefix = "sim",
+    .image = LKI_CODE_OBJECT,
+    .runs_on_cpu = true,
+    .can_check = true,
+    .models = lki_is_amd,
     .describe = describe,
     .open = open_device,
     .close = close_device,

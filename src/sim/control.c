@@ -158,6 +158,8 @@ static void take_hardware_register(decoder *self)
     self->made->code = (uint32_t)low_bits(size ? size : 1) << offset;
     if (self->made->run == get_register && lki_after(name, "HW_REG_SH_MEM_BASES"))
         self->made->immediate = (SHARED_APERTURE & 0xFFFF0000) | PRIVATE_APERTURE >> 16;
+    else if (self->made->run == set_mode && lki_after(name, "HW_REG_FLAT_SCR_"))
+        self->made->run = do_nothing; /* Each wave's scratch starts at zero. */
     else if (!lki_after(name, "HW_REG_MODE") && !lki_after(name, "HW_REG_WAVE_MODE"))
         lki_refuse(self, "the hardware register %s is unknown", name ? name : "");
 }
@@ -195,7 +197,7 @@ static const struct {
     int operand;
 } rows[] = {
     {"s_nop v_nop s_delay_alu s_wait_alu s_waitcnt_depctr s_clause s_setprio s_sleep s_wakeup "
-     "s_set_inst_prefetch_distance s_icache_inv s_incperflevel s_decperflevel s_wait_expcnt "
+     "s_inst_prefetch s_set_inst_prefetch_distance s_icache_inv s_incperflevel s_decperflevel s_wait_expcnt "
      "s_waitcnt_expcnt s_wait_samplecnt s_wait_bvhcnt s_set_gpr_idx_off s_prefetch_inst "
      "s_prefetch_inst_pc_rel s_prefetch_data s_prefetch_data_pc_rel s_sendmsg",
                                        do_nothing, 0, IGNORES_OPERANDS},

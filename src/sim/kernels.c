@@ -78,15 +78,9 @@ lk_status lki_find_sim_kernel(lk_device *device, const lki_launch *request, bool
     sim_device *state = device->state;
     const lki_arch *arch = device->listing->arch;
     const char *name = request->kernel->name;
-    if (!request->build->code)
-        return FAIL(
-            LK_ERROR_UNSUPPORTED,
-            "kernel %s has no machine code for %s: it was built without clang 22, or a hipcc "
-            "that knows it",
-            name, arch->name);
     sim_module *module;
     pthread_mutex_lock(&state->lock);
-    lk_status status = find_module(state, arch, request->build->code, &module);
+    lk_status status = find_module(state, arch, request->build.code, &module);
     if (status == LK_OK)
         status = find_kernel(module, arch, name, kernel);
     if (status == LK_OK && is_checked && !(*kernel)->notes)

@@ -81,7 +81,6 @@ static lk_status size_launch(sim_launch *launch)
 static void adopt_kernel(sim_launch *launch, sim_kernel *kernel)
 {
     const code_object *object = &kernel->module->object;
-    launch->common.variant = launch->common.request->build->fast;
     launch->kernel = kernel;
     launch->program = &kernel->program;
     launch->variables = (lki_allocation){.address = object->image, .bytes = object->image_bytes};

@@ -63,6 +63,27 @@ static void set_user_scalars(sim_wave *wave)
         add_scalars(wave, &next, launch->constants + first, (unsigned)count);
 }
 
+/* Later families set up a wave's scratch themselves. */
+static bool has_buffer_scratch(const lki_arch *arch)
+{
+    return arch->family == LK_FAMILY_CDNA1 || arch->family == LK_FAMILY_CDNA2 ||
+           arch->family == LK_FAMILY_RDNA2;
+}
+
+/* A thread's y and z are zero. They share v0 with x, but for the two oldest families. */
+static void set_thread_ids(sim_wave *wave)
+{
+    enum { EXTRA_IDS_SHIFT = 11 };
+    int family = wave->program->arch->family, count = 1;
+    if (family == LK_FAMILY_CDNA1 || family == LK_FAMILY_RDNA2)
+        count += (int)(wave->program->descriptor.rsrc2 >> EXTRA_IDS_SHIFT & 3);
+    memset(wave->value.v, 0, (size_t)count * sizeof(row));
+    for (int lane = 0; lane < wave->lanes; lane++)
+        wave->value.v[0][lane] = (uint32_t)thread_of_lane(wave, (uint64_t)lane);
+    if (wave->check)
+        lki_clear_unset_rows(wave, registers_at(VECTOR, 0, count), UINT64_MAX);
+}
+
 static void set_system_scalars(sim_wave *wave)
 {
     enum { SCRATCH_OFFSET = 1 << 0, FIRST_BLOCK_ID = 1 << 7, BLOCK_INFO = 1 << 10 };
@@ -71,7 +92,7 @@ static void set_system_scalars(sim_wave *wave)
     unsigned next = rsrc2 >> 1 & 31;
     int id[3];
     lki_block_coordinates(block->launch, block->number, id);
-    if (wave->program->arch->isa == LKI_RDNA4) {
+    if (wave->program->arch->family == LK_FAMILY_RDNA4) {
         set_scalar(wave, TTMP + 9, (uint32_t)id[0]);
         set_scalar(wave, TTMP + 7, (uint32_t)id[2] << 16 | (uint32_t)id[1]);
         set_scalar(wave, TTMP + 8, index << 25);
@@ -82,7 +103,7 @@ static void set_system_scalars(sim_wave *wave)
     uint32_t info = (uint32_t)(index == 0) << 31 | (uint32_t)block->wave_count, zero = 0;
     add_scalars(wave, &next, &info, (rsrc2 & BLOCK_INFO) != 0);
     add_scalars(wave, &next, &zero,
-                rsrc2 & SCRATCH_OFFSET && wave->program->arch->isa == LKI_CDNA2);
+                rsrc2 & SCRATCH_OFFSET && has_buffer_scratch(wave->program->arch));
 }
 
 void lki_start_wave(sim_wave *wave)
@@ -107,12 +128,8 @@ void lki_start_wave(sim_wave *wave)
     wave->value.s[SCC] &= 1;
     set_user_scalars(wave);
     set_system_scalars(wave);
-    /* The thread's three coordinates share v0, and y and z are zero. */
-    for (int lane = 0; lane < wave->lanes; lane++)
-        wave->value.v[0][lane] = (uint32_t)thread_of_lane(wave, (uint64_t)lane);
-    if (wave->check) {
+    set_thread_ids(wave);
+    if (wave->check)
         wave->check->unset.s[SCC] = 1;
-        lki_clear_unset_rows(wave, registers_at(VECTOR, 0, 1), UINT64_MAX);
-    }
     lki_set_mode(wave, program->descriptor.rsrc1 >> 12 & 0xFF);
 }

@@ -87,11 +87,11 @@ TEST(a_lock_orders_plain_accesses)
 
 TEST(lanes_of_an_amd_wave_cannot_wait_for_each_other)
 {
-    if (!arch_is("sm_90") && !emulating && !simulating)
+    if (!arch_is_like("sm_90") && !emulating && !simulating)
         skip(); /* the GPU would hang */
     for (int mode = 0; mode < 3; mode++) {
         int out[3] = {0};
-        if (arch_is("sm_90")) {
+        if (arch_is_like("sm_90")) {
             run(&locked_by_each_lane, 5, out, sizeof out, (test_args){.mode = mode});
             assert_int_equal(out[1], 40);
         } else {
@@ -142,8 +142,9 @@ TEST(some_global_float_adds_flush_subnormals)
         uint32_t out[70] = {0};
         run(&atomics_f32, 1, out, sizeof out,
             (test_args){.in = on_device(least, sizeof least), .mode = in_lds});
-        assert_int_equal(out[0], !in_lds && arch_is("sm_90") ? 0 : 64);
-        assert_int_equal(out[1], !in_lds && (arch_is("sm_90") || arch_is("gfx90a")) ? 0 : 64);
+        assert_int_equal(out[0], !in_lds && arch_is_like("sm_90") ? 0 : 64);
+        assert_int_equal(out[1],
+                         !in_lds && (arch_is_like("sm_90") || arch_is_like("gfx90a")) ? 0 : 64);
     }
 }
 

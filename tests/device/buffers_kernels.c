@@ -50,7 +50,7 @@ LK_KERNEL(across_the_end, test_args, args, 1)
     lk_global_f16 out = lk_bind_global((lk_f16 *)args.out, 8);
     lk_load(&exact, lk_bind_global((const lk_f16 *)args.in, 3), 0);
     LK_CLEAR(bare);
-#if !LKI_NVIDIA
+#if !LK_IS_NVIDIA
     lki_range range = {(char *)args.in, 6};
     lki_buffer_load(&bare, 8, range, 0, 0, LK_CACHE_DEFAULT);
 #endif

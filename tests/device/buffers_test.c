@@ -80,7 +80,7 @@ TEST(a_vector_across_the_end_keeps_its_last_element)
     uint16_t in[4] = {1, 2, 3, 4}, out[8] = {0}, exact[4] = {1, 2, 3, 0}, bare[4] = {1, 2, 0, 0};
     run(&across_the_end, 1, out, sizeof out, (test_args){.in = on_device(in, sizeof in)});
     assert_memory_equal(out, exact, sizeof exact);
-    if (!arch_is("sm_90"))
+    if (!arch_is_like("sm_90"))
         assert_memory_equal(out + 4, bare, sizeof bare);
 }
 

@@ -5,7 +5,7 @@ LK_DECLARE_KERNEL(pass_round);
 TEST(blocks_reach_each_others_lds)
 {
     static int out[30][64][4];
-    if (!arch_is("sm_90")) {
+    if (!arch_is_like("sm_90")) {
         FAILS(try_launch(&pass_round, 3, (test_args){0}), LK_ERROR_UNSUPPORTED, "LK_ONLY_FOR");
         return;
     }

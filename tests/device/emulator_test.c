@@ -36,15 +36,16 @@ static lk_profile_line profile_of(const lk_kernel *kernel, int n, int line)
 TEST(the_profile_counts_by_the_targets_rules)
 {
     need_profiler();
-    uint64_t waves = 128 / (uint64_t)wave_size, line = arch_is("gfx90a") ? 64 : 128;
+    uint64_t waves = 128 / (uint64_t)wave_size,
+             line = arch_is_like("gfx908") || arch_is_like("gfx90a") ? 64 : 128;
     assert_int_equal(profile_of(&strided, 1, 0).shared_instructions, 32 * waves);
     assert_int_equal(profile_of(&strided, 1, 1).barriers, waves);
     assert_int_equal(profile_of(&strided, 0, 2).bank_conflicts, 0);
     assert_int_equal(profile_of(&strided, 33, 2).bank_conflicts, 0);
     /* gfx950 serves 64 lanes from 64 banks, and the others 32 from 32. */
-    assert_int_equal(profile_of(&strided, 2, 2).bank_conflicts, arch_is("gfx950") ? 2 : 4);
+    assert_int_equal(profile_of(&strided, 2, 2).bank_conflicts, arch_is_like("gfx950") ? 2 : 4);
     assert_int_equal(profile_of(&strided, 64, 2).bank_conflicts,
-                     arch_is("gfx950") ? 2 * 63 : 4 * 31);
+                     arch_is_like("gfx950") ? 2 * 63 : 4 * 31);
     assert_int_equal(profile_of(&strided, 1, 3).touched_bytes, 512);
     assert_int_equal(profile_of(&strided, 0, 3).useful_bytes, 4 * waves);
     assert_int_equal(profile_of(&strided, 64, 3).useful_bytes, 512);
@@ -57,9 +58,9 @@ TEST(wide_reads_conflict_within_their_service_group)
     uint64_t partners = 0;
     for (int lane = 1; lane < wave_size; lane++)
         partners |= profile_of(&two_wide_reads, lane, 1).bank_conflicts << lane;
-    assert_int_equal(partners, arch_is("gfx950")                        ? 0x0FF0F00E
-                               : arch_is("gfx1201") || arch_is("sm_90") ? 0xFE
-                                                                        : 0x00F0000E);
+    assert_int_equal(partners, arch_is_like("gfx950")                             ? 0x0FF0F00E
+                               : arch_is_like("gfx1201") || arch_is_like("sm_90") ? 0xFE
+                                                                                  : 0x00F0000E);
 }
 
 TEST(a_seed_shuffles_repeatably)

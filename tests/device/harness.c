@@ -1,5 +1,7 @@
 #include "harness.h"
 
+#include "runtime/arch.h"
+
 #include <math.h>
 #include <stdio.h>
 
@@ -13,14 +15,14 @@ void assert_contains(const char *text, const char *part)
         fail_msg("\"%s\" lacks \"%s\"", text, part);
 }
 
-bool arch_is(const char *name)
+bool arch_is_like(const char *name)
 {
-    return strcmp(lk_device_describe(device)->arch, name) == 0;
+    return lki_arch_named(lk_device_describe(device)->arch)->family == lki_arch_named(name)->family;
 }
 
 void assert_whole(float got, int expected)
 {
-    if (!(fabsf(got - (float)expected) <= (arch_is("gfx1100") ? 0.05F : 0)))
+    if (!(fabsf(got - (float)expected) <= (arch_is_like("gfx1100") ? 0.05F : 0)))
         fail_msg("%.9g is not %d", got, expected);
 }
 

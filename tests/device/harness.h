@@ -29,7 +29,8 @@ extern bool checking;
 extern bool emulating, simulating;
 
 void assert_contains(const char *text, const char *part);
-bool arch_is(const char *name);
+/* Whether the device is of the same family as this chip. */
+bool arch_is_like(const char *name);
 /* gfx1100's matrix cores are not exact even on small integers. */
 void assert_whole(float got, int expected);
 /* Seeded, from `least` to `most`. */

@@ -16,15 +16,17 @@ static void launch(const lk_kernel *kernel, box_args args)
  * not. A test on hardware, in ROCm's rocm-systems, found that gfx950's is. */
 TEST(the_scalar_offset_counts_in_newer_range_checks)
 {
-    if (arch_is("sm_90") || !lk_device_describe(device)->emulated)
+    if (arch_is_like("sm_90") || !lk_device_describe(device)->emulated)
         skip();
     uint32_t words[12] = {1, 2, 3, 4, 5, 6};
     const uint32_t older[4] = {3, 4, 5, 6}, newer[4] = {3, 4, 0, 0};
     box_args args = {.bytes = on_device(words, sizeof words)};
     launch(&scalar_offset, args);
     fetch(words, args.bytes, sizeof words);
-    assert_memory_equal(words + 8, arch_is("gfx90a") || arch_is("gfx942") ? older : newer,
-                        sizeof older);
+    assert_memory_equal(
+        words + 8,
+        arch_is_like("gfx908") || arch_is_like("gfx90a") || arch_is_like("gfx942") ? older : newer,
+        sizeof older);
 }
 
 static int bytes_stored(bool bare)
@@ -46,7 +48,7 @@ static int bytes_stored(bool bare)
 TEST(a_store_ends_with_its_row_though_tmas_does_not)
 {
     assert_int_equal(bytes_stored(false), 466 - 448);
-    if (arch_is("sm_90"))
+    if (arch_is_like("sm_90"))
         assert_int_equal(bytes_stored(true), 480 - 448);
 }
 

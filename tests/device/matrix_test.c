@@ -15,44 +15,44 @@ TEST(fragments_know_where_their_sums_lie)
             assert_int_equal(out[lane][slot][0], row < 16 ? 16 * row + column : 0);
             assert_int_equal(seen[row][column]++, 0);
         }
-    if (arch_is("gfx1100") || arch_is("gfx1201"))
-        assert_int_equal(out[17][2][0], arch_is("gfx1100") ? 81 : 161);
+    if (arch_is_like("gfx1100") || arch_is_like("gfx1201"))
+        assert_int_equal(out[17][2][0], arch_is_like("gfx1100") ? 81 : 161);
 }
 
 /* A[i][k] and B[k][j] are in these lanes and elements, and D[i][j] in that lane and register. The
  * AMD rows are from AMD's Matrix Instruction Calculator, but for gfx950's deeper instructions,
  * which follow Composable Kernel's attributes. NVIDIA's are from the PTX manual's figures. */
 typedef struct {
-    const char *archs;
+    const char *archs[4];
     lk_type type;
     int a_lane, a_element, b_lane, b_element, d_lane, d_register;
 } spot;
 
 static const spot spots[] = {
     /* i, k, j = 9, 6, 21 and 30, 1, 2 */
-    {"gfx90a gfx942", LK_F16, 41, 2, 53, 2, 21, 5},
-    {"gfx90a gfx942", LK_BF16, 30, 1, 2, 1, 34, 14},
-    {"gfx90a", LK_I8, 41, 2, 53, 2, 21, 5},
-    {"gfx90a gfx942 gfx950", LK_F32, 62, 0, 34, 0, 34, 14},
+    {{"gfx90a", "gfx942", "gfx908"}, LK_F16, 41, 2, 53, 2, 21, 5},
+    {{"gfx90a", "gfx942", "gfx908"}, LK_BF16, 30, 1, 2, 1, 34, 14},
+    {{"gfx90a", "gfx908"}, LK_I8, 41, 2, 53, 2, 21, 5},
+    {{"gfx90a", "gfx942", "gfx950", "gfx908"}, LK_F32, 62, 0, 34, 0, 34, 14},
     /* i, k, j = 9, 14, 21 */
-    {"gfx942", LK_I8, 41, 6, 53, 6, 21, 5},
-    {"gfx942", LK_E4M3FNUZ, 41, 6, 53, 6, 21, 5},
-    {"gfx950", LK_E4M3, 41, 6, 53, 6, 21, 5},
-    {"gfx950", LK_F16, 41, 6, 53, 6, 21, 5},
-    {"gfx950", LK_I8, 9, 14, 21, 14, 21, 5},
+    {{"gfx942"}, LK_I8, 41, 6, 53, 6, 21, 5},
+    {{"gfx942"}, LK_E4M3FNUZ, 41, 6, 53, 6, 21, 5},
+    {{"gfx950"}, LK_E4M3, 41, 6, 53, 6, 21, 5},
+    {{"gfx950"}, LK_F16, 41, 6, 53, 6, 21, 5},
+    {{"gfx950"}, LK_I8, 9, 14, 21, 14, 21, 5},
     /* i, k, j = 5, 13, 1 and 10, 6, 14 */
-    {"gfx1100", LK_F16, 5, 13, 1, 13, 17, 2},
-    {"gfx1100", LK_BF16, 10, 6, 14, 6, 14, 5},
-    {"gfx1100", LK_I8, 5, 13, 1, 13, 17, 2},
-    {"gfx1201", LK_F16, 21, 5, 17, 5, 1, 5},
-    {"gfx1201", LK_BF16, 26, 2, 30, 2, 30, 2},
-    {"gfx1201", LK_I8, 10, 6, 14, 6, 30, 2},
-    {"gfx1201", LK_E4M3, 21, 5, 17, 5, 1, 5},
+    {{"gfx1100"}, LK_F16, 5, 13, 1, 13, 17, 2},
+    {{"gfx1100"}, LK_BF16, 10, 6, 14, 6, 14, 5},
+    {{"gfx1100"}, LK_I8, 5, 13, 1, 13, 17, 2},
+    {{"gfx1201"}, LK_F16, 21, 5, 17, 5, 1, 5},
+    {{"gfx1201"}, LK_BF16, 26, 2, 30, 2, 30, 2},
+    {{"gfx1201"}, LK_I8, 10, 6, 14, 6, 30, 2},
+    {{"gfx1201"}, LK_E4M3, 21, 5, 17, 5, 1, 5},
     /* i, k, j = 5, 13, 1 and 10, 6, 6 and 10, 22, 6 */
-    {"sm_90", LK_F16, 22, 5, 6, 3, 20, 1},
-    {"sm_90", LK_BF16, 11, 2, 27, 0, 11, 2},
-    {"sm_90", LK_I8, 9, 14, 25, 6, 11, 2},
-    {"sm_90", LK_E4M3, 23, 1, 7, 1, 20, 1},
+    {{"sm_90"}, LK_F16, 22, 5, 6, 3, 20, 1},
+    {{"sm_90"}, LK_BF16, 11, 2, 27, 0, 11, 2},
+    {{"sm_90"}, LK_I8, 9, 14, 25, 6, 11, 2},
+    {{"sm_90"}, LK_E4M3, 23, 1, 7, 1, 20, 1},
 };
 
 TEST(the_models_follow_the_published_layouts)
@@ -62,13 +62,18 @@ TEST(the_models_follow_the_published_layouts)
         [LK_BF16] = {0x4000, 0x4040},        [LK_E4M3] = {0x40, 0x44},
         [LK_E4M3FNUZ] = {0x48, 0x4C},        [LK_I8] = {2, 3}};
     int tried = 0;
+    if (arch_is_like("gfx1030")) /* whose layout is lanekit's own */
+        skip();
     for (const spot *s = spots; s < spots + COUNT(spots); s++) {
-        if (!strstr(s->archs, lk_device_describe(device)->arch))
+        bool applies = false;
+        for (int i = 0; i < COUNT(s->archs) && s->archs[i]; i++)
+            applies |= arch_is_like(s->archs[i]);
+        if (!applies)
             continue;
         uint8_t in[64][2][32] = {0};
         uint32_t out[64][16] = {0}, six = s->type == LK_I8 ? 6 : 0x40C00000;
         size_t bytes = lk_type_bytes(s->type);
-        for (int twin = 0; twin <= (arch_is("gfx1100") ? 16 : 0); twin += 16) {
+        for (int twin = 0; twin <= (arch_is_like("gfx1100") ? 16 : 0); twin += 16) {
             memcpy(in[s->a_lane + twin][0] + s->a_element * bytes, &two_and_three[s->type][0],
                    bytes);
             memcpy(in[s->b_lane + twin][1] + s->b_element * bytes, &two_and_three[s->type][1],
@@ -87,7 +92,7 @@ TEST(the_models_follow_the_published_layouts)
 static uint32_t sum_of_two(lk_type type, uint32_t a, uint32_t b, uint32_t sum)
 {
     uint32_t in[64][16] = {{a, [8] = b}}, out[64][16] = {{sum}};
-    if (arch_is("gfx1100"))
+    if (arch_is_like("gfx1100"))
         memcpy(in[16], in[0], sizeof in[0]);
     run(&one_instruction, 1, out, sizeof out,
         (test_args){.in = on_device(in, sizeof in), .n = type});
@@ -118,7 +123,7 @@ TEST(gfx1100_rounds_as_the_card_does)
         {LK_BF16, 0xCE354E35, 0x7BFD7BFD, 0x00000000, 0xFE000000},
         {LK_BF16, 0xA3202320, 0xDE25DE25, 0x80000000, 0x35800000},
     };
-    if (!arch_is("gfx1100"))
+    if (!arch_is_like("gfx1100"))
         skip();
     for (int i = 0; i < COUNT(captures); i++) {
         const uint32_t *row = captures[i];
@@ -129,8 +134,8 @@ TEST(gfx1100_rounds_as_the_card_does)
 /* The least f16 times 1, and the least bf16 times 2^100. */
 TEST(some_matrix_cores_take_subnormals_for_zero)
 {
-    bool flushes_bf16 = arch_is("gfx90a") || arch_is("gfx1100");
-    assert_int_equal(sum_of_two(LK_F16, 1, 0x3C00, 0), arch_is("gfx90a") ? 0 : 0x33800000);
+    bool flushes_bf16 = arch_is_like("gfx90a") || arch_is_like("gfx1100");
+    assert_int_equal(sum_of_two(LK_F16, 1, 0x3C00, 0), arch_is_like("gfx90a") ? 0 : 0x33800000);
     assert_int_equal(sum_of_two(LK_BF16, 1, 0x7180, 0), flushes_bf16 ? 0 : 0x2F000000);
 }
 
@@ -144,7 +149,9 @@ static int dot(const int *a, const int *b, int length)
 
 TEST(every_type_that_the_target_has_multiplies)
 {
-    bool has[] = {true, true, wave_size == 64, !arch_is("gfx90a") && !arch_is("gfx1100")};
+    bool has_fp8 = arch_is_like("gfx942") || arch_is_like("gfx950") || arch_is_like("gfx1201") ||
+                   arch_is_like("sm_90");
+    bool has[] = {true, true, wave_size == 64, has_fp8};
     int side = wave_size == 64 ? 32 : 16;
     for (int which = 0; which < COUNT(has); which++) {
         int in[2][32][64], out[32 * 32 + 1] = {0};

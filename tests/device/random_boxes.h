@@ -27,7 +27,7 @@ static inline lk_tensor_map random_map(int rank)
                : rank == 3 ? 7
                : rank == 4 ? 4
                            : 2;
-    map.nan_fill = map.type <= LK_F16 && draw(0, 1);
+    map.nan_fill = (map.type == LK_F64 || map.type == LK_F32 || map.type == LK_F16) && draw(0, 1);
     uint64_t stride = (uint64_t)element;
     for (int i = 0; i < rank; i++) {
         map.dims[i] = (uint64_t)(i == 0 ? draw(1, 200 / element) : draw(1, most + 2));

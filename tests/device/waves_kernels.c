@@ -85,7 +85,7 @@ LK_KERNEL(block_collectives, test_args, args, THREADS)
 /* The DPP controls of rocPRIM's warp_reduce_dpp and warp_scan_dpp, which run on hardware. */
 LK_KERNEL(known_dpp_sequences, test_args, args, THREADS)
 {
-#if LKI_CDNA
+#if LK_IS_CDNA
 #define DPP(control, x) (int)LKI_DPP(control, (uint32_t)(x), UINT64_MAX, LKI_SITE)
 #define SCAN_STEP(control, takes) other = DPP(control, scan), scan += (takes) ? other : 0
     int sum = MINE, scan = MINE, lane = lk_lane_id(), other;

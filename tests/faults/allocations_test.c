@@ -73,7 +73,7 @@ static outcome run_operation(void)
 
 TEST(in_each_operation)
 {
-    for (int i = 0; (op = operations[i]); i++) {
+    for (int i = 0; (op = operation_at(i)); i++) {
         assert_int_equal(open_emulator(FAST), DONE);
         case_text = runs_on(op, device) ? cheapest_case(device, op) : NULL;
         lk_device_close(device);

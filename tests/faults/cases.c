@@ -21,7 +21,7 @@ outcome plan_case(test_case *planned, lk_device *on, const operation *op, const 
 {
     job *call = &planned->call;
     STEP(read_case(planned, on, op, text));
-    call->instance = planned->given.values[OPTION_INSTANCE];
+    call->instance = value_of(&planned->given, &instance_option);
     STEP(plan_shape(call));
     return op->measure_workspace ? outcome_of(op->measure_workspace(call, &call->workspace_bytes))
                                  : DONE;
@@ -44,11 +44,6 @@ outcome run_case(test_case *prepared, lk_stream *stream)
     CALL(lk_download(stream, call->output.data, call->device_output, bytes));
     STEP(compare_output(call, &found));
     return found.share <= 1 ? DONE : WRONG;
-}
-
-bool runs_on(const operation *op, const lk_device *on)
-{
-    return !op->only_for || strcmp(op->only_for, lk_device_describe(on)->arch) == 0;
 }
 
 static double cost_of(const job *call)

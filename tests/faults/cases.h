@@ -18,7 +18,6 @@ outcome prepare_case(test_case *prepared, lk_device *on, const operation *op, co
 /* Launches on the stream, and holds the output against the operation's reference. */
 outcome run_case(test_case *prepared, lk_stream *stream);
 
-bool runs_on(const operation *op, const lk_device *on);
 /* Of those that have an output; if any needs workspace, of those. */
 const char *cheapest_case(lk_device *on, const operation *op);
 

@@ -21,7 +21,7 @@ static outcome run_every_operation(int own, lk_stream *stream, lk_event *event)
         if (!cases[which])
             continue;
         test_case prepared;
-        outcome result = prepare_case(&prepared, device, operations[which], cases[which]);
+        outcome result = prepare_case(&prepared, device, operation_at(which), cases[which]);
         result = result == DONE ? run_case(&prepared, stream) : result;
         free_job(&prepared.call);
         STEP(result);
@@ -58,8 +58,8 @@ static void launch_from_every_thread(bool checked)
 {
     OK(lk_device_open(device_name, &device));
     OK(lk_emulator_check(device, checked));
-    for (operation_count = 0; operations[operation_count]; operation_count++) {
-        const operation *op = operations[operation_count];
+    for (operation_count = 0; operation_at(operation_count); operation_count++) {
+        const operation *op = operation_at(operation_count);
         cases[operation_count] = runs_on(op, device) ? cheapest_case(device, op) : NULL;
     }
     pthread_t threads[THREADS];

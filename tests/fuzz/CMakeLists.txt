@@ -9,7 +9,9 @@ function(lanekit_seeds parser)
   if(parser STREQUAL "code_object")
     set(seeds "")
     set(runs 2000 PARENT_SCOPE)
-    foreach(arch gfx90a gfx942 gfx950 gfx1100 gfx1201)
+    get_property(archs GLOBAL PROPERTY _lanekit_builds)
+    list(FILTER archs INCLUDE REGEX ^gfx)
+    foreach(arch IN LISTS archs)
       execute_process(COMMAND ${LANEKIT_CLANG} --target=amdgcn-amd-amdhsa -mcpu=${arch} -nogpulib -O2 -s -x c
                               ${CMAKE_CURRENT_SOURCE_DIR}/code_object.seed -o ${CMAKE_CURRENT_BINARY_DIR}/code_object.${arch}.seed
                       COMMAND_ERROR_IS_FATAL ANY)

@@ -8,10 +8,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     if (size == 0 || lki_load_llvm() != LK_OK)
         return 0;
-    for (const lki_arch *arch = lki_archs; arch->isa != LKI_HOPPER; arch++) {
+    for (const lki_arch *arch = lki_archs; arch < lki_archs + LKI_ARCH_COUNT; arch++) {
         code_object object;
         sim_program program;
-        if (lki_load_code_object(data, size, arch, &object) != LK_OK)
+        if (!lki_is_amd(arch) || lki_load_code_object(data, size, arch, &object) != LK_OK)
             continue;
         HOLDS(object.file_bytes <= size);
         if (lki_decode_program(&object, arch, "kernel", &program) == LK_OK) {

@@ -4,10 +4,10 @@
 #include "cli/job.h"
 
 /* Large shapes are valid, but only slow to fill. */
-static bool is_small(const options *given, option_id which)
+static bool is_small(const options *given, const option *which)
 {
     shape sizes = {0};
-    if (list_option(given, which, &sizes) != DONE)
+    if (read_numbers(given, which, &sizes) != DONE)
         return true;
     double count = 1;
     for (int i = 0; i < sizes.rank; i++)
@@ -17,18 +17,19 @@ static bool is_small(const options *given, option_id which)
 
 static void use(const options *given)
 {
-    allow_only(given, DEVICE_OPTIONS, "a command");
-    for (option_id which = 0; which < OPTION_COUNT; which++) {
+    allow_only(given, OPTIONS(DEVICE_OPTIONS), NULL, "a command");
+    for (int i = 0; i < given->count; i++) {
+        const option *which = given->given[i].which;
         lk_type type = LK_F32;
         shape list = {0};
         float number;
-        float_option(given, which, &number);
-        HOLDS(type_option(given, which, &type) != DONE || lk_type_bytes(type) > 0);
-        HOLDS(list_option(given, which, &list) != DONE || list.rank <= MAX_RANK);
+        read_float(given, which, &number);
+        HOLDS(read_type(given, which, &type) != DONE || lk_type_bytes(type) > 0);
+        HOLDS(read_numbers(given, which, &list) != DONE || list.rank <= MAX_RANK);
     }
     job call = {.options = given};
     if (given->word_count > 0 && find_operation(given->words[0], &call.operation) == DONE &&
-        is_small(given, OPTION_SHAPE) && is_small(given, OPTION_SHAPE_B))
+        is_small(given, &shape_option) && is_small(given, &(option){.name = "--shape-b"}))
         generate_inputs(&call);
     free_job(&call);
 }

@@ -87,9 +87,10 @@ TEST(every_operation_can_be_captured_from_its_first_call)
     for (ordinal = 0; ordinal < AMD_TARGETS; ordinal++) {
         if (!open_if_built(ordinal))
             continue;
-        for (const operation *const *op = operations; *op; op++)
-            for (const char *const *text = (*op)->cases; *text && runs_on(*op, device); text++)
-                capture_case(*op, *text);
+        const operation *op;
+        for (int i = 0; (op = operation_at(i)); i++)
+            for (const char *const *text = op->cases; *text && runs_on(op, device); text++)
+                capture_case(op, *text);
         close_cleanly();
         opened++;
     }

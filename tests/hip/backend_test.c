@@ -9,6 +9,7 @@ TEST(gpus_come_first)
     lk_device_close(device);
     assert_string_equal(lk_device_at(3)->arch, "gfx1100");
     FAILS(lk_device_open("hip:5", &device), LK_ERROR_UNSUPPORTED, "is a gfx906");
+    assert_contains(lk_last_error(), "Adding a target");
     FAILS(lk_device_open("hip:6", &device), LK_ERROR_NO_DEVICE, "has 6");
     setenv("LANEKIT_CHECK", "1", 1);
     FAILS(lk_device_open("hip:1", &device), LK_ERROR_UNSUPPORTED, "use emu:gfx942");

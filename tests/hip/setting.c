@@ -7,10 +7,12 @@ bool open_if_built(int ordinal)
     char name[16];
     snprintf(name, sizeof name, "hip:%d", ordinal);
     hip_thread.current_device = APPLICATIONS_DEVICE;
-    if (!mirror.builds[ordinal].code)
-        return false;
-    OK(lk_device_open(name, &device));
-    return true;
+    for (const lki_build *build = mirror.builds; build->target; build++)
+        if (build->code && strcmp(build->target, lk_device_at(ordinal)->arch) == 0) {
+            OK(lk_device_open(name, &device));
+            return true;
+        }
+    return false;
 }
 
 void open_gfx942(void)

@@ -37,8 +37,12 @@ int main(int argc, char **argv)
     size_t bytes = fread(code, 1, sizeof code, file);
     fclose(file);
     lk_kernel kernel = lki_kernel_gemm_f16_256x128x32;
-    for (int i = 0; i < LKI_ARCH_COUNT; i++)
-        kernel.builds[i].code = code;
+    lki_build builds[64] = {0};
+    for (int i = 0; kernel.builds[i].target; i++) {
+        builds[i] = kernel.builds[i];
+        builds[i].code = code;
+    }
+    kernel.builds = builds;
     lk_device *device = NULL;
     bool is_clean = bytes && lk_device_open(argv[1], &device) == LK_OK &&
                     lk_emulator_check(device, true) == LK_OK && multiply(device, &kernel) == LK_OK;

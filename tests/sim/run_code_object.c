@@ -92,11 +92,12 @@ int main(int argc, char **argv)
     for (int i = 0; words[i]; i++)
         add_argument(device, &list, i, words[i]);
 
-    const lki_variant sizes = {
-        .threads = (int)number(argv[4]), .argument_bytes = (uint32_t)list.used, .site = argv[2]};
-    lk_kernel kernel = {.name = argv[3], .format = LKI_KERNEL_FORMAT};
-    for (int i = 0; i < LKI_ARCH_COUNT; i++)
-        kernel.builds[i] = (lki_build){&sizes, &sizes, code};
+    const lki_fact facts[] = {LKI_FACT(THREADS, number(argv[4]))
+                                  LKI_FACT(ARGUMENT_BYTES, list.used){0}};
+    const lki_description description = {.facts = facts, .site = argv[2]};
+    const lki_build builds[] = {{lk_device_describe(device)->arch, &description, .code = code},
+                                {0}};
+    const lk_kernel kernel = {argv[3], LKI_KERNEL_FORMAT, builds};
     lk_stream *stream = lk_default_stream(device);
     check(lk_launch_shared(stream, &kernel,
                            lk_grid_3d(number(argv[6]), number(argv[7]), number(argv[8])),

@@ -65,7 +65,7 @@ LK_KERNEL(LK_GEMM_NAME, LK_GEMM_ARGUMENTS, arguments, LK_GEMM_THREADS, LK_WAVES_
 }
 #else
 LK_KERNEL(LK_GEMM_NAME, lk_gemm_arguments, args, LK_GEMM_THREADS, LK_WAVES_PER_SIMD(2),
-          (, .note = GEMM_NOTE, ))
+          (, GEMM_FACTS))
 {
     LK_SHARED_ARRAY(char, lds, GEMM_SHARED_BYTES);
     gemm_panel a, b;

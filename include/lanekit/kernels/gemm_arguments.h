@@ -7,7 +7,10 @@
 
 /* The grid's x counts the tiles of C, its y the batch, and its z the parts of k. From `out_type`
  * on, zero is each member's default. They mean what lk_gemm_problem's do. Flags are ints, since a
- * scalar load takes no byte. */
+ * scalar load takes no byte.
+ *
+ * It grows at its end, with no padding. An instance that was built with a shorter one gets that
+ * much, and lk_gemm refuses a problem that would need the rest. */
 typedef struct lk_gemm_arguments {
     const void *a, *b;
     void *c;
@@ -29,18 +32,5 @@ typedef struct lk_gemm_arguments {
 
 /* For LK_GEMM_TRANSPOSE_A and _B: the arguments say which. */
 #define LK_GEMM_EITHER 2
-
-/* What an instance tells lk_gemm about itself, a byte each, in the note of its handle. */
-enum {
-    LKI_GEMM_MARK,
-    LKI_GEMM_M_BY_64,
-    LKI_GEMM_N_BY_64,
-    LKI_GEMM_A_TYPE,
-    LKI_GEMM_B_TYPE,
-    LKI_GEMM_B_PACKING,
-    LKI_GEMM_TRANSPOSES, /* A's, and 16 times B's */
-    LKI_GEMM_FLAGS,      /* 1 for an epilogue of its own, 2 for sums of integers, 4 if unfused */
-};
-#define LKI_GEMM_FACT(which, value) ((uint64_t)(value) << 8 * (which))
 
 #endif

@@ -4,12 +4,10 @@
 
 #include <lanekit/target/target.h>
 
-#define LKI_HAS_CLUSTERS LKI_NVIDIA
-
-#if !LKI_HAS_CLUSTERS
+#if !LK_HAS_CLUSTERS
 
 #define LKI_CLUSTER_BLOCKS(blocks) \
-    (LKI_AMD_HAS_NO_CLUSTERS, .cluster_blocks = lki_this_AMD_target_has_no_clusters, )
+    (LKI_AMD_HAS_NO_CLUSTERS, LKI_FACT(CLUSTER_BLOCKS, lki_this_AMD_target_has_no_clusters))
 #define LKI_AMD_HAS_NO_CLUSTERS __attribute__((aligned(lki_this_AMD_target_has_no_clusters)))
 #define lki_cluster_rank() 0
 #define lki_cluster_barrier(site) ((void)0)
@@ -18,14 +16,15 @@
 #elif defined(LKI_EMULATE)
 
 #define LKI_CLUSTER_BLOCKS(blocks) \
-    (, .cluster_blocks = sizeof(char[(blocks) >= 1 && (blocks) <= 8 ? (blocks) : -1]), )
+    (, LKI_FACT(CLUSTER_BLOCKS, sizeof(char[(blocks) >= 1 && (blocks) <= 8 ? (blocks) : -1])))
 #define lki_cluster_rank lk_emu_cluster_rank
 #define lki_cluster_barrier lk_emu_cluster_barrier
 #define lki_map_to_rank lk_emu_map_to_rank
 
 #else
 
-#define LKI_CLUSTER_BLOCKS(blocks) (__cluster_dims__(blocks, 1, 1), )
+#define LKI_CLUSTER_BLOCKS(blocks) \
+    (__cluster_dims__(blocks, 1, 1), LKI_FACT(CLUSTER_BLOCKS, blocks))
 
 LK_DEVICE int lki_cluster_rank(void)
 {

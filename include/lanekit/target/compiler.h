@@ -112,7 +112,7 @@
 #define LKI_UNROLL_ON_GPU
 #endif
 
-#if LKI_ON_GPU && !LKI_NVIDIA && __clang_major__ < 16
+#if LKI_ON_GPU && !LK_IS_NVIDIA && __clang_major__ < 16
 /* These compilers leave in scratch whatever is copied as a vector and also used by halves of words.
  */
 LK_HOST_DEVICE void lki_copy_words(void *to, const void *from, int bytes)

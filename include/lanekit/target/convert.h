@@ -4,27 +4,20 @@
 
 #include <lanekit/target/soft_float.h>
 
-LK_HOST_DEVICE bool lki_is_fp8(lk_type type)
-{
-    return type >= LK_E4M3 && type <= LK_E5M2FNUZ;
-}
-
 /* Whether the target's fp8 instructions work in this very format. */
 LK_HOST_DEVICE bool lki_has_fp8(lk_type type)
 {
-#if !LKI_ON_GPU && !defined(LKI_EMULATE)
+#if !LK_FAMILY || (!LKI_ON_GPU && !LK_IS_EMULATED)
     (void)type;
     return false;
-#elif LKI_ISA == LKI_CDNA3
-    return type == LK_E4M3FNUZ || type == LK_E5M2FNUZ;
 #else
-    return (LKI_ISA == LKI_CDNA4 || LKI_ISA == LKI_RDNA4 || LKI_NVIDIA) &&
-           (type == LK_E4M3 || type == LK_E5M2);
+    return (LK_HAS_FP8 && (type == LK_E4M3 || type == LK_E5M2)) ||
+           (LK_HAS_FP8_FNUZ && (type == LK_E4M3FNUZ || type == LK_E5M2FNUZ));
 #endif
 }
 
 /* The fp8 instructions disagree on overflow and NaN, so lki_encode gives them neither. */
-#if LKI_ON_GPU && LKI_NVIDIA
+#if LKI_ON_GPU && LK_IS_NVIDIA
 
 LK_HOST_DEVICE float lki_cvt_to_f32(lk_type type, uint32_t bits)
 {
@@ -57,13 +50,11 @@ LK_HOST_DEVICE uint32_t lki_cvt_from_f32(lk_type type, float value, bool stochas
     return bits;
 }
 
-#elif LKI_ON_GPU
-
-#define LKI_AMD_FP8 (LKI_ISA == LKI_CDNA3 || LKI_ISA == LKI_CDNA4 || LKI_ISA == LKI_RDNA4)
+#elif LKI_ON_GPU && LK_FAMILY
 
 LK_HOST_DEVICE float lki_cvt_to_f32(lk_type type, uint32_t bits)
 {
-#if LKI_AMD_FP8
+#if LK_HAS_FP8 || LK_HAS_FP8_FNUZ
     if (lki_has_fp8(type))
         return lki_format_of(type).mantissa == 3 ? __builtin_amdgcn_cvt_f32_fp8((int)bits, 0)
                                                  : __builtin_amdgcn_cvt_f32_bf8((int)bits, 0);
@@ -76,7 +67,7 @@ LK_HOST_DEVICE float lki_cvt_to_f32(lk_type type, uint32_t bits)
 LK_HOST_DEVICE uint32_t lki_cvt_from_f32(lk_type type, float value, bool stochastic,
                                          uint32_t random)
 {
-#if LKI_AMD_FP8
+#if LK_HAS_FP8 || LK_HAS_FP8_FNUZ
     bool e4m3 = lki_format_of(type).mantissa == 3;
     if (lki_has_fp8(type) && stochastic)
         return 0xFF & (e4m3 ? __builtin_amdgcn_cvt_sr_fp8_f32(value, (int)random, 0, 0)
@@ -85,7 +76,7 @@ LK_HOST_DEVICE uint32_t lki_cvt_from_f32(lk_type type, float value, bool stochas
         return 0xFF & (e4m3 ? __builtin_amdgcn_cvt_pk_fp8_f32(value, value, 0, false)
                             : __builtin_amdgcn_cvt_pk_bf8_f32(value, value, 0, false));
 #endif
-#if LKI_ISA == LKI_CDNA4
+#if LK_FAMILY == LK_FAMILY_CDNA4
     if (type == LK_BF16 && !stochastic)
         return __builtin_bit_cast(uint16_t, (__bf16)value);
 #endif
@@ -106,7 +97,7 @@ LK_HOST_DEVICE uint32_t lki_cvt_from_f32(lk_type type, float value, bool stochas
                                          uint32_t random)
 {
     uint32_t bits = lki_soft_encode(type, value, stochastic, random);
-#if LKI_NVIDIA
+#if LK_IS_NVIDIA
     lki_format format = lki_format_of(type);
     if (lki_has_fp8(type) && !stochastic && value == value &&
         (bits & ~format.sign) > format.largest)

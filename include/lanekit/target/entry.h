@@ -1,5 +1,5 @@
 /* What LK_KERNEL becomes for each compiler. An attribute is a pair in parentheses: its form for a
- * GPU compiler, and its member of lki_variant. */
+ * GPU compiler, and the LKI_FACTs that it adds to the handle. */
 #ifndef LANEKIT_TARGET_ENTRY_H
 #define LANEKIT_TARGET_ENTRY_H
 
@@ -7,12 +7,18 @@
 
 #define LKI_NO_ATTRIBUTE (, )
 #define LKI_GPU_FORM(gpu, ...) gpu
-#define LKI_MEMBER_FORM(gpu, ...) __VA_ARGS__
+#define LKI_FACT_FORM(gpu, ...) __VA_ARGS__
+#define LKI_FACTS(type, threads, a, b, c) \
+    LKI_FACT(THREADS, threads)            \
+    LKI_FACT(ARGUMENT_BYTES, sizeof(type)) LKI_FACT_FORM a LKI_FACT_FORM b LKI_FACT_FORM c
 
 #if defined(LKI_EMULATE)
 #include <lanekit/target/emu/entry.h>
 
 #define LKI_WAVES_PER_SIMD(waves) (, )
+
+#elif defined(LKI_DESCRIBE)
+#include <lanekit/target/describe.h>
 
 #elif defined(__CUDACC__)
 

@@ -4,7 +4,7 @@
 
 #include <lanekit/target/soft_float.h>
 
-#if LKI_ON_GPU && LKI_NVIDIA
+#if LKI_ON_GPU && LK_IS_NVIDIA
 
 LK_HOST_DEVICE float lki_exp2(float x)
 {

@@ -12,20 +12,26 @@
     X(E5M2, E4M3, 8, name##_bf8_fp8##suffix, T, form)      \
     X(E5M2, E5M2, 8, name##_bf8_bf8##suffix, T, form)
 
-#if LKI_ISA == LKI_CDNA2
+#if LK_FAMILY == LK_FAMILY_CDNA1
+#define LKI_MATRIX_INSTRUCTIONS(X)                                           \
+    X(LK_F16,  LK_F16,  8, mfma_f32_32x32x8f16,     lki_f16v4, MFMA_F32)     \
+    X(LK_BF16, LK_BF16, 4, mfma_f32_32x32x4bf16,    lki_i16v2, MFMA_F32)     \
+    X(LK_F32,  LK_F32,  4, mfma_f32_32x32x2f32,     float,     MFMA_F32)     \
+    X(LK_I8,   LK_I8,   4, mfma_i32_32x32x8i8,      int32_t,   MFMA_I32)
+#elif LK_FAMILY == LK_FAMILY_CDNA2
 #define LKI_MATRIX_INSTRUCTIONS(X)                                           \
     X(LK_F16,  LK_F16,  8, mfma_f32_32x32x8f16,     lki_f16v4, MFMA_F32)     \
     X(LK_BF16, LK_BF16, 8, mfma_f32_32x32x8bf16_1k, lki_i16v4, MFMA_F32)     \
     X(LK_F32,  LK_F32,  4, mfma_f32_32x32x2f32,     float,     MFMA_F32)     \
     X(LK_I8,   LK_I8,   4, mfma_i32_32x32x8i8,      int32_t,   MFMA_I32)
-#elif LKI_ISA == LKI_CDNA3
+#elif LK_FAMILY == LK_FAMILY_CDNA3
 #define LKI_MATRIX_INSTRUCTIONS(X)                                           \
     X(LK_F16,  LK_F16,  8, mfma_f32_32x32x8f16,     lki_f16v4, MFMA_F32)     \
     X(LK_BF16, LK_BF16, 8, mfma_f32_32x32x8bf16_1k, lki_i16v4, MFMA_F32)     \
     X(LK_F32,  LK_F32,  4, mfma_f32_32x32x2f32,     float,     MFMA_F32)     \
     X(LK_I8,   LK_I8,   8, mfma_i32_32x32x16_i8,    int64_t,   MFMA_I32)     \
     LKI_FP8_ROWS(X, LK_E4M3FNUZ, LK_E5M2FNUZ, mfma_f32_32x32x16, , int64_t, MFMA_F32)
-#elif LKI_ISA == LKI_CDNA4
+#elif LK_FAMILY == LK_FAMILY_CDNA4
 /* The deeper ones follow the same rule of layout, in section 7.1.4 of the CDNA 4 manual. */
 #define LKI_MATRIX_INSTRUCTIONS(X)                                           \
     X(LK_F16,  LK_F16,  16, mfma_f32_32x32x16_f16,  lki_f16v8,  MFMA_F32)    \
@@ -33,18 +39,24 @@
     X(LK_F32,  LK_F32,   4, mfma_f32_32x32x2f32,    float,      MFMA_F32)    \
     X(LK_I8,   LK_I8,   16, mfma_i32_32x32x32_i8,   lki_i32v4,  MFMA_I32)    \
     LKI_FP8_ROWS(X, LK_E4M3, LK_E5M2, mfma_f32_32x32x16, , int64_t, MFMA_F32)
-#elif LKI_ISA == LKI_RDNA3
+#elif LK_FAMILY == LK_FAMILY_RDNA2
+/* builtins_dot.h makes one product from 64 of these. It widens bf16, which has no dot product. */
+#define LKI_MATRIX_INSTRUCTIONS(X)                               \
+    X(LK_F16,  LK_F16,  32, "v_dot2c_f32_f16", uint32_t, DOT)    \
+    X(LK_BF16, LK_BF16, 32, "v_fmac_f32",      uint32_t, DOT)    \
+    X(LK_I8,   LK_I8,   32, "v_dot4c_i32_i8",  uint32_t, DOT)
+#elif LK_FAMILY == LK_FAMILY_RDNA3
 #define LKI_MATRIX_INSTRUCTIONS(X)                                                \
     X(LK_F16,  LK_F16,  32, wmma_f32_16x16x16_f16_w32,  lki_f16v16, WMMA_F32)     \
     X(LK_BF16, LK_BF16, 32, wmma_f32_16x16x16_bf16_w32, lki_i16v16, WMMA_F32)     \
     X(LK_I8,   LK_I8,   16, wmma_i32_16x16x16_iu8_w32,  lki_i32v4,  WMMA_I32)
-#elif LKI_ISA == LKI_RDNA4
+#elif LK_FAMILY == LK_FAMILY_RDNA4
 #define LKI_MATRIX_INSTRUCTIONS(X)                                                     \
     X(LK_F16,  LK_F16,  16, wmma_f32_16x16x16_f16_w32_gfx12,  lki_f16v8, WMMA_F32)     \
     X(LK_BF16, LK_BF16, 16, wmma_f32_16x16x16_bf16_w32_gfx12, lki_i16v8, WMMA_F32)     \
     X(LK_I8,   LK_I8,    8, wmma_i32_16x16x16_iu8_w32_gfx12,  lki_i32v2, WMMA_I32)     \
     LKI_FP8_ROWS(X, LK_E4M3, LK_E5M2, wmma_f32_16x16x16, _w32_gfx12, lki_i32v2, WMMA_F32)
-#elif LKI_NVIDIA
+#elif LK_FAMILY == LK_FAMILY_HOPPER
 /* Here the C type is that of a sum, and the form its constraint. A lane has half as much of B. */
 #define LKI_MATRIX_INSTRUCTIONS(X)                                                 \
     X(LK_F16,  LK_F16,  16, "m16n8k16.row.col.f32.f16.f16.f32",   float,   "+f")   \
@@ -54,16 +66,18 @@
     X(LK_E4M3, LK_E5M2, 16, "m16n8k32.row.col.f32.e4m3.e5m2.f32", float,   "+f")   \
     X(LK_E5M2, LK_E4M3, 16, "m16n8k32.row.col.f32.e5m2.e4m3.f32", float,   "+f")   \
     X(LK_E5M2, LK_E5M2, 16, "m16n8k32.row.col.f32.e5m2.e5m2.f32", float,   "+f")
+#else
+#error "this family lists no matrix instructions"
 #endif
 /* clang-format on */
 
 /* Beside f16, bf16 and i8, which every target multiplies. For #if. */
-#define LK_MMA_HAS_F32 LKI_CDNA
-#define LK_MMA_HAS_FP8 (LKI_ISA == LKI_CDNA4 || LKI_ISA == LKI_RDNA4 || LKI_NVIDIA)
-#define LK_MMA_HAS_FP8_FNUZ (LKI_ISA == LKI_CDNA3)
+#define LK_MMA_HAS_F32 (LKI_TRAIT(MATRIX) == LKI_MFMA)
+#define LK_MMA_HAS_FP8 LK_HAS_FP8
+#define LK_MMA_HAS_FP8_FNUZ LK_HAS_FP8_FNUZ
 
 /* Around sm_90's fp8 instructions, a large tile spills registers. */
-#define LKI_FP8_SUITS_LARGE_TILES (LK_MMA_HAS_FP8 && !LKI_NVIDIA)
+#define LKI_FP8_SUITS_LARGE_TILES (LK_MMA_HAS_FP8 && !LK_IS_NVIDIA)
 
 #define LKI_IS_NATIVE_FP8(type)                                           \
     (LK_MMA_HAS_FP8_FNUZ ? (type) == LK_E4M3FNUZ || (type) == LK_E5M2FNUZ \

@@ -3,11 +3,11 @@
 
 #include <lanekit/target/compiler.h>
 
-#if LKI_ON_GPU && !LKI_NVIDIA && __clang_major__ >= 16
+#if LKI_ON_GPU && !LK_IS_NVIDIA && __clang_major__ >= 16
 #define LKI_SCHEDULE_BARRIER() __builtin_amdgcn_sched_barrier(0)
 #define LKI_SCHEDULE_GROUP(kinds, count) __builtin_amdgcn_sched_group_barrier(kinds, count, 0)
 #define LKI_SET_PRIORITY(level) __builtin_amdgcn_s_setprio(level)
-#elif LKI_ON_GPU && !LKI_NVIDIA
+#elif LKI_ON_GPU && !LK_IS_NVIDIA
 #define LKI_SCHEDULE_BARRIER() __asm__ volatile("")
 #define LKI_SCHEDULE_GROUP(kinds, count) ((void)(kinds), (void)(count))
 #define LKI_SET_PRIORITY(level) __builtin_amdgcn_s_setprio(level)

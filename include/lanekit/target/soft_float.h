@@ -10,22 +10,23 @@ typedef struct lki_format {
     uint32_t sign, largest, overflow, nan; /* bit patterns; overflow is infinity, or NaN */
 } lki_format;
 
+#define LKI_FORMAT_CASE(name, T, code, kind, bits, mantissa, bias, largest, overflow, nan) \
+    if ((kind) == LKI_FLOAT && type == (code)) {                                           \
+        const lki_format own = {mantissa,                                                  \
+                                bias,                                                      \
+                                1U << ((bits) - 1) % 32,                                   \
+                                (uint32_t)(largest),                                       \
+                                (uint32_t)(overflow),                                      \
+                                (uint32_t)(nan)};                                          \
+        return own;                                                                        \
+    }
+
+/* The bit patterns are those of floats of up to 32 bits. */
 LK_HOST_DEVICE lki_format lki_format_of(lk_type type)
 {
-    const lki_format f16 = {10, 15, 0x8000, 0x7BFF, 0x7C00, 0x7E00};
-    const lki_format bf16 = {7, 127, 0x8000, 0x7F7F, 0x7F80, 0x7FC0};
-    const lki_format e4m3 = {3, 7, 0x80, 0x7E, 0x7F, 0x7F};
-    const lki_format e5m2 = {2, 15, 0x80, 0x7B, 0x7C, 0x7E};
-    const lki_format e4m3fnuz = {3, 8, 0x80, 0x7F, 0x80, 0x80};
-    const lki_format e5m2fnuz = {2, 16, 0x80, 0x7F, 0x80, 0x80};
-    switch (type) {
-    case LK_F16: return f16;
-    case LK_BF16: return bf16;
-    case LK_E4M3: return e4m3;
-    case LK_E5M2: return e5m2;
-    case LK_E4M3FNUZ: return e4m3fnuz;
-    default: return e5m2fnuz;
-    }
+    LKI_TYPES(LKI_FORMAT_CASE)
+    const lki_format none = {1, 0, 0, 0, 0, 0};
+    return none;
 }
 
 LK_HOST_DEVICE uint32_t lki_bits_of(float value)

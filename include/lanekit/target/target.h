@@ -5,12 +5,13 @@
 
 #include <lanekit/target/compiler.h>
 
-#ifndef LKI_ARCH
-#error \
-    "device code is built by lanekit_add_kernels, by nvcc, or as HIP for gfx90a, gfx942, gfx950, gfx1100 or gfx1201"
+#if !LK_FAMILY && LKI_ON_GPU
+#error "lanekit does not know this GPU: add its row to lanekit/target/targets.h"
+#elif !LK_FAMILY
+#error "device code is built by lanekit_add_kernels, by nvcc, or as HIP"
 #endif
 
-#if LKI_NVIDIA
+#if LK_IS_NVIDIA
 #include <lanekit/target/nvidia/lanes.h>
 #include <lanekit/target/nvidia/matrix.h>
 #include <lanekit/target/nvidia/memory.h>

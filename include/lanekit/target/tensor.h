@@ -6,12 +6,11 @@
 #include <lanekit/target/target.h>
 #include <lanekit/tensor_map.h>
 
-#define LKI_HAS_TMA LKI_NVIDIA
 /* What TMA fills with when it is asked for NaN, which is one in f16, bf16, f32 and f64. NVIDIA does
  * not give the bits; others have measured them on Blackwell. */
 #define LKI_TMA_NAN UINT64_C(0x7FF77FF77FF77FF7)
 
-#if LKI_ON_GPU && !LKI_NVIDIA
+#if LKI_ON_GPU && !LK_IS_NVIDIA
 /* Once an argument's address is taken, clang keeps a copy in scratch. So the original is found by
  * its hash instead. */
 LK_DEVICE uint64_t lki_map_address(const lk_tensor_map *map)
@@ -31,7 +30,7 @@ LK_DEVICE uint64_t lki_map_address(const lk_tensor_map *map)
 }
 #endif
 
-#if LKI_HAS_TMA
+#if LK_HAS_TENSOR_UNIT
 
 #ifdef LKI_EMULATE
 #include <lanekit/target/nvidia/tensor_models.h>

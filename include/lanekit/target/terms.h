@@ -51,13 +51,6 @@ typedef struct lki_range {
     uint32_t bytes;
 } lki_range;
 
-/* Whether a buffer's range check includes the scalar offset. The manuals say so of RDNA, and a test
- * on hardware of gfx950. */
-LK_HOST_DEVICE bool lki_scalar_offset_counts(int isa)
-{
-    return isa != LKI_CDNA2 && isa != LKI_CDNA3;
-}
-
 /* The most that one binding or window of a global buffer reaches. The margin below 2^32 leaves
  * room for an offset that stays out of range, unwrapped, across the widest access. */
 #define LK_MAX_WINDOW_BYTES UINT32_C(0xFFFFFF00)

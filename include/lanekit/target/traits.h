@@ -1,44 +1,9 @@
-/* One row of facts per architecture, and the row that this translation unit is compiled for. */
+/* Picks the family that this translation unit is compiled for. LKI_TRAIT reads its capabilities. */
 #ifndef LANEKIT_TARGET_TRAITS_H
 #define LANEKIT_TARGET_TRAITS_H
 
-#define LKI_CDNA2 1
-#define LKI_CDNA3 2
-#define LKI_CDNA4 3
-#define LKI_RDNA3 4
-#define LKI_RDNA4 5
-#define LKI_HOPPER 6
-
-/* clang-format off */
-/*                         id  instructions  wave  LDS bytes  banks  cache line  chiplets */
-#define LKI_TRAITS_gfx90a   0, LKI_CDNA2,    64,    65536,    32,     64,        1
-#define LKI_TRAITS_gfx942   1, LKI_CDNA3,    64,    65536,    32,    128,        8
-#define LKI_TRAITS_gfx950   2, LKI_CDNA4,    64,   163840,    64,    128,        8
-#define LKI_TRAITS_gfx1100  3, LKI_RDNA3,    32,    65536,    32,    128,        1
-#define LKI_TRAITS_gfx1201  4, LKI_RDNA4,    32,    65536,    32,    128,        1
-#define LKI_TRAITS_sm_90    5, LKI_HOPPER,   32,   232448,    32,    128,        1
-/* clang-format on */
-#define LKI_ARCHITECTURES(X) X(gfx90a) X(gfx942) X(gfx950) X(gfx1100) X(gfx1201) X(sm_90)
-#define LKI_ARCH_COUNT 6
-
-#if defined(LKI_EMULATE)
-#define LKI_ARCH LKI_EMULATE
-#elif defined(__gfx90a__)
-#define LKI_ARCH gfx90a
-#elif defined(__gfx942__)
-#define LKI_ARCH gfx942
-#elif defined(__gfx950__)
-#define LKI_ARCH gfx950
-#elif defined(__gfx1100__)
-#define LKI_ARCH gfx1100
-#elif defined(__gfx1201__)
-#define LKI_ARCH gfx1201
-#elif defined(__CUDACC__)
-#define LKI_ARCH sm_90
-#elif defined(__HIP__) && !defined(__HIP_DEVICE_COMPILE__)
-/* HIP's one host pass parses device code and emits none, so any AMD row serves. */
-#define LKI_ARCH gfx90a
-#endif
+#include <lanekit/target/families.h>
+#include <lanekit/target/targets.h>
 
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || \
     (defined(__AMDGCN__) && !defined(__HIP__))
@@ -50,27 +15,86 @@
 #define LKI_PASTE(a, b) a##b
 #define LKI_JOIN(a, b) LKI_PASTE(a, b)
 #define LKI_APPLY(macro, ...) macro(__VA_ARGS__)
-#define LKI_TRAIT(column, arch) LKI_APPLY(column, LKI_JOIN(LKI_TRAITS_, arch))
-#define LKI_ID_COLUMN(id, ...) id
-#define LKI_ISA_COLUMN(id, isa, ...) isa
-#define LKI_WAVE_COLUMN(id, isa, wave, ...) wave
-#define LKI_LDS_COLUMN(id, isa, wave, lds, ...) lds
-#define LKI_BANKS_COLUMN(id, isa, wave, lds, banks, ...) banks
-#define LKI_CHIPLETS_COLUMN(id, isa, wave, lds, banks, line, chiplets) chiplets
+#define LKI_FAMILY_COLUMN(family, ...) LK_FAMILY_##family
+#define LKI_FAMILY_OF(build) LKI_APPLY(LKI_FAMILY_COLUMN, LKI_JOIN(LKI_BUILD_, build))
+/* The compiler defines __NAME__ for its processor, and #if takes the other names for zero. */
+#define LKI_IF_COMPILED_FOR(name, build, ...) __##name##__ || __##build##__ ? LKI_FAMILY_OF(build):
 
-#ifdef LKI_ARCH
-#define LKI_ISA LKI_TRAIT(LKI_ISA_COLUMN, LKI_ARCH)
-#define LK_WAVE_SIZE LKI_TRAIT(LKI_WAVE_COLUMN, LKI_ARCH)
-#define LK_MAX_SHARED_BYTES LKI_TRAIT(LKI_LDS_COLUMN, LKI_ARCH)
-#define LK_SHARED_BANKS LKI_TRAIT(LKI_BANKS_COLUMN, LKI_ARCH)
-#define LK_CHIPLETS LKI_TRAIT(LKI_CHIPLETS_COLUMN, LKI_ARCH)
+#if defined(LKI_EMULATE)
+#define LKI_WANTED LKI_FAMILY_OF(LKI_EMULATE)
+#elif defined(__CUDACC__)
+#define LKI_WANTED LK_FAMILY_HOPPER
+#elif LKI_ON_GPU
+#define LKI_WANTED (LKI_TARGETS(LKI_IF_COMPILED_FOR) 0)
+#elif defined(__HIP__)
+/* HIP's one host pass parses device code and emits none, so any AMD family serves. */
+#define LKI_WANTED LK_FAMILY_CDNA2
 #else
-#define LKI_ISA 0
+#define LKI_WANTED 0
 #endif
 
-#define LKI_CDNA (LKI_ISA >= LKI_CDNA2 && LKI_ISA <= LKI_CDNA4)
-#define LKI_RDNA (LKI_ISA >= LKI_RDNA3 && LKI_ISA <= LKI_RDNA4)
-#define LKI_NVIDIA (LKI_ISA == LKI_HOPPER)
+#ifdef __clang__
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wundef"
+#endif
+/* Settled here, once, since walking the targets at every use would slow the compiler. */
+#if LKI_WANTED == LK_FAMILY_CDNA1
+#define LK_FAMILY LK_FAMILY_CDNA1
+#define LKI_TRAIT(name) LKI_CDNA1_##name
+#elif LKI_WANTED == LK_FAMILY_CDNA2
+#define LK_FAMILY LK_FAMILY_CDNA2
+#define LKI_TRAIT(name) LKI_CDNA2_##name
+#elif LKI_WANTED == LK_FAMILY_CDNA3
+#define LK_FAMILY LK_FAMILY_CDNA3
+#define LKI_TRAIT(name) LKI_CDNA3_##name
+#elif LKI_WANTED == LK_FAMILY_CDNA4
+#define LK_FAMILY LK_FAMILY_CDNA4
+#define LKI_TRAIT(name) LKI_CDNA4_##name
+#elif LKI_WANTED == LK_FAMILY_RDNA2
+#define LK_FAMILY LK_FAMILY_RDNA2
+#define LKI_TRAIT(name) LKI_RDNA2_##name
+#elif LKI_WANTED == LK_FAMILY_RDNA3
+#define LK_FAMILY LK_FAMILY_RDNA3
+#define LKI_TRAIT(name) LKI_RDNA3_##name
+#elif LKI_WANTED == LK_FAMILY_RDNA4
+#define LK_FAMILY LK_FAMILY_RDNA4
+#define LKI_TRAIT(name) LKI_RDNA4_##name
+#elif LKI_WANTED == LK_FAMILY_HOPPER
+#define LK_FAMILY LK_FAMILY_HOPPER
+#define LKI_TRAIT(name) LKI_HOPPER_##name
+#else
+#define LK_FAMILY 0 /* host code, or an unknown GPU */
+#endif
+#ifdef __clang__
+#pragma clang diagnostic pop
+#endif
+
+#define LKI_IS_CDNA(family) ((family) / 100 == LK_FAMILY_CDNA1 / 100)
+#define LKI_IS_RDNA(family) ((family) / 100 == LK_FAMILY_RDNA2 / 100)
+
+/* What a kernel may ask, in #if too. The answers under emu:ARCH are those of ARCH. */
+#define LK_IS_CDNA LKI_IS_CDNA(LK_FAMILY)
+#define LK_IS_RDNA LKI_IS_RDNA(LK_FAMILY)
+#define LK_IS_NVIDIA (LK_FAMILY == LK_FAMILY_HOPPER)
+#ifdef LKI_EMULATE
+#define LK_IS_EMULATED 1
+#else
+#define LK_IS_EMULATED 0
+#endif
+#if LK_FAMILY
+#define LK_WAVE_SIZE LKI_TRAIT(WAVE_SIZE)
+#define LK_MAX_SHARED_BYTES LKI_TRAIT(SHARED_BYTES)
+#define LK_SHARED_BANKS LKI_TRAIT(BANKS)
+#define LK_CACHE_LINE_BYTES LKI_TRAIT(CACHE_LINE)
+#define LK_CHIPLETS LKI_TRAIT(CHIPLETS)
+#define LK_VECTOR_REGISTERS LKI_TRAIT(REGISTERS)
+#define LK_DIRECT_COPY_BYTES LKI_TRAIT(COPY_BYTES)
+#define LK_HAS_MATRIX_CORES (LKI_TRAIT(MATRIX) != LKI_DOT_PRODUCTS)
+#define LK_HAS_FP8 (LKI_TRAIT(FP8) == LKI_FP8_OCP)
+#define LK_HAS_FP8_FNUZ (LKI_TRAIT(FP8) == LKI_FP8_FNUZ)
+#define LK_HAS_CLUSTERS LKI_TRAIT(CLUSTERS)
+#define LK_HAS_TENSOR_UNIT LKI_TRAIT(TENSOR_UNIT)
+#endif
 
 #define LK_MAX_BLOCK_THREADS 1024
 #define LKI_FLAT_GRID_WIDTH (1 << 20)

@@ -1,41 +1,90 @@
-/* What the build records of a kernel, for the host library to launch it. */
+/* A kernel's handle: what the build records of it, for the host library to launch it. */
 #ifndef LANEKIT_TARGET_VARIANT_H
 #define LANEKIT_TARGET_VARIANT_H
 
 #include <lanekit/target/compiler.h>
 
-struct lki_lane;
+/* Goes up with any change to these structs or to emu/abi.h. A new fact or target is no change. */
+#define LKI_KERNEL_FORMAT 2
 
-/* The emulator's build of a kernel for one architecture. It also gives the GPU build's sizes. */
-typedef struct lki_variant {
-    void (*run_lanes)(struct lki_lane *lane);
-    int threads;
-    uint32_t argument_bytes;
-    uint32_t launch_shared_bytes;
-    int cluster_blocks; /* or zero */
-    uint64_t note;      /* what a generic kernel tells its host code */
+/* A library ignores a fact that it does not know, and takes one that is absent for zero. */
+typedef enum lki_fact_key {
+    LKI_FACT_END = 0,
+    LKI_FACT_THREADS = 1,
+    LKI_FACT_ARGUMENT_BYTES = 2,
+    LKI_FACT_LAUNCH_SHARED_BYTES = 3,
+    LKI_FACT_CLUSTER_BLOCKS = 4,
+    /* An instance of kernels/gemm.h tells lk_gemm these. */
+    LKI_FACT_GEMM_M = 5,
+    LKI_FACT_GEMM_N = 6,
+    LKI_FACT_GEMM_A_TYPE = 7,
+    LKI_FACT_GEMM_B_TYPE = 8,
+    LKI_FACT_GEMM_B_PACKING = 9,
+    LKI_FACT_GEMM_TRANSPOSE_A = 10,
+    LKI_FACT_GEMM_TRANSPOSE_B = 11,
+    LKI_FACT_GEMM_OWN_EPILOGUE = 12,
+    LKI_FACT_GEMM_SUMS_INTEGERS = 13,
+    LKI_FACT_GEMM_UNFUSED = 14,
+    LKI_FACT_COUNT,
+} lki_fact_key;
+
+typedef struct lki_fact {
+    uint64_t key, value;
+} lki_fact;
+
+typedef struct lki_description {
+    const lki_fact *facts; /* up to LKI_FACT_END */
     const char *site;
-    const char
-        *headers; /* the path of target/emu/entry.h, to tell library frames from the user's */
-} lki_variant;
+    const char *headers; /* the path of this file, to tell the library's frames from the user's */
+} lki_description;
 
+struct lki_lane;
+typedef void lki_lane_runner(struct lki_lane *lane);
+
+/* A kernel compiled for the emulator. */
+typedef struct lki_host_image {
+    lki_description description;
+    lki_lane_runner *run_lanes;
+} lki_host_image;
+
+/* Any of the three images may be NULL. */
 typedef struct lki_build {
-    const lki_variant *fast, *checked;
-    const unsigned char *code; /* the code object, if its compiler was there */
+    const char *target; /* a chip, or the generic processor of several */
+    const lki_description *description;
+    const unsigned char *code;
+    const lki_host_image *fast, *checked;
 } lki_build;
-
-/* Goes up with any change to these structs, to emu/abi.h or to the list of architectures. */
-#define LKI_KERNEL_FORMAT 1
 
 struct lk_kernel {
     const char *name;
     uint64_t format;
-    lki_build builds[LKI_ARCH_COUNT];
+    const lki_build *builds; /* up to one with no target */
 };
+
+#ifndef LKI_SYMBOL_PREFIX
+#define LKI_SYMBOL_PREFIX lk_kernel_
+#endif
+#define LKI_SYMBOL(name, suffix) LKI_JOIN(LKI_JOIN(LKI_SYMBOL_PREFIX, name), suffix)
+/* A user's kernel may be launched from outside its shared library; a shipped one may not. */
+#define LKI_VISIBILITY_OF_lk_kernel_ LK_API
+#define LKI_VISIBILITY_OF_lki_kernel_
+
+/* lanekit_add_kernels defines LKI_IMAGES and LKI_BUILDS, which have a row for each of a file's. */
+#define LKI_DEFINE_HANDLE(name)                                            \
+    LKI_IMAGES(name)                                                       \
+    static const lki_build lki_builds_of_##name[] = {LKI_BUILDS(name){0}}; \
+    LKI_JOIN(LKI_VISIBILITY_OF_, LKI_SYMBOL_PREFIX)                        \
+    const struct lk_kernel LKI_SYMBOL(name, ) = {#name, LKI_KERNEL_FORMAT, lki_builds_of_##name};
 
 /* Declares `label`, local to the file, as the bytes of a code object. */
 #define LKI_EMBED(label, path)                                                \
     extern const unsigned char label[] __attribute__((visibility("hidden"))); \
     __asm__(".pushsection .rodata\n.balign 256\n" #label ":\n.incbin \"" path "\"\n.popsection")
+
+#ifndef LKI_DESCRIBE
+#define LKI_FACT(key, value) {LKI_FACT_##key, (uint64_t)(value)},
+#endif
+
+static const char lki_headers[] __attribute__((unused)) = __FILE__;
 
 #endif

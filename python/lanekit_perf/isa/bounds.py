@@ -6,8 +6,8 @@ import re
 from dataclasses import dataclass
 
 from lanekit_perf.isa.kernel import Kernel
-from lanekit_perf.peaks import PEAKS
 from lanekit_perf.results import Row
+from lanekit_perf.targets import TARGETS
 
 
 @dataclass
@@ -30,9 +30,9 @@ def flops_of(instruction: str) -> int:
 
 
 def bound_of(row: Row, kernels: list[Kernel]) -> Bound:
-    peak = PEAKS[row.arch]
+    peak = TARGETS[row.arch].peak
     # Where the kernel is known, the padding of its tiles counts as work too.
-    used = [k.matrix_instruction for k in kernels if (k.arch, k.name) == (row.arch, row.kernel)]
+    used = [k.matrix_instruction for k in kernels if k.name == row.kernel]
     issued = (row.matrix_instructions or 0) * flops_of(used[0]) if used else 0
     rate = peak.tflop_per_s(row.type)
     # An LDS instruction takes a cycle at the least, and each conflict one more.

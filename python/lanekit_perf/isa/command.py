@@ -18,18 +18,26 @@ from lanekit_perf.isa.nvidia import read_ptx
 from lanekit_perf.isa.tools import llvm, run_tool
 from lanekit_perf.lanekit import add_command_option, find_command
 from lanekit_perf.measure import count_case
-from lanekit_perf.peaks import PEAKS
 from lanekit_perf.plan import identify, plan
 from lanekit_perf.problems import Refusal
 from lanekit_perf.spec import Problem, read_spec
 from lanekit_perf.tables import text_table
+from lanekit_perf.targets import BUILDS, FIRST_CHIPS, TARGETS, without_features
 
-FAMILIES = {"all": list(PEAKS), "amd": [arch for arch in PEAKS if arch.startswith("gfx")]}
+GROUPS = {"all": FIRST_CHIPS, "amd": [name for name in FIRST_CHIPS if TARGETS[name].is_amd]}
 
 
 def parse_architectures(text: str) -> list[str]:
     names = text.lower().replace("emu:", "").replace(",", " ").split()
-    return [arch for name in names for arch in FAMILIES.get(name, [name])]
+    return [arch for name in names for arch in GROUPS.get(name, [without_features(name)])]
+
+
+def chip_of(name: str) -> str:
+    return BUILDS[name].name if name in BUILDS else name
+
+
+def build_of(name: str) -> str:
+    return TARGETS[name].build if name in TARGETS else name
 
 
 def parse_percentage(text: str) -> float:
@@ -74,11 +82,13 @@ def shipped_files(command: Path, architectures: list[str]) -> list[Path]:
     sources = {path.stem for path in (ROOT / "device").rglob("*.c")}
     files = []
     for arch in architectures:
-        found = code_in(command.parent / "kernels" / arch)
+        found = code_in(command.parent / "kernels" / arch) or code_in(
+            command.parent / "kernels" / build_of(arch)
+        )
         if not found:
             raise Refusal(f"{command.parent} has no code for {arch}, which needs clang 22 or nvcc")
         files += [path for path in found if path.stem in sources]
-    return files
+    return list(dict.fromkeys(files))
 
 
 def code_in(folder: Path) -> list[Path]:
@@ -147,7 +157,9 @@ def print_bounds(command: Path, arch: str, problems: list[Problem], kernels: lis
                 f"{(row.useful_bytes or 0) / (row.touched_bytes or 1):.0%}",
             )
         )
-    print(f"Roofline bounds for {arch} ({PEAKS[arch].product}): upper bounds, not measurements.")
+    print(
+        f"Roofline bounds for {arch} ({TARGETS[arch].peak.product}): upper bounds, not measurements."
+    )
     print("From the emulator's counts and data-sheet peaks, with the work spread over every CU.")
     header = ("case", "memory ns", "arithmetic ns", "LDS ns", "bound by", "at most GB/s")
     header_end = ("at most TFLOP/s", "bank conflicts", "of cache lines used")
@@ -183,22 +195,25 @@ def main(words: list[str]) -> int:
         ]
     else:
         architectures = architectures or list(dict.fromkeys(k.arch for k in earlier)) or ["gfx942"]
-        if unknown := set(architectures) - set(PEAKS):
-            raise Refusal(f"--arch: lanekit has {', '.join(PEAKS)}, and no {min(unknown)}")
+        architectures = [chip_of(name) for name in architectures]
+        if unknown := set(architectures) - set(TARGETS):
+            raise Refusal(f"--arch: lanekit has {', '.join(TARGETS)}, and no {min(unknown)}")
         usual = not (arguments.no_bounds or arguments.against or arguments.kernel)
         if arguments.bounds or usual:
             problems = read_spec(arguments.bounds or ROOT / "perf/sweeps/bounds.toml")
         command = find_command(arguments.lanekit, [f"emu:{arch}" for arch in architectures])
         files = shipped_files(command, architectures)
 
-    every = [k for k in read_kernels(files) if not architectures or k.arch in architectures]
+    wanted = {*architectures, *map(build_of, architectures)}
+    every = [k for k in read_kernels(files) if not wanted or k.arch in wanted]
     kernels = [kernel for kernel in every if arguments.kernel in kernel.name]
     if not kernels:
         raise Refusal("there is no such kernel" if files else "there is no code object there")
     for arch in dict.fromkeys(kernel.arch for kernel in kernels):
         print_kernels(arch, [kernel for kernel in kernels if kernel.arch == arch])
-        if problems:
-            print_bounds(command, arch, problems, every)
+        for chip in architectures if problems else []:
+            if arch in (chip, build_of(chip)):
+                print_bounds(command, chip, problems, [k for k in every if k.arch == arch])
     status = print_changes(earlier, kernels, arguments) if arguments.against else 0
     if arguments.output:
         write_whole(arguments.output, report_text(kernels))

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import geometric_mean
 
-from lanekit_perf.peaks import PEAKS
 from lanekit_perf.report import plots
 from lanekit_perf.report.changes import Comparison, comparable, compare
 from lanekit_perf.report.figures import html_of
 from lanekit_perf.report.markup import document, element, folded, table
 from lanekit_perf.report.plots import grouped
 from lanekit_perf.results import COUNTS, Row
+from lanekit_perf.targets import TARGETS
 
 # Of a plot that has a line for each case. The tables have every case.
 MOST_LINES = 60
@@ -142,7 +142,7 @@ def change_sections(before: Run, after: Run) -> Iterator[str]:
 def roofline_section(rows: list[Row]) -> Iterator[str]:
     yield element("h3", "Roofline")
     shown = [row for row in plots.representatives(rows) if row.flops]
-    if not shown or shown[0].arch not in PEAKS:
+    if not shown or shown[0].arch not in TARGETS:
         yield element("p", "No case here does arithmetic on an architecture of known peaks.")
         return
     yield element("p", "Operations that only move data have no place on it.")

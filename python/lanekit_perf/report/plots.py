@@ -9,7 +9,6 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 from lanekit_perf.isa.bounds import bound_of
-from lanekit_perf.peaks import PEAKS
 from lanekit_perf.report.changes import Change
 from lanekit_perf.report.figures import (
     BAD,
@@ -22,6 +21,7 @@ from lanekit_perf.report.figures import (
     styles_for,
 )
 from lanekit_perf.results import Row
+from lanekit_perf.targets import TARGETS
 
 Item = TypeVar("Item")
 # Operations that reach this many a byte are judged by their arithmetic.
@@ -106,7 +106,7 @@ def throughput(rows: list[Row]) -> Figure:
 
 def roofline(rows: list[Row]) -> Figure:
     """The rows have both bytes and flops. An emulator's are drawn at their bounds."""
-    emulated, peak = rows[0].emulated, PEAKS[rows[0].arch]
+    emulated, peak = rows[0].emulated, TARGETS[rows[0].arch].peak
     warning = "Upper bounds, not measurements: no time is used here" if emulated else ""
     figure = new_figure(8.5, 4, warning)
     axes = figure.add_subplot(xscale="log", yscale="log")

@@ -45,7 +45,8 @@ static void offer_peers(contest *all, entry_form *form)
 {
     const job *call = &all->call;
     peer found[MAX_PEERS];
-    all->problem = describe_for_peers(call);
+    if (call->operation->describe_for_peers)
+        all->problem = call->operation->describe_for_peers(call);
     int count = find_peers(lk_device_describe(call->device), &all->problem, found);
     for (const peer *each = found; each < found + count; each++)
         offer(all, form, each->name,
@@ -59,8 +60,8 @@ static void offer_peers(contest *all, entry_form *form)
 outcome enter_contenders(contest *all)
 {
     job *call = &all->call;
-    const char *wanted = call->options->values[OPTION_INSTANCE];
-    entry_form form = {wanted ? wanted : "default", call->options->values[OPTION_PEERS], "all"};
+    const char *wanted = value_of(call->options, &instance_option);
+    entry_form form = {wanted ? wanted : "default", value_of(call->options, &peers_option), "all"};
     int instances = 0;
     while (instance_at(call, instances))
         instances++;

@@ -12,9 +12,6 @@ typedef struct peer {
     const peer_module *module;
 } peer;
 
-/* PEER_NONE if the job has options or sizes that no peer takes. */
-peer_problem describe_for_peers(const job *call);
-
 /* Loads FAMILY-NAME.so, as in cuda-cublas.so, from $LANEKIT_PEERS or else from peers/ beside the
  * command. Says which it could not load, and returns how many support the problem. */
 int find_peers(const lk_device_info *info, const peer_problem *problem, peer found[MAX_PEERS]);

@@ -1,22 +1,15 @@
 #include "cli/bench/rotation.h"
 
-#include <string.h>
+#include "runtime/arch.h"
 
 enum { MIB = 1 << 20, TENSOR_ALIGNMENT = 256 };
 
 size_t cache_bytes_of(const lk_device_info *info)
 {
-    /* A driver reports only L2, which on most of AMD's GPUs has the Infinity Cache behind it. */
-    static const struct {
-        const char *arch;
-        size_t mebibytes;
-    } caches[] = {{"gfx90a", 8}, {"gfx1100", 96}, {"gfx1201", 64}, {"sm_90", 60}};
     if (info->emulated) /* whose time is that of interpreting, far more than of memory */
         return MIB;
-    for (size_t i = 0; i < sizeof caches / sizeof *caches; i++)
-        if (strcmp(info->arch, caches[i].arch) == 0)
-            return caches[i].mebibytes * MIB;
-    return (size_t)256 * MIB;
+    /* A driver reports only L2, which on most of AMD's GPUs has the Infinity Cache behind it. */
+    return (size_t)lki_arch_named(info->arch)->cache_mebibytes * MIB;
 }
 
 static outcome fill(const rotation *turns)

@@ -74,7 +74,7 @@ static label shape_label(const job *call)
 {
     label out = {0};
     shape given = {0};
-    list_option(call->options, OPTION_SHAPE, &given);
+    read_numbers(call->options, &shape_option, &given);
     for (int i = 0; i < given.rank; i++) {
         char size[24];
         snprintf(size, sizeof size, "%s%" PRId64, i ? "x" : "", given.sizes[i]);
@@ -94,7 +94,7 @@ static void append_value(label *to, const char *value)
     }
 }
 
-static bool names_an_input(const operation *op, option_id which)
+static bool names_an_input(const operation *op, const option *which)
 {
     for (int i = 0; i < MAX_OPTIONAL_INPUTS; i++)
         if (op->optional_inputs[i] == which)
@@ -106,12 +106,13 @@ static bool names_an_input(const operation *op, option_id which)
 static label options_label(const job *call)
 {
     label out = {0};
-    for (option_id which = 0; which < OPTION_COUNT; which++) {
-        const char *value = call->options->values[which];
-        if (!value || which == OPTION_INSTANCE || !(call->operation->options & BIT(which)))
+    for (const option *const *each = call->operation->options; each && *each; each++) {
+        const option *which = *each;
+        const char *value = value_of(call->options, which);
+        if (!value || which == &instance_option)
             continue;
         append(&out, out.length ? " " : "");
-        append(&out, option_name(which) + strlen("--"));
+        append(&out, which->name + strlen("--"));
         if (!names_an_input(call->operation, which))
             append_value(&out, value);
     }
@@ -158,7 +159,7 @@ static void put_times(row_writer *row, const contest *all, const contender *who)
 static void put_counts(row_writer *row, const contest *all, const contender *who)
 {
     const lk_profile_line *counts = &who->counts;
-    bool counted = all->call.options->values[OPTION_PROFILE] && who->standing == VALID &&
+    bool counted = value_of(all->call.options, &profile_option) && who->standing == VALID &&
                    who->kind == BY_LIBRARY;
     double unless_counted = counted ? 0 : NAN;
     put_number(row, "lds_instructions", (double)counts->shared_instructions + unless_counted);

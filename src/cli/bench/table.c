@@ -9,7 +9,7 @@ static void write_heading(FILE *to, const contest *all)
     const contender *first = all->contenders;
     provenance from = provenance_of(call->device);
     fprintf(to, "%s %s %s on %s", call->operation->name, lk_type_name(call->inputs[0].type),
-            call->options->values[OPTION_SHAPE], from.device->name);
+            value_of(call->options, &shape_option), from.device->name);
     if (first->standing == VALID) {
         double seconds = summarise(&first->times).median;
         fprintf(to, ": %.4g ms, %.4g GB/s, %.4g TFLOP/s", seconds * 1e3,

@@ -12,11 +12,11 @@
 static inline int lki_service_group(const lki_arch *arch, int lane, int bytes, bool writes)
 {
     int dwords = bytes <= 4 ? 1 : bytes <= 8 ? 2 : 4, quad = lane % 32 / 4;
-    if (writes || arch->isa == LKI_RDNA4 || arch->isa == LKI_HOPPER)
+    if (writes || arch->family == LK_FAMILY_RDNA4 || arch->family == LK_FAMILY_HOPPER)
         return lane / (32 / dwords);
     if (dwords < 4)
         return lane / (arch->banks / dwords);
-    if (arch->isa == LKI_CDNA4)
+    if (arch->family == LK_FAMILY_CDNA4)
         return lane / 32 * 2 + (quad == 1 || quad == 2 || quad == 4 || quad == 7);
     return lane / 32 * 4 + (quad < 4 ? quad : (quad - 4) ^ 1);
 }

@@ -10,7 +10,7 @@ bool lki_check_begin(emu_launch *launch)
         free(self);
         return false;
     }
-    self->sites[self->site_count++] = (site_state){.text = launch->variant->site};
+    self->sites[self->site_count++] = (site_state){.text = launch->request->build.site};
     self->launch = launch;
     self->wave_shift = lki_lowest_bit((uint64_t)launch->arch->wave_size);
     launch->checker = self;
@@ -122,22 +122,21 @@ void lki_check_wave_barrier(emu_block *block, int wave)
     lki_share_order(block, wave << self->wave_shift, lki_highest_bit(block->waves[wave].all) + 1);
 }
 
-static uint64_t key_of(const void *site, const void *other)
+void lki_check_cluster_arrival(emu_block *block)
 {
-    return (lki_mix(1, (uintptr_t)site) + lki_mix(1, (uintptr_t)other)) | 1;
+    block->check->arrival_clocks[block->cluster_barriers % 2] = ++block->launch->checker->clock;
 }
 
-bool lki_is_known_finding(const emu_block *block, const void *site, const void *other)
+/* No block is more than one barrier ahead, so two arrival clocks each are enough. */
+void lki_check_cluster_departure(emu_block *block)
 {
-    return lki_map_get(&block->launch->checker->findings, key_of(site, other)) != NULL;
-}
-
-bool lki_is_new_finding(emu_block *block, const void *site, const void *other)
-{
-    void **seen = lki_map_slot(&block->launch->checker->findings, key_of(site, other));
-    if (seen && *seen)
-        return false;
-    if (seen)
-        *seen = block;
-    return true;
+    checker *self = block->launch->checker;
+    for (int rank = 0; rank < block->launch->cluster_blocks; rank++) {
+        const emu_block *peer = block->peers[rank];
+        block->check->peer_clocks[rank] =
+            peer->cluster_barriers < block->cluster_barriers
+                ? ++self->clock
+                : peer->check->arrival_clocks[block->cluster_barriers % 2];
+    }
+    lki_forget_regions(self);
 }

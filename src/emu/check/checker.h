@@ -236,10 +236,11 @@ void lki_note_unwritten_read(emu_block *block, const region *where, const char *
                              unsigned site);
 void lki_report_unwritten_reads(checker *self);
 
-/* async.c: reports the read, and returns true, if a copy to that address is in flight. */
+/* early_reads.c: reports the read, and returns true, if a copy to that address is in flight. */
 bool lki_report_early_read(emu_block *block, const region *where, const char *address, size_t bytes,
                            unsigned site);
 
+/* async.c */
 void lki_start_async_write(char *to, int bytes, const void *barrier, const void *code);
 
 /* cluster.c */

@@ -2,25 +2,6 @@
  */
 #include "emu/check/checker.h"
 
-void lki_check_cluster_arrival(emu_block *block)
-{
-    block->check->arrival_clocks[block->cluster_barriers % 2] = ++block->launch->checker->clock;
-}
-
-/* No block is more than one barrier ahead, so two arrival clocks each are enough. */
-void lki_check_cluster_departure(emu_block *block)
-{
-    checker *self = block->launch->checker;
-    for (int rank = 0; rank < block->launch->cluster_blocks; rank++) {
-        const emu_block *peer = block->peers[rank];
-        block->check->peer_clocks[rank] =
-            peer->cluster_barriers < block->cluster_barriers
-                ? ++self->clock
-                : peer->check->arrival_clocks[block->cluster_barriers % 2];
-    }
-    lki_forget_regions(self);
-}
-
 bool lki_is_ordered_in_cluster(const emu_block *block, record earlier)
 {
     uint64_t size = (uint64_t)block->launch->cluster_blocks;

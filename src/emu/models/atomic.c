@@ -51,10 +51,11 @@ static bool is_less(lk_type type, uint64_t a, uint64_t b)
 }
 
 /* These instructions take a subnormal for zero, and give none; those for LDS do not. */
-static bool flushes(int isa, const lki_atomic *atomic)
+static bool flushes(int family, const lki_atomic *atomic)
 {
     return atomic->type == LK_F32 && atomic->space == LK_SPACE_GLOBAL &&
-           (isa == LKI_HOPPER || (isa == LKI_CDNA2 && atomic->op == LKI_ATOMIC_ADD_UNSAFE));
+           (family == LK_FAMILY_HOPPER ||
+            (family == LK_FAMILY_CDNA2 && atomic->op == LKI_ATOMIC_ADD_UNSAFE));
 }
 
 static uint64_t flushed(uint64_t bits)
@@ -62,7 +63,7 @@ static uint64_t flushed(uint64_t bits)
     return bits & 0x7F800000 ? bits : bits & 0x80000000;
 }
 
-static uint64_t new_value(int isa, const lki_atomic *atomic, uint64_t old)
+static uint64_t new_value(int family, const lki_atomic *atomic, uint64_t old)
 {
     uint64_t operand = atomic->operand;
     switch (atomic->op) {
@@ -81,8 +82,8 @@ static uint64_t new_value(int isa, const lki_atomic *atomic, uint64_t old)
     case LKI_ATOMIC_INCREMENT: return old >= operand ? 0 : old + 1;
     case LKI_ATOMIC_DECREMENT: return old == 0 || old > operand ? operand : old - 1;
     default:
-        return flushes(isa, atomic) ? flushed(sum_of(LK_F32, flushed(old), flushed(operand)))
-                                    : sum_of(atomic->type, old, operand);
+        return flushes(family, atomic) ? flushed(sum_of(LK_F32, flushed(old), flushed(operand)))
+                                       : sum_of(atomic->type, old, operand);
     }
 }
 
@@ -92,7 +93,7 @@ static uint64_t new_value(int isa, const lki_atomic *atomic, uint64_t old)
         T *cell = atomic->address, seen = __atomic_load_n(cell, __ATOMIC_SEQ_CST);           \
         do {                                                                                 \
             old = seen;                                                                      \
-            value = (T)new_value(arch->isa, atomic, old);                                    \
+            value = (T)new_value(arch->family, atomic, old);                                 \
         } while (value != old &&                                                             \
                  !__atomic_compare_exchange_n(cell, &seen, (T)value, true, __ATOMIC_SEQ_CST, \
                                               __ATOMIC_SEQ_CST));                            \

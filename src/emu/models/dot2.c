@@ -40,11 +40,11 @@ static float add_two(float a0, float b0, float a1, float b1, float sum, float le
     return fabs(result) < FLT_MIN ? 0 : (float)result;
 }
 
-float lki_dot2(int isa, lk_type type, uint32_t a, uint32_t b, float sum)
+float lki_dot2(int family, lk_type type, uint32_t a, uint32_t b, float sum)
 {
     floats x;
-    decode_halves(&x, &(words){a, b, a >> 16, b >> 16}, type, isa);
-    if (isa == LKI_RDNA3)
+    decode_halves(&x, &(words){a, b, a >> 16, b >> 16}, type, family);
+    if (family == LK_FAMILY_RDNA3)
         return add_two(x[0], x[1], x[2], x[3], sum, least_normal_of(type));
     return (float)((double)x[0] * x[1] + (double)x[2] * x[3] + sum);
 }

@@ -13,7 +13,8 @@ PRODUCT_PART lki_matrix_operands *operands_of(const lki_lane *lanes, int lane)
 }
 
 /* Gathers one operand as [k][index], a register of every lane at a time. */
-PRODUCT_PART void gather(operand_matrix matrix, shape s, bool is_a, const lki_lane *lanes, int isa)
+PRODUCT_PART void gather(operand_matrix matrix, shape s, bool is_a, const lki_lane *lanes,
+                         int family)
 {
     int elements = is_a ? s.a_elements : s.b_elements, per_word = 4 / s.element_bytes;
     int count = s.layout == WMMA_RDNA3 ? 16 : s.lanes;
@@ -27,11 +28,11 @@ PRODUCT_PART void gather(operand_matrix matrix, shape s, bool is_a, const lki_la
             float (*part)[MAX_SIDE] = matrix + i / elements * s.k;
             for (int first = 0; s.layout != MMA_SYNC && first < count; first += s.m)
                 decode_field(part[operand_k(s, is_a, first, i % elements)], bits + first, s.m,
-                             shift, s.element_bytes, type, isa);
+                             shift, s.element_bytes, type, family);
             if (s.layout != MMA_SYNC)
                 continue;
             float values[32];
-            decode_field(values, bits, 32, shift, s.element_bytes, type, isa);
+            decode_field(values, bits, 32, shift, s.element_bytes, type, family);
 #pragma GCC unroll 32
             for (int lane = 0; lane < 32; lane++)
                 part[operand_k(s, is_a, lane, i % elements)]
@@ -62,12 +63,12 @@ PRODUCT_PART void add_integers(sum_matrix product, shape s, const lki_lane *lane
                 (uint32_t)(int32_t)product[sum_column(s, lane, slot)][sum_row(s, lane, slot)];
 }
 
-PRODUCT_PART void run(shape s, const lki_lane *lanes, int isa)
+PRODUCT_PART void run(shape s, const lki_lane *lanes, int family)
 {
     _Alignas(32) operand_matrix a, b;
     _Alignas(32) sum_matrix product;
-    gather(a, s, true, lanes, isa);
-    gather(b, s, false, lanes, isa);
+    gather(a, s, true, lanes, family);
+    gather(b, s, false, lanes, family);
     if (s.layout == WMMA_RDNA3 && s.element_bytes == 2) {
         add_in_steps(a, b, s, lanes);
         return;
@@ -89,26 +90,26 @@ PRODUCT_PART void run(shape s, const lki_lane *lanes, int isa)
 }
 
 /* What lk_mma does with f16 and bf16 gets code of its own, in which the shape is constant. */
-PRODUCT_PART void dispatch(shape s, const lki_lane *lanes, int isa)
+PRODUCT_PART void dispatch(shape s, const lki_lane *lanes, int family)
 {
     bool narrow = s.element_bytes == 2;
     if (s.layout == MFMA && narrow && s.a_elements == 4 && s.count == 2)
-        run(shape_of(MFMA, 32, 2, 8, 2), lanes, isa);
+        run(shape_of(MFMA, 32, 2, 8, 2), lanes, family);
     else if (s.layout == MFMA && narrow && s.a_elements == 8)
-        run(shape_of(MFMA, 32, 2, 16, 1), lanes, isa);
+        run(shape_of(MFMA, 32, 2, 16, 1), lanes, family);
     else if (s.layout == WMMA_RDNA3 && narrow)
-        run(shape_of(WMMA_RDNA3, 32, 2, 32, 1), lanes, isa);
+        run(shape_of(WMMA_RDNA3, 32, 2, 32, 1), lanes, family);
     else if (s.layout == WMMA_RDNA4 && narrow)
-        run(shape_of(WMMA_RDNA4, 32, 2, 16, 1), lanes, isa);
+        run(shape_of(WMMA_RDNA4, 32, 2, 16, 1), lanes, family);
     else if (s.layout == MMA_SYNC && narrow && s.count == 2)
-        run(shape_of(MMA_SYNC, 32, 2, 16, 2), lanes, isa);
+        run(shape_of(MMA_SYNC, 32, 2, 16, 2), lanes, family);
     else
-        run(s, lanes, isa);
+        run(s, lanes, family);
 }
 
-LKI_WIDE static void dispatch_wide(shape s, const lki_lane *lanes, int isa)
+LKI_WIDE static void dispatch_wide(shape s, const lki_lane *lanes, int family)
 {
-    dispatch(s, lanes, isa);
+    dispatch(s, lanes, family);
 }
 
 static void fail(emu_block *block, const lki_lane *lane, const char *kind, const char *problem,
@@ -141,6 +142,12 @@ void lki_execute_matrix_instruction(emu_block *block, emu_wave *wave, uint64_t a
         return;
     }
     const lki_matrix_operands *own = operands_of(wave->lanes, 0);
+    if (block->launch->arch->matrix == LKI_DOT_PRODUCTS) {
+        if (block->check)
+            lki_profile_matrix(block, first->site, 1);
+        lki_multiply_by_dots(wave->lanes, block->launch->arch->family);
+        return;
+    }
     shape s = shape_of(layout_of(block->launch->arch), 32, (int)lk_type_bytes((lk_type)own->a_type),
                        own->a_bytes, own->count);
     if (block->check) {
@@ -153,7 +160,7 @@ void lki_execute_matrix_instruction(emu_block *block, emu_wave *wave, uint64_t a
                  "does not repeat the lane 16 below it", unlike);
     }
     if (lki_host_is_wide())
-        dispatch_wide(s, wave->lanes, block->launch->arch->isa);
+        dispatch_wide(s, wave->lanes, block->launch->arch->family);
     else
-        dispatch(s, wave->lanes, block->launch->arch->isa);
+        dispatch(s, wave->lanes, block->launch->arch->family);
 }

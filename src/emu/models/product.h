@@ -83,44 +83,43 @@ PRODUCT_PART int sum_column(shape s, int lane, int slot)
 
 PRODUCT_PART layout layout_of(const lki_arch *arch)
 {
-    switch (arch->isa) {
-    case LKI_RDNA3: return WMMA_RDNA3;
-    case LKI_RDNA4: return WMMA_RDNA4;
-    case LKI_HOPPER: return MMA_SYNC;
-    default: return MFMA;
-    }
+    static const layout layouts[] = {[LKI_MFMA] = MFMA,
+                                     [LKI_WMMA_REPEATED] = WMMA_RDNA3,
+                                     [LKI_WMMA] = WMMA_RDNA4,
+                                     [LKI_MMA_SYNC] = MMA_SYNC};
+    return layouts[arch->matrix];
 }
 
 /* gfx90a takes subnormal f16 and bf16 for zero, and gfx1100 subnormal bf16. */
-PRODUCT_PART void decode_halves(floats *to, const words *from, lk_type type, int isa)
+PRODUCT_PART void decode_halves(floats *to, const words *from, lk_type type, int family)
 {
     words bits = *from & 0xFFFF;
     integers size = (integers)(bits & 0x7FFF);
     words sign = bits >> 15 << 31;
     if (type == LK_BF16) {
-        bool flushes = isa == LKI_CDNA2 || isa == LKI_RDNA3;
+        bool flushes = family == LK_FAMILY_CDNA2 || family == LK_FAMILY_RDNA3;
         *to = (floats)(sign | (words)(size << 16 & (size >= (flushes ? 0x80 : 0))));
         return;
     }
     integers normal = (size << 13) + (112 << 23) + ((size >= 0x7C00) & (112 << 23));
-    integers small =
-        (integers)(__builtin_convertvector(size, floats) * (isa == LKI_CDNA2 ? 0 : 0x1p-24F));
+    integers small = (integers)(__builtin_convertvector(size, floats) *
+                                (family == LK_FAMILY_CDNA2 ? 0 : 0x1p-24F));
     *to = (floats)(sign | (words)((normal & (size >= 0x400)) | (small & (size < 0x400))));
 }
 
 /* Decodes the element at one place in each of `count` words, a multiple of 8. Floats hold the sums
  * of one instruction's products of bytes exactly. */
 PRODUCT_PART void decode_field(float *to, const uint32_t *from, int count, int shift,
-                               int element_bytes, lk_type type, int isa)
+                               int element_bytes, lk_type type, int family)
 {
-    const float *table = element_bytes == 1 && lki_is_fp8(type) ? lki_fp8_values(type) : NULL;
+    const float *table = element_bytes == 1 && LKI_IS_FP8(type) ? lki_fp8_values(type) : NULL;
     for (int i = 0; i < count; i += 8) {
         words bits;
         memcpy(&bits, from + i, sizeof bits);
         bits >>= shift;
         floats values = (floats)bits;
         if (element_bytes == 2)
-            decode_halves(&values, &bits, type, isa);
+            decode_halves(&values, &bits, type, family);
         else if (type == LK_I8)
             values = __builtin_convertvector((integers)(bits << 24) >> 24, floats);
         else if (type == LK_U8)

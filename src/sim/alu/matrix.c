@@ -15,22 +15,23 @@ typedef struct matrix_rows {
 } matrix_rows;
 
 /* The lanes of one register hold consecutive rows of A, or columns of B. */
-PRODUCT_PART void gather(operand_matrix to, shape s, const row *from, lk_type type, int isa)
+PRODUCT_PART void gather(operand_matrix to, shape s, const row *from, lk_type type, int family)
 {
     int per_word = 4 / s.element_bytes;
     for (int element = 0; element < s.a_elements; element++)
         for (int first = 0; first < (s.layout == WMMA_RDNA3 ? 16 : s.lanes); first += s.m)
             decode_field(to[operand_k(s, true, first, element)], from[element / per_word] + first,
-                         s.m, element % per_word * 8 * s.element_bytes, s.element_bytes, type, isa);
+                         s.m, element % per_word * 8 * s.element_bytes, s.element_bytes, type,
+                         family);
 }
 
-PRODUCT_PART void multiply_rows(shape s, const matrix_fields *how, int isa, matrix_rows in,
+PRODUCT_PART void multiply_rows(shape s, const matrix_fields *how, int family, matrix_rows in,
                                 row *out)
 {
     _Alignas(32) operand_matrix a, b;
     _Alignas(32) sum_matrix sums;
-    gather(a, s, in.of[0], (lk_type)how->a_type, isa);
-    gather(b, s, in.of[1], (lk_type)how->b_type, isa);
+    gather(a, s, in.of[0], (lk_type)how->a_type, family);
+    gather(b, s, in.of[1], (lk_type)how->b_type, family);
     int slots = s.m * s.n / s.lanes;
     bool is_integer = how->a_type == LK_I8 || how->a_type == LK_U8;
     bool is_in_steps = s.layout == WMMA_RDNA3 && !is_integer;
@@ -55,25 +56,25 @@ PRODUCT_PART void multiply_rows(shape s, const matrix_fields *how, int isa, matr
 }
 
 /* The usual shapes get code of their own, in which the loops have constant bounds. */
-PRODUCT_PART void dispatch(shape s, const matrix_fields *how, int isa, matrix_rows in, row *out)
+PRODUCT_PART void dispatch(shape s, const matrix_fields *how, int family, matrix_rows in, row *out)
 {
     if (s.layout == MFMA && s.m == 32 && s.element_bytes == 2)
-        multiply_rows(shape_of(MFMA, 32, 2, 2 * s.a_elements, 1), how, isa, in, out);
+        multiply_rows(shape_of(MFMA, 32, 2, 2 * s.a_elements, 1), how, family, in, out);
     else if (s.layout == MFMA && s.m == 32)
         multiply_rows(shape_of(MFMA, 32, s.element_bytes, s.a_elements * s.element_bytes, 1), how,
-                      isa, in, out);
+                      family, in, out);
     else if (s.layout == WMMA_RDNA4)
-        multiply_rows(shape_of(WMMA_RDNA4, 16, s.element_bytes, 8 * s.element_bytes, 1), how, isa,
-                      in, out);
+        multiply_rows(shape_of(WMMA_RDNA4, 16, s.element_bytes, 8 * s.element_bytes, 1), how,
+                      family, in, out);
     else
         multiply_rows(shape_of(s.layout, 16, s.element_bytes, s.a_elements * s.element_bytes, 1),
-                      how, isa, in, out);
+                      how, family, in, out);
 }
 
-LKI_WIDE static void dispatch_wide(shape s, const matrix_fields *how, int isa, matrix_rows in,
+LKI_WIDE static void dispatch_wide(shape s, const matrix_fields *how, int family, matrix_rows in,
                                    row *out)
 {
-    dispatch(s, how, isa, in, out);
+    dispatch(s, how, family, in, out);
 }
 
 static double double_in(const row *pair, int lane)
@@ -108,9 +109,9 @@ static void evaluate(const sim_wave *wave, const instruction *self, matrix_rows 
     shape s = shape_of(layout_of(arch), how->side, (int)lk_type_bytes((lk_type)how->a_type),
                        4 * self->from[0].count, 1);
     if (lki_host_is_wide())
-        dispatch_wide(s, how, arch->isa, in, out);
+        dispatch_wide(s, how, arch->family, in, out);
     else
-        dispatch(s, how, arch->isa, in, out);
+        dispatch(s, how, arch->family, in, out);
 }
 
 /* With every unset bit a zero and then a one, which makes a NaN, the sums that they reach differ.
@@ -172,7 +173,7 @@ static void run_matrix(sim_wave *wave, const instruction *self)
     for (int r = 0; self->from[2].kind != VECTOR && r < self->to[0].count; r++)
         fill_row(constant[r], (uint32_t)(self->from[2].value >> (is_double && r % 2 ? 32 : 0)),
                  wave->lanes);
-    if (wave->check && wave->program->arch->isa == LKI_RDNA3)
+    if (wave->check && wave->program->arch->matrix == LKI_WMMA_REPEATED)
         check_twins(wave, self);
     if (wave->check)
         follow_unset_bits(wave, self, in);
@@ -207,7 +208,8 @@ static uint8_t type_on(const lki_arch *arch, int type, bool is_unsigned)
 /* CDNA 3 halved the time of every type but f32 and f64. */
 static uint8_t passes_of(const lki_arch *arch, const matrix_fields *how)
 {
-    bool is_fast = arch->isa != LKI_CDNA2 && how->a_type != LK_F32 && how->a_type != LK_F64;
+    bool is_fast =
+        arch->family >= LK_FAMILY_CDNA3 && how->a_type != LK_F32 && how->a_type != LK_F64;
     return (uint8_t)(how->side / (is_fast ? 4 : 2));
 }
 
@@ -234,7 +236,8 @@ bool lki_decode_matrix(decoder *self)
                                    .b_type = type_on(self->arch, row->b, !(signs & 2))};
     made->matrix.passes = passes_of(self->arch, &made->matrix);
     int bytes = (int)lk_type_bytes((lk_type)made->matrix.a_type), lanes = self->arch->wave_size;
-    int operand_rows = side * (int)depth * bytes / 4 / (self->arch->isa == LKI_RDNA3 ? 16 : lanes);
+    int operand_rows =
+        side * (int)depth * bytes / 4 / (self->arch->matrix == LKI_WMMA_REPEATED ? 16 : lanes);
     int sum_rows = side * side / lanes * (row->a == LK_F64 ? 2 : 1);
     if (operand_rows < 1 || sum_rows > MOST_SUM_ROWS || (row->a == LK_F64 && depth != 4))
         return false;

@@ -107,7 +107,7 @@ static operand constant_of_row(const lowering *self)
     switch (self->row.constant) {
     case OWN_E4M3: return number(lki_own_fp8(text->arch, true));
     case OWN_E5M2: return number(lki_own_fp8(text->arch, false));
-    case OWN_FAMILY: return number(text->arch->isa);
+    case OWN_FAMILY: return number(text->arch->family);
     case TABLE_MODIFIER: return number(lki_take_number(text, "bitop3", 0));
     case SIGN_MODIFIER: return number(lki_take_list(text, "neg_lo", 1, 0));
     default: return number(self->row.constant);

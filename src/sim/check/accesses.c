@@ -59,7 +59,7 @@ static void record_lane(sim_wave *wave, const lane_places *places, uint64_t lane
 
 static bool marks_atomic_stores(const lki_arch *arch)
 {
-    return arch->isa != LKI_CDNA2 && arch->isa != LKI_RDNA3;
+    return arch->store_bits[1] != 0;
 }
 
 static unsigned kind_of_access(const sim_wave *wave, const instruction *which,
@@ -90,7 +90,7 @@ static unsigned begin_access(sim_wave *wave, const char *code, unsigned kind)
 static void check_alignment(sim_wave *wave, const lane_places *places)
 {
     uintptr_t needed = places->bytes < 4 ? (uintptr_t)places->bytes : 4;
-    if (!block_of(wave)->launch->variant->headers)
+    if (!block_of(wave)->launch->request->build.headers)
         return;
     LKI_EACH_LANE (lane, places->lanes)
         if ((uintptr_t)places->at[lane] & (needed - 1)) {

@@ -29,7 +29,7 @@ static void note_rejection(void *context, size_t line, const char *reason)
     sim_kernel *kernel = context;
     const sim_program *program = &kernel->program;
     if (line < program->count && !kernel->notes[line].rejection &&
-        !(program->arch->isa == LKI_RDNA4 &&
+        !(program->arch->family == LK_FAMILY_RDNA4 &&
           shares_one_register(&program->instructions[line], reason)))
         kernel->notes[line].rejection = strdup(reason);
 }

@@ -31,11 +31,11 @@ static bool feeds(const instruction *first, const instruction *second, operand_k
     return found;
 }
 
-static void after_vector(hazard *worst, int isa, const instruction *first,
+static void after_vector(hazard *worst, int family, const instruction *first,
                          const instruction *second)
 {
     unsigned is = second->traits;
-    bool forwards_early = isa != LKI_CDNA2, vectors = feeds(first, second, VECTOR),
+    bool forwards_early = family >= LK_FAMILY_CDNA3, vectors = feeds(first, second, VECTOR),
          scalars = feeds(first, second, SCALAR),
          exec = writes(first, registers_at(SCALAR, EXEC, 2));
     bool is_same_dot = first->traits & is & IS_DOT &&
@@ -52,7 +52,7 @@ static void after_vector(hazard *worst, int isa, const instruction *first,
     require(worst, vectors && is & (IS_MATRIX | SWAPS_LANES) && !(first->traits & IS_DOT), 2,
             "it reads a VGPR that VALU writes");
     require(worst,
-            first->traits & IS_DOT && vectors && !(is & IS_MATRIX) &&
+            family != LK_FAMILY_CDNA1 && first->traits & IS_DOT && vectors && !(is & IS_MATRIX) &&
                 (!is_same_dot || writes(first, second->from[0]) || writes(first, second->from[1])),
             3, "it reads a dot product");
     if (!forwards_early || !(is & IS_VALU))
@@ -67,13 +67,14 @@ static void after_vector(hazard *worst, int isa, const instruction *first,
 }
 
 /* LLVM 22 leaves out stores with a scalar offset, whose data an MI350X was seen to corrupt. */
-static void after_store(hazard *worst, int isa, const instruction *first, const instruction *second)
+static void after_store(hazard *worst, int family, const instruction *first,
+                        const instruction *second)
 {
     bool has_scalar_offset = first->from[SCALAR_OFFSET].kind == SCALAR;
     require(worst,
             first->memory.bytes > 8 && second->traits & IS_VALU &&
                 writes(second, first->from[DATA]),
-            (isa == LKI_CDNA2 ? 1 : 2) - has_scalar_offset,
+            (family >= LK_FAMILY_CDNA3 ? 2 : 1) - has_scalar_offset,
             "VALU overwrites the data of a store of over 8 bytes");
 }
 
@@ -88,32 +89,32 @@ static bool is_xdl(const instruction *matrix)
     return !is_double(matrix) && matrix->matrix.a_type != LK_F32;
 }
 
-static int states_before_next_sums(int isa, const instruction *first, const instruction *second)
+static int states_before_next_sums(int family, const instruction *first, const instruction *second)
 {
     if (is_double(first))
-        return is_double(second) ? (isa == LKI_CDNA4 ? 17 : 9) : 0;
-    if (isa == LKI_CDNA2)
+        return is_double(second) ? (family == LK_FAMILY_CDNA4 ? 17 : 9) : 0;
+    if (family == LK_FAMILY_CDNA2)
         return first->matrix.passes + is_double(second);
     if (!is_xdl(first))
         return is_xdl(second) ? 0 : first->matrix.passes;
-    return first->matrix.passes + 1 + (isa == LKI_CDNA4);
+    return first->matrix.passes + 1 + (family == LK_FAMILY_CDNA4);
 }
 
-static void after_matrix(hazard *worst, int isa, const instruction *first,
+static void after_matrix(hazard *worst, int family, const instruction *first,
                          const instruction *second)
 {
     int passes = first->matrix.passes;
-    int result = is_double(first)   ? (isa == LKI_CDNA4 ? 19 : 11)
-                 : isa == LKI_CDNA2 ? passes + 3
-                 : is_xdl(first)    ? passes + 3 + (isa == LKI_CDNA4)
-                                    : passes + 2;
+    int result = is_double(first)            ? (family == LK_FAMILY_CDNA4 ? 19 : 11)
+                 : family == LK_FAMILY_CDNA2 ? passes + 3
+                 : is_xdl(first)             ? passes + 3 + (family == LK_FAMILY_CDNA4)
+                                             : passes + 2;
     if (second->traits & IS_MATRIX) {
         require(worst, writes(first, second->from[0]) || writes(first, second->from[1]), result,
                 "an MFMA multiplies the result of another");
         require(worst,
                 writes(first, second->from[2]) && (first->to[0].number != second->from[2].number ||
                                                    first->to[0].count != second->from[2].count),
-                states_before_next_sums(isa, first, second),
+                states_before_next_sums(family, first, second),
                 "an MFMA adds to part of another's result");
         return;
     }
@@ -123,20 +124,62 @@ static void after_matrix(hazard *worst, int isa, const instruction *first,
     require(worst, writes(second, first->to[0]), is_double(first) ? 11 : result,
             "it overwrites an MFMA's result");
     require(worst,
-            !is_double(first) && (isa == LKI_CDNA2 || is_xdl(first)) &&
+            !is_double(first) && (family == LK_FAMILY_CDNA2 || is_xdl(first)) &&
                 writes(second, first->from[2]),
             passes - 1, "it overwrites the sums that an MFMA reads");
 }
 
-static hazard hazard_between(int isa, const instruction *first, const instruction *second)
+static bool is_accumulator(operand which)
+{
+    return which.kind == VECTOR && which.number >= FIRST_AGPR;
+}
+
+/* On CDNA 1, only MFMAs, v_accvgpr_read and v_accvgpr_write reach the AGPRs. */
+static void around_separate_accumulators(hazard *worst, const instruction *first,
+                                         const instruction *second)
+{
+    bool is_matrix = second->traits & IS_MATRIX, feeds_vector = feeds(first, second, VECTOR);
+    bool reads = !is_matrix && is_accumulator(second->from[0]);
+    bool fills = !is_matrix && is_accumulator(second->to[0]);
+    if (first->traits & IS_MATRIX) {
+        int passes = first->matrix.passes;
+        require(worst,
+                is_matrix && (writes(first, second->from[0]) || writes(first, second->from[1])), 4,
+                "an MFMA multiplies the result of another");
+        require(worst,
+                is_matrix && writes(first, second->from[2]) &&
+                    (first->to[0].number != second->from[2].number ||
+                     first->to[0].count != second->from[2].count),
+                2, "an MFMA adds to part of another's result");
+        require(worst, reads && feeds_vector, passes + 2, "it reads an MFMA's result");
+        require(worst, fills && writes(second, first->to[0]), passes - 1,
+                "it overwrites an MFMA's result");
+        require(worst, fills && writes(second, first->from[2]), passes - 3,
+                "it overwrites the sums that an MFMA reads");
+    } else if (is_accumulator(first->to[0])) {
+        bool is_factor = writes(first, second->from[0]) || writes(first, second->from[1]);
+        require(worst, feeds_vector, is_factor ? 3 : 1, "it reads an AGPR that VALU writes");
+    } else if (first->traits & IS_VALU) {
+        require(worst, fills && feeds_vector, 2, "it reads a VGPR that VALU writes");
+        require(worst, fills && writes(first, registers_at(SCALAR, EXEC, 2)), 4,
+                "it follows VALU's write of EXEC");
+        require(worst, is_accumulator(first->from[0]) && second->traits & IS_ACCESS && feeds_vector,
+                2, "an access reads what came from an AGPR");
+    }
+}
+
+static hazard hazard_between(int family, const instruction *first, const instruction *second)
 {
     hazard worst = {0};
-    if (first->traits & IS_VALU)
-        after_vector(&worst, isa, first, second);
-    else if (first->traits & IS_MATRIX)
-        after_matrix(&worst, isa, first, second);
+    bool is_separate = family == LK_FAMILY_CDNA1;
+    if (is_separate)
+        around_separate_accumulators(&worst, first, second);
+    if (first->traits & IS_VALU && !(is_separate && is_accumulator(first->to[0])))
+        after_vector(&worst, family, first, second);
+    else if (first->traits & IS_MATRIX && !is_separate)
+        after_matrix(&worst, family, first, second);
     else if (first->traits & IS_VMEM)
-        after_store(&worst, isa, first, second);
+        after_store(&worst, family, first, second);
     require(&worst,
             first->traits & IS_SALU && second->traits & IS_ACCESS &&
                 writes(first, registers_at(SCALAR, M0, 1)) &&
@@ -154,7 +197,7 @@ bool lki_check_wait_states(sim_wave *wave, const instruction *self)
     int between = 0;
     for (unsigned back = 1; back <= check->executed && between < LONGEST_HAZARD; back++) {
         const instruction *earlier = check->history[(check->executed - back) % HISTORY];
-        hazard found = hazard_between(wave->program->arch->isa, earlier, self);
+        hazard found = hazard_between(wave->program->arch->family, earlier, self);
         if (found.states > between) {
             lki_sim_report(wave, "missing wait state", earlier,
                            "`%s` needs %d after `%s`, and has %d: %s", self->text, found.states,

@@ -48,14 +48,6 @@ static Elf64_Shdr section_at(const loader *self, size_t index)
     return section;
 }
 
-/* The values of EF_AMDGPU_MACH. */
-static unsigned machine_of(const lki_arch *arch)
-{
-    static const unsigned machines[] = {[LKI_CDNA2] = 0x3F, [LKI_CDNA3] = 0x4C, [LKI_CDNA4] = 0x4F,
-                                        [LKI_RDNA3] = 0x41, [LKI_RDNA4] = 0x4E, [LKI_HOPPER] = 0};
-    return machines[arch->isa];
-}
-
 static lk_status read_header(loader *self, const lki_arch *arch)
 {
     const Elf64_Ehdr *header = &self->header;
@@ -65,9 +57,10 @@ static lk_status read_header(loader *self, const lki_arch *arch)
     if (memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 || header->e_ident[EI_CLASS] != ELFCLASS64 ||
         header->e_machine != EM_AMDGPU || header->e_type != ET_DYN)
         return DAMAGED("it is not a linked ELF file for AMD GPUs");
-    if ((header->e_flags & MACHINE_MASK) != machine_of(arch))
+    unsigned machine = header->e_flags & MACHINE_MASK;
+    if (machine != arch->machine && machine != arch->build_machine)
         return INVALID("the code object is not for %s: its EF_AMDGPU_MACH is %#x", arch->name,
-                       header->e_flags & MACHINE_MASK);
+                       machine);
     if (header->e_phentsize != sizeof(Elf64_Phdr) || header->e_shentsize != sizeof(Elf64_Shdr) ||
         !claim(self, header->e_phoff, header->e_phnum * sizeof(Elf64_Phdr)) ||
         !claim(self, header->e_shoff, header->e_shnum * sizeof(Elf64_Shdr)))

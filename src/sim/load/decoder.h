@@ -66,7 +66,7 @@ cache_bits lki_take_cache_bits(decoder *self, bool is_store);
 /* The format that the architecture's fp8 or bf8 instructions work in. */
 static inline lk_type lki_own_fp8(const lki_arch *arch, bool is_e4m3)
 {
-    if (arch->isa == LKI_CDNA3)
+    if (arch->fp8 == LKI_FP8_FNUZ)
         return is_e4m3 ? LK_E4M3FNUZ : LK_E5M2FNUZ;
     return is_e4m3 ? LK_E4M3 : LK_E5M2;
 }

@@ -89,10 +89,15 @@ lk_status lki_load_llvm(void)
     return status;
 }
 
+static bool has_half_registers(const lki_arch *arch)
+{
+    return LKI_IS_RDNA(arch->family) && arch->family >= LK_FAMILY_RDNA3;
+}
+
 /* Without this, LLVM 22 does not know the halves of RDNA 4's registers, which later ones use. */
 static const char *features_of(const lki_arch *arch)
 {
-    return lki_is_cdna(arch) ? "" : "+real-true16";
+    return has_half_registers(arch) ? "+real-true16" : "";
 }
 
 void *lki_open_disassembler(const lki_arch *arch)

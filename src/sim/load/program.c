@@ -201,7 +201,11 @@ static lk_status read_descriptor(sim_program *program, const char *kernel, uint6
     if (!lki_is_cdna(program->arch) && !(descriptor->properties & WAVE32_PROPERTY))
         return FAIL(LK_ERROR_UNSUPPORTED, "on RDNA the simulator runs only waves of 32 lanes");
 
-    /* CDNA splits one file of registers, at an offset that the descriptor gives. */
+    if (program->arch->family == LK_FAMILY_CDNA1) { /* It has two files of one size. */
+        program->vgprs = program->agprs = ((int)(descriptor->rsrc1 & 63) + 1) * 4;
+        return LK_OK;
+    }
+    /* Later CDNA splits one file of registers, at an offset that the descriptor gives. */
     int registers = ((int)(descriptor->rsrc1 & 63) + 1) * 8;
     int split = lki_is_cdna(program->arch) ? ((int)(descriptor->rsrc3 & 63) + 1) * 4 : 256;
     program->vgprs = registers < split ? registers : split;

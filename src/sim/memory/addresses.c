@@ -240,10 +240,10 @@ static void locate_in_buffer(sim_wave *wave, const instruction *self, lane_place
     unsigned check = !lki_is_cdna(arch)         ? words[3] >> 28 & 3
                      : stride && how->has_index ? INDEX_ALONE
                                                 : RAW;
-    int64_t limit = check == INDEX_AND_OFFSET             ? stride
-                    : check != RAW                        ? (size ? INT64_MAX : 0)
-                    : lki_scalar_offset_counts(arch->isa) ? (int64_t)size - (int64_t)scalar_offset
-                                                          : size;
+    int64_t limit = check == INDEX_AND_OFFSET    ? stride
+                    : check != RAW               ? (size ? INT64_MAX : 0)
+                    : arch->checks_scalar_offset ? (int64_t)size - (int64_t)scalar_offset
+                                                 : size;
     extent reach = place_by_offsets(wave, places, base, offsets, (uint32_t)how->offsets[0]);
     if (check == RAW && !how->has_index && (int64_t)reach.most + how->bytes <= limit &&
         is_known_extent(wave, self, base, reach))

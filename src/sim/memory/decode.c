@@ -214,8 +214,8 @@ static void take_modifiers(decoder *self, int unit, bool *returns)
     *returns = how->action == ATOMIC && bits.returns;
     how->is_scoped = bits.is_scoped;
     /* Before RDNA 4, every atomic is done in L2, which the whole device shares. */
-    how->scope =
-        how->action == ATOMIC && self->arch->isa != LKI_RDNA4 ? LK_SCOPE_DEVICE : bits.scope;
+    how->scope = how->action == ATOMIC && self->arch->family != LK_FAMILY_RDNA4 ? LK_SCOPE_DEVICE
+                                                                                : bits.scope;
 }
 
 bool lki_decode_memory(decoder *self)

@@ -90,12 +90,17 @@ typedef struct gemm_panel {
     int window;
 } gemm_panel;
 
-#define GEMM_NOTE                                                                          \
-    (LKI_GEMM_FACT(LKI_GEMM_MARK, 'G') | LKI_GEMM_FACT(LKI_GEMM_M_BY_64, LK_GEMM_M / 64) | \
-     LKI_GEMM_FACT(LKI_GEMM_N_BY_64, LK_GEMM_N / 64) |                                     \
-     LKI_GEMM_FACT(LKI_GEMM_A_TYPE, LK_TYPE_OF(LK_GEMM_TYPE)) |                            \
-     LKI_GEMM_FACT(LKI_GEMM_B_TYPE, LK_TYPE_OF(LK_GEMM_B_TYPE)) |                          \
-     LKI_GEMM_FACT(LKI_GEMM_B_PACKING, LK_GEMM_B_PACKING) |                                \
-     LKI_GEMM_FACT(LKI_GEMM_TRANSPOSES, LK_GEMM_TRANSPOSE_A + 16 * LK_GEMM_TRANSPOSE_B) |  \
-     LKI_GEMM_FACT(LKI_GEMM_FLAGS,                                                         \
-                   GEMM_OWN_EPILOGUE + 2 * (LK_TYPE_OF(gemm_sum) == LK_I32) + 4 * GEMM_UNFUSED))
+/* What an instance tells lk_gemm about itself, through its handle. */
+/* clang-format off */
+#define GEMM_FACTS                                                   \
+    LKI_FACT(GEMM_M, LK_GEMM_M)                                      \
+    LKI_FACT(GEMM_N, LK_GEMM_N)                                      \
+    LKI_FACT(GEMM_A_TYPE, LK_TYPE_OF(LK_GEMM_TYPE))                  \
+    LKI_FACT(GEMM_B_TYPE, LK_TYPE_OF(LK_GEMM_B_TYPE))                \
+    LKI_FACT(GEMM_B_PACKING, LK_GEMM_B_PACKING)                      \
+    LKI_FACT(GEMM_TRANSPOSE_A, LK_GEMM_TRANSPOSE_A)                  \
+    LKI_FACT(GEMM_TRANSPOSE_B, LK_GEMM_TRANSPOSE_B)                  \
+    LKI_FACT(GEMM_OWN_EPILOGUE, GEMM_OWN_EPILOGUE)                   \
+    LKI_FACT(GEMM_SUMS_INTEGERS, LK_TYPE_OF(gemm_sum) == LK_I32)     \
+    LKI_FACT(GEMM_UNFUSED, GEMM_UNFUSED)
+/* clang-format on */

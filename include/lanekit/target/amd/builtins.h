@@ -58,7 +58,7 @@ LK_DEVICE void lki_wave_barrier(const char *site)
 LK_DEVICE uint64_t lki_ballot_instruction(bool vote, uint64_t members, const char *site)
 {
     (void)members, (void)site;
-#if LK_WAVE_SIZE == 32
+#if LK_WAVE_SIZE == 32 && __has_builtin(__builtin_amdgcn_ballot_w32)
     return __builtin_amdgcn_ballot_w32(vote);
 #elif __has_builtin(__builtin_amdgcn_ballot_w64)
     return __builtin_amdgcn_ballot_w64(vote);
@@ -94,7 +94,7 @@ LK_DEVICE int lki_known_uniform(int value)
 /* LLVM 22 folds DPP into the next instruction even where gfx1100 has no encoding for the two. */
 LK_DEVICE uint32_t lki_kept_apart(int moved)
 {
-#if LKI_ISA == LKI_RDNA3
+#if LK_FAMILY == LK_FAMILY_RDNA3
     __asm__("" : "+v"(moved));
 #endif
     return (uint32_t)moved;
@@ -105,7 +105,7 @@ LK_DEVICE uint32_t lki_kept_apart(int moved)
     ((void)(members), (void)(site),            \
      lki_kept_apart(__builtin_amdgcn_update_dpp(0, (int)(value), control, 0xF, 0xF, true)))
 
-#if LKI_RDNA
+#if LK_IS_RDNA
 LK_DEVICE uint32_t lki_permlanex16(uint32_t value, int lane, uint64_t members, const char *site)
 {
     (void)members, (void)site;

@@ -76,17 +76,20 @@ LK_DEVICE uint64_t lki_unsafe_add(lki_atomic atomic)
 {
     uint64_t old = 0;
     bool global = atomic.space == LK_SPACE_GLOBAL;
+    (void)global;
+#if LKI_TRAIT(ADDS) & LKI_ADDS_F32
     if (global && atomic.type == LK_F32)
         LKI_ADD_BUILTIN(global_atomic_fadd_f32, 1, float)
-#if LKI_CDNA
+#endif
+#if LKI_TRAIT(ADDS) & LKI_ADDS_F64
     if (global && atomic.type == LK_F64)
         LKI_ADD_BUILTIN(global_atomic_fadd_f64, 1, double)
 #endif
-#if LKI_ISA != LKI_RDNA3
+#if LKI_TRAIT(ADDS) & LKI_ADDS_F16X2
     if (global && atomic.type == LK_F16X2)
         LKI_ADD_BUILTIN(global_atomic_fadd_v2f16, 1, lki_f16v2)
 #endif
-#if LKI_ISA != LKI_RDNA3 && LKI_ISA != LKI_CDNA2
+#if LKI_TRAIT(ADDS) & LKI_ADDS_ALL_PAIRS
     if (global && atomic.type == LK_BF16X2)
         LKI_ADD_BUILTIN(global_atomic_fadd_v2bf16, 1, lki_bf16v2)
     if (atomic.type == LK_F16X2)

@@ -8,12 +8,13 @@
 typedef LKI_VECTOR(_Float16, 4) lki_f16v4;
 typedef LKI_VECTOR(_Float16, 8) lki_f16v8;
 typedef LKI_VECTOR(_Float16, 16) lki_f16v16;
+typedef LKI_VECTOR(int16_t, 2) lki_i16v2;
 typedef LKI_VECTOR(int16_t, 4) lki_i16v4;
 typedef LKI_VECTOR(int16_t, 8) lki_i16v8;
 typedef LKI_VECTOR(int16_t, 16) lki_i16v16;
 typedef LKI_VECTOR(int32_t, 2) lki_i32v2;
 typedef LKI_VECTOR(int32_t, 4) lki_i32v4;
-#if LKI_ISA == LKI_CDNA4
+#if LK_FAMILY == LK_FAMILY_CDNA4
 typedef LKI_VECTOR(__bf16, 8) lki_bf16v8;
 #endif
 

@@ -4,24 +4,13 @@
 
 #include <lanekit/target/amd/builtins.h>
 
-/* Word 3 of a raw buffer descriptor, and the cache bits that LLVM's memory model gives a
- * non-temporal access and a relaxed atomic one of device and of system scope. The words are
- * Composable Kernel's: a format that is not "invalid" and, on RDNA, the raw range check. */
-/* clang-format off */
-#if LKI_ISA == LKI_CDNA2   /* glc 1, slc 2 */
-enum { LKI_WORD3 = 0x00020000, LKI_LOAD_STREAMING = 3, LKI_LOAD_DEVICE = 1, LKI_LOAD_SYSTEM = 1,
-       LKI_STORE_STREAMING = 3, LKI_STORE_DEVICE = 0, LKI_STORE_SYSTEM = 0 };
-#elif LKI_CDNA             /* sc0 1, nt 2, sc1 16 */
-enum { LKI_WORD3 = 0x00020000, LKI_LOAD_STREAMING = 2, LKI_LOAD_DEVICE = 16, LKI_LOAD_SYSTEM = 17,
-       LKI_STORE_STREAMING = 2, LKI_STORE_DEVICE = 16, LKI_STORE_SYSTEM = 17 };
-#elif LKI_ISA == LKI_RDNA3 /* glc 1, slc 2, dlc 4 */
-enum { LKI_WORD3 = 0x31004000, LKI_LOAD_STREAMING = 6, LKI_LOAD_DEVICE = 1, LKI_LOAD_SYSTEM = 1,
-       LKI_STORE_STREAMING = 7, LKI_STORE_DEVICE = 0, LKI_STORE_SYSTEM = 0 };
-#else                      /* nt 1; scope: device 16, system 24 */
-enum { LKI_WORD3 = 0x31004000, LKI_LOAD_STREAMING = 1, LKI_LOAD_DEVICE = 16, LKI_LOAD_SYSTEM = 24,
-       LKI_STORE_STREAMING = 1, LKI_STORE_DEVICE = 16, LKI_STORE_SYSTEM = 24 };
-#endif
-/* clang-format on */
+#define LKI_NAME_CACHE_BITS(kind, streaming, device, system) \
+    kind##_STREAMING = (streaming), kind##_DEVICE = (device), kind##_SYSTEM = (system)
+enum {
+    LKI_WORD3 = LKI_TRAIT(WORD3),
+    LKI_APPLY(LKI_NAME_CACHE_BITS, LKI_LOAD, LKI_TRAIT(LOAD_BITS)),
+    LKI_APPLY(LKI_NAME_CACHE_BITS, LKI_STORE, LKI_TRAIT(STORE_BITS)),
+};
 
 typedef uint8_t lki_b8;
 typedef uint16_t lki_b16;
@@ -155,7 +144,7 @@ LK_DEVICE void lki_write_async(void *to, const void *from, int bytes, const void
     lki_write(LK_SPACE_SHARED, to, from, bytes, bytes);
 }
 
-#if LKI_CDNA && __has_builtin(__builtin_amdgcn_raw_ptr_buffer_load_lds)
+#if LK_DIRECT_COPY_BYTES && __has_builtin(__builtin_amdgcn_raw_ptr_buffer_load_lds)
 #define LKI_LOADS_INTO_LDS 1
 
 LK_DEVICE void lki_buffer_load_lds(char *wave_start, int bytes, lki_range range, uint32_t voffset)
@@ -163,7 +152,7 @@ LK_DEVICE void lki_buffer_load_lds(char *wave_start, int bytes, lki_range range,
     (void)bytes;
     __builtin_amdgcn_raw_ptr_buffer_load_lds(lki_descriptor(range),
                                              LKI_IN_SPACE(3, void, wave_start),
-                                             LKI_ISA == LKI_CDNA4 ? 16 : 4, (int)voffset, 0, 0, 0);
+                                             LK_DIRECT_COPY_BYTES, (int)voffset, 0, 0, 0);
 }
 
 LK_DEVICE void lki_wait_async(void)

@@ -8,8 +8,12 @@
 #else
 #include <lanekit/target/amd/builtins.h>
 #include <lanekit/target/amd/builtins_atomic.h>
-#include <lanekit/target/amd/builtins_matrix.h>
 #include <lanekit/target/amd/builtins_memory.h>
+#if LK_HAS_MATRIX_CORES
+#include <lanekit/target/amd/builtins_matrix.h>
+#else
+#include <lanekit/target/amd/builtins_dot.h>
+#endif
 #endif
 
 #endif

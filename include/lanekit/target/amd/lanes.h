@@ -47,7 +47,7 @@ LK_DEVICE uint32_t lki_reduce_partner(uint32_t word, int step, int width, uint64
     case 2: return LKI_DPP(LKI_DPP_SWAP_2, word, members, site);
     case 4: return LKI_DPP(LKI_DPP_ROW_HALF_MIRROR, word, members, site);
     case 8: return LKI_DPP(LKI_DPP_ROW_MIRROR, word, members, site);
-#if LKI_RDNA
+#if LK_IS_RDNA
     default: return lki_permlanex16(word, 0, members, site);
 #else
     case 16:
@@ -73,7 +73,7 @@ LK_DEVICE uint32_t lki_scan_source(uint32_t word, int step, uint64_t members, co
     case 2: return LKI_DPP(LKI_DPP_ROW_SHR + 2, word, members, site);
     case 4: return LKI_DPP(LKI_DPP_ROW_SHR + 4, word, members, site);
     case 8: return LKI_DPP(LKI_DPP_ROW_SHR + 8, word, members, site);
-#if LKI_RDNA
+#if LK_IS_RDNA
     default: return lki_permlanex16(word, 15, members, site);
 #else
     case 16: return LKI_DPP(LKI_DPP_ROW_BCAST_15, word, members, site);

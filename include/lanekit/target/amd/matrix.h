@@ -5,38 +5,45 @@
 
 #include <lanekit/target/amd/lanes.h>
 
-#if LKI_CDNA
-enum { LK_MMA_SIZE = 32, LK_MMA_K_BYTES = 32, LK_MMA_RUNS = 1 };
-#elif LKI_ISA == LKI_RDNA3
-/* Both halves of the wave hold every row, whole. */
-enum { LK_MMA_SIZE = 16, LK_MMA_K_BYTES = 32, LK_MMA_RUNS = 2 };
+#define LKI_MATRIX LKI_TRAIT(MATRIX)
+
+/* Where there are two runs, both halves of the wave hold every row, whole. A lane's twin in the
+ * other half is the one whose sums are in the same column. */
+#if LKI_MATRIX == LKI_MFMA
+enum { LK_MMA_SIZE = 32, LK_MMA_K_BYTES = 32, LK_MMA_RUNS = 1, LKI_TWIN = 32 };
+#elif LKI_MATRIX == LKI_WMMA_REPEATED
+enum { LK_MMA_SIZE = 16, LK_MMA_K_BYTES = 32, LK_MMA_RUNS = 2, LKI_TWIN = 16 };
+#elif LKI_MATRIX == LKI_WMMA
+enum { LK_MMA_SIZE = 16, LK_MMA_K_BYTES = 32, LK_MMA_RUNS = 1, LKI_TWIN = 16 };
+#elif LKI_MATRIX == LKI_DOT_PRODUCTS
+/* Each half reads A from its even lanes, so in the upper half those hold the odd rows. */
+enum { LK_MMA_SIZE = 16, LK_MMA_K_BYTES = 32, LK_MMA_RUNS = 2, LKI_TWIN = 17 };
 #else
-enum { LK_MMA_SIZE = 16, LK_MMA_K_BYTES = 32, LK_MMA_RUNS = 1 };
+#error "this kind of matrix instruction has no layout"
 #endif
 
 LK_DEVICE int lki_operand_row(int lane, int run)
 {
     (void)run;
-    return lane % LK_MMA_SIZE;
+    return LKI_MATRIX == LKI_DOT_PRODUCTS ? lane % 16 ^ lane / 16 : lane % LK_MMA_SIZE;
 }
 
 LK_DEVICE int lki_operand_k_bytes(int lane, int run)
 {
-    return 16 * (LKI_ISA == LKI_RDNA3 ? run : lane / LK_MMA_SIZE);
+    return 16 * (LK_MMA_RUNS == 2 ? run : lane / LK_MMA_SIZE);
 }
 
 LK_DEVICE int lki_sum_row(int lane, int slot)
 {
     int half = lane / LK_MMA_SIZE;
-    if (LKI_CDNA)
+    if (LKI_MATRIX == LKI_MFMA)
         return slot / 4 * 8 + half * 4 + slot % 4;
-    return LKI_ISA == LKI_RDNA3 ? 2 * slot + half : 8 * half + slot;
+    return LK_MMA_RUNS == 2 ? 2 * slot + half : 8 * half + slot;
 }
 
 LK_DEVICE int lki_sum_column(int lane, int slot)
 {
-    (void)slot;
-    return lane % LK_MMA_SIZE;
+    return lki_operand_row(lane, slot);
 }
 
 /* How many of a lane's sums lie side by side in a row. */
@@ -56,10 +63,9 @@ LK_DEVICE uint32_t lki_operand_swizzle(int row_bytes)
 
 LK_DEVICE uint32_t lki_sums_swizzle(void)
 {
-    return LKI_ISA == LKI_CDNA4   ? 0x10
-           : LKI_ISA == LKI_RDNA3 ? 0x5
-           : LKI_ISA == LKI_RDNA4 ? 0x4001
-                                  : 0x1;
+    if (LKI_MATRIX == LKI_MFMA)
+        return LK_SHARED_BANKS == 64 ? 0x10 : 0x1;
+    return LK_MMA_RUNS == 2 ? 0x5 : 0x4001;
 }
 
 LK_DEVICE void lki_mma(lk_type a_type, lk_type b_type, void *sums, const void *a, const void *b,
@@ -74,9 +80,9 @@ enum { LKI_STRIP_IS_TRANSPOSED = 1, LK_STRIP_LINES = 1 };
 /* The column of a strip that this row of the operands, counted across the squares, must hold. */
 LK_DEVICE int lki_strip_source(int row)
 {
-    if (LKI_CDNA)
+    if (LKI_MATRIX == LKI_MFMA)
         return (row & 0x13) | (row & 4) << 1 | (row & 8) >> 1;
-    return LKI_ISA == LKI_RDNA3 ? (row & 16) | (row & 1) << 3 | (row & 14) >> 1 : row;
+    return LK_MMA_RUNS == 2 ? (row & 16) | (row & 1) << 3 | (row & 14) >> 1 : row;
 }
 
 LK_DEVICE int lki_strip_element(int square, int slot)
@@ -90,7 +96,7 @@ LK_DEVICE int lki_strip_column(int lane, int element)
 }
 
 /* The lane that holds the rest of this one's row, in a step of a reduction. */
-enum { LKI_STRIP_PARTNERS = 1, LKI_STRIP_FIRST_PARTNER = LK_MMA_SIZE };
+enum { LKI_STRIP_PARTNERS = 1, LKI_STRIP_FIRST_PARTNER = LKI_TWIN };
 
 /* From a strip of 16-bit elements, in eight words. */
 LK_DEVICE void lki_strip_operand(uint32_t *operand, const uint32_t *strip, int step,
@@ -99,9 +105,9 @@ LK_DEVICE void lki_strip_operand(uint32_t *operand, const uint32_t *strip, int s
     LKI_UNROLL
     for (int i = 0; i < 4; i++) {
         operand[i] = strip[4 * step + i];
-        if (LKI_ISA == LKI_RDNA3) {
+        if (LK_MMA_RUNS == 2) {
             int lane = lki_lane_id();
-            uint32_t own = operand[i], other = lki_shuffle(own, lane ^ 16, UINT64_MAX, site);
+            uint32_t own = operand[i], other = lki_shuffle(own, lane ^ LKI_TWIN, UINT64_MAX, site);
             operand[i] = lane < 16 ? own : other;
             operand[4 + i] = lane < 16 ? other : own;
         }

@@ -18,9 +18,8 @@ LK_DEVICE int lki_global_alignment(int bytes)
 
 LK_DEVICE bool lki_has_packed_add(lk_type type, lk_space space)
 {
-    if (LKI_ISA == LKI_CDNA2)
-        return type == LK_F16X2 && space == LK_SPACE_GLOBAL;
-    return LKI_ISA != LKI_RDNA3;
+    return LKI_TRAIT(ADDS) & LKI_ADDS_ALL_PAIRS ||
+           (LKI_TRAIT(ADDS) & LKI_ADDS_F16X2 && type == LK_F16X2 && space == LK_SPACE_GLOBAL);
 }
 
 /* An offset at or past the end loads zeros and stores nothing. */
@@ -36,13 +35,13 @@ LK_DEVICE void lki_global_store(const void *from, int bytes, lki_range range, ui
     /* After a store of over 8 bytes, these targets need a wait state before its data is
      * overwritten. LLVM 22 leaves that out if there is a scalar offset, and it joins narrower
      * stores. */
-    if ((LKI_ISA == LKI_CDNA3 || LKI_ISA == LKI_CDNA4) && bytes >= 4)
+    if ((LK_FAMILY == LK_FAMILY_CDNA3 || LK_FAMILY == LK_FAMILY_CDNA4) && bytes >= 4)
         lki_buffer_store(from, bytes, range, offset + scalar_offset, 0, cache);
     else
         lki_buffer_store(from, bytes, range, offset, scalar_offset, cache);
 }
 
-enum { LKI_ASYNC_BYTES = LKI_LOADS_INTO_LDS && LKI_ISA != LKI_CDNA4 ? 4 : 16 };
+enum { LKI_ASYNC_BYTES = LKI_LOADS_INTO_LDS ? LK_DIRECT_COPY_BYTES : 16 };
 
 /* Starts a copy of LKI_ASYNC_BYTES from the offset to this lane's place after `wave_start` in LDS.
  */

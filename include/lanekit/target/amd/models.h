@@ -8,7 +8,7 @@
  * wholly invalid. Returns how many leading bytes are valid. */
 LK_DEVICE int lki_buffer_valid_bytes(int bytes, lki_range range, uint32_t voffset, uint32_t soffset)
 {
-    uint64_t offset = (uint64_t)voffset + (lki_scalar_offset_counts(LKI_ISA) ? soffset : 0);
+    uint64_t offset = (uint64_t)voffset + (LKI_TRAIT(CHECKS_SCALAR_OFFSET) ? soffset : 0);
     if (LKI_LIKELY(offset + (uint32_t)bytes <= range.bytes))
         return bytes;
     return bytes > 4 && offset < range.bytes ? (int)(range.bytes - offset) & ~3 : 0;
@@ -48,7 +48,7 @@ LK_DEVICE void lki_buffer_store(const void *from, int bytes, lki_range range, ui
     }
 }
 
-#define LKI_LOADS_INTO_LDS LKI_CDNA
+#define LKI_LOADS_INTO_LDS (LK_DIRECT_COPY_BYTES > 0)
 
 /* The wave gives one LDS address, and each lane's bytes follow the lane's before it. */
 LK_DEVICE void lki_buffer_load_lds(char *wave_start, int bytes, lki_range range, uint32_t voffset)
@@ -81,7 +81,7 @@ LK_DEVICE int lki_known_uniform(int value)
 #define LKI_DPP(control, value, members, site) \
     lki_exchange(LKI_OPERATION(LKI_WAIT_DPP, control), value, 0, members, site)
 
-#if LKI_RDNA
+#if LK_IS_RDNA
 LK_DEVICE uint32_t lki_permlanex16(uint32_t value, int lane, uint64_t members, const char *site)
 {
     return lki_exchange(LKI_OPERATION(LKI_WAIT_PERMLANEX16, lane), value, 0, members, site);

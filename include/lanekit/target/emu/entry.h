@@ -1,4 +1,4 @@
-/* LK_KERNEL on the host. lanekit_add_kernels compiles a file twice per architecture, fast and
+/* LK_KERNEL on the host. lanekit_add_kernels compiles a file twice per family, fast and
  * checked, and once more with LKI_HANDLE for the handle that ties those to the code objects. */
 #ifndef LANEKIT_TARGET_EMU_ENTRY_H
 #define LANEKIT_TARGET_EMU_ENTRY_H
@@ -6,32 +6,13 @@
 #include <lanekit/target/emu/machine.h>
 #include <lanekit/target/variant.h>
 
-#ifndef LKI_SYMBOL_PREFIX
-#define LKI_SYMBOL_PREFIX lk_kernel_
-#endif
-#define LKI_SYMBOL(name, suffix) LKI_JOIN(LKI_JOIN(LKI_SYMBOL_PREFIX, name), suffix)
-#define LKI_VARIANT(name, kind, arch) LKI_SYMBOL(name, LKI_JOIN(kind, arch))
 #define LKI_BODY(name, type, args) \
     LK_DEVICE void lki_body_##name(const type args __attribute__((unused)))
 
 #ifdef LKI_HANDLE
 
-/* A user's kernel may be launched from outside its shared library; a shipped one may not. */
-#define LKI_VISIBILITY_OF_lk_kernel_ LK_API
-#define LKI_VISIBILITY_OF_lki_kernel_
-#define LKI_HANDLE_VISIBILITY LKI_JOIN(LKI_VISIBILITY_OF_, LKI_SYMBOL_PREFIX)
-
-/* The generated file defines LKI_BUILDS(X, name), with a row per architecture. */
-#define LKI_DECLARE_VARIANTS(name, arch, code) \
-    extern const lki_variant LKI_VARIANT(name, _fast_, arch), LKI_VARIANT(name, _checked_, arch);
-#define LKI_BUILD(name, arch, code)                                       \
-    [LKI_TRAIT(LKI_ID_COLUMN, arch)] = {&LKI_VARIANT(name, _fast_, arch), \
-                                        &LKI_VARIANT(name, _checked_, arch), code},
-#define LKI_ENTRY(name, type, args, threads, a, b, c)                   \
-    LKI_BUILDS(LKI_DECLARE_VARIANTS, name)                              \
-    LKI_HANDLE_VISIBILITY const struct lk_kernel LKI_SYMBOL(name, ) = { \
-        #name, LKI_KERNEL_FORMAT, {LKI_BUILDS(LKI_BUILD, name)}};       \
-    LKI_BODY(name, type, args)
+#define LKI_ENTRY(name, type, args, threads, a, b, c) \
+    LKI_DEFINE_HANDLE(name) LKI_BODY(name, type, args)
 
 #else
 
@@ -65,16 +46,10 @@ LKI_UNWATCHED void lki_next_thread(int threads)
         for (const type copy = *(const type *)lki_enter(lane);; lki_next_thread(block_threads)) \
             lki_body_##name(copy);                                                              \
     }                                                                                           \
-    const lki_variant LKI_VARIANT(name, LKI_KIND, LKI_ARCH) = {                                 \
-        .run_lanes = lki_lanes_of_##name,                                                       \
-        .threads = (block_threads),                                                             \
-        .argument_bytes = sizeof(type),                                                         \
-        .site = LKI_SITE,                                                                       \
-        .headers = lki_headers,                                                                 \
-        LKI_MEMBER_FORM a LKI_MEMBER_FORM b LKI_MEMBER_FORM c};                                 \
+    static const lki_fact lki_facts_of_##name[] = {LKI_FACTS(type, block_threads, a, b, c){0}}; \
+    const lki_host_image LKI_SYMBOL(name, LKI_JOIN(LKI_KIND, LKI_EMULATE)) = {                  \
+        {lki_facts_of_##name, LKI_SITE, lki_headers}, lki_lanes_of_##name};                     \
     LKI_BODY(name, type, args)
-
-static const char lki_headers[] __attribute__((unused)) = __FILE__;
 
 #endif
 

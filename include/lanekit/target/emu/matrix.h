@@ -11,14 +11,16 @@
 LK_DEVICE void lki_matrix_instructions(lk_type a_type, lk_type b_type, int bytes, void *d,
                                        const void *a, const void *b, const char *site)
 {
-    const int d_bytes = LKI_CDNA ? 64 : LKI_RDNA ? 32 : 16;
+    const int d_bytes = LKI_TRAIT(MATRIX) == LKI_MFMA       ? 64
+                        : LKI_TRAIT(MATRIX) == LKI_MMA_SYNC ? 16
+                                                            : 32;
     lki_matrix_operands operands;
     operands.a_type = (uint8_t)a_type;
     operands.b_type = (uint8_t)b_type;
     operands.a_bytes = (uint8_t)lki_matrix_operand_bytes(a_type, b_type);
     operands.count = (uint8_t)(bytes / lki_matrix_operand_bytes(a_type, b_type));
     LKI_COPY(operands.a, a, bytes);
-    LKI_COPY(operands.b, b, LKI_NVIDIA ? bytes / 2 : bytes);
+    LKI_COPY(operands.b, b, LK_IS_NVIDIA ? bytes / 2 : bytes);
     LKI_COPY(operands.d, d, d_bytes);
     lki_wave_instruction(LKI_WAIT_MATRIX, (uintptr_t)&operands, UINT64_MAX, site);
     LKI_COPY(d, operands.d, d_bytes);

@@ -1,0 +1,27 @@
+# cmake -DSOURCE=FILE -DSTEM=PATH -DBUILDS=a,b -P describe.cmake
+#
+# Writes STEM.handle.c from the comments that target/describe.h leaves in each STEM.BUILD.s.
+
+string(REPLACE "," ";" builds "${BUILDS}")
+set(text "")
+set(names "")
+foreach(build IN LISTS builds)
+  file(STRINGS "${STEM}.${build}.s" lines REGEX "LKI_(KERNEL|FACT)\\(")
+  string(REGEX MATCHALL "LKI_KERNEL\\([^)]*\\)|LKI_FACT\\([^)]*\\)" lines "${lines}")
+  set(ending "")
+  foreach(line IN LISTS lines)
+    if(line MATCHES "^LKI_KERNEL\\((.*), ([0-9]+)\\)")
+      list(APPEND names ${CMAKE_MATCH_1})
+      string(APPEND text "${ending}static const lki_description lki_${CMAKE_MATCH_1}_on_${build} = {(const lki_fact[]){\n")
+      set(ending "{0}}, \"${SOURCE}:${CMAKE_MATCH_2}\", lki_headers};\n")
+    else()
+      string(APPEND text "${line}\n")
+    endif()
+  endforeach()
+  string(APPEND text "${ending}")
+endforeach()
+list(REMOVE_DUPLICATES names)
+foreach(name IN LISTS names)
+  string(APPEND text "LKI_DEFINE_HANDLE(${name})\n")
+endforeach()
+file(WRITE "${STEM}.handle.c" "${text}")

@@ -1,0 +1,16 @@
+/* What the host and the kernels of convert agree on. */
+#ifndef DEVICE_CONVERT_ARGUMENTS_H
+#define DEVICE_CONVERT_ARGUMENTS_H
+
+#include "common/block.h"
+
+enum { CONVERT_WIDTH = 8 };
+
+typedef struct convert_arguments {
+    void *out;
+    const void *in;
+    int64_t count;
+    lk_type out_type, in_type;
+} convert_arguments;
+
+#endif

@@ -1,0 +1,25 @@
+/* LK_KERNEL for a build without the emulator, where no host compiler may read the file. The GPU's
+ * compiler works out each kernel's facts, and leaves them as comments in its assembly. From those,
+ * cmake/describe.cmake writes the handles. */
+#ifndef LANEKIT_TARGET_DESCRIBE_H
+#define LANEKIT_TARGET_DESCRIBE_H
+
+#include <lanekit/target/compiler.h>
+
+#if defined(__CUDACC__) || defined(__HIP__)
+#define LKI_DESCRIBER extern "C" __attribute__((global))
+#else
+#define LKI_DESCRIBER __attribute__((amdgpu_kernel))
+#endif
+
+#define LKI_FACT(key, value) __asm__ volatile("// LKI_FACT(" #key ", %0)" ::"n"((int)(value)));
+#define LKI_WAVES_PER_SIMD(waves) (, )
+#define LKI_ENTRY(name, type, args, threads, a, b, c)                                     \
+    LKI_DESCRIBER void name(void)                                                         \
+    {                                                                                     \
+        __asm__ volatile("// LKI_KERNEL(" #name ", " LKI_EXPANDED_TEXT(__LINE__) ")" ::); \
+        LKI_FACTS(type, threads, a, b, c)                                                 \
+    }                                                                                     \
+    LK_DEVICE void lki_body_##name(const type args __attribute__((unused)))
+
+#endif

@@ -1,0 +1,79 @@
+#include "ops/common/command_epilogue.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <strings.h>
+
+const option out_dtype_option = {.name = "--out-dtype", .takes_value = true};
+const option bias_option = {.name = "--bias", .takes_value = true};
+const option activation_option = {.name = "--activation", .takes_value = true};
+
+enum { NOT_AN_ACTIVATION = -1 };
+
+static int find_activation(const char *given)
+{
+    static const char *const names[][2] = {[LK_ACTIVATION_NONE] = {"none", "none"},
+                                           [LK_ACTIVATION_RELU] = {"relu", "relu"},
+                                           [LK_ACTIVATION_GELU] = {"gelu", "gelu"},
+                                           [LK_ACTIVATION_GELU_TANH] = {"gelu-tanh", "gelu_tanh"},
+                                           [LK_ACTIVATION_SILU] = {"silu", "swish"},
+                                           [LK_ACTIVATION_SIGMOID] = {"sigmoid", "sigmoid"},
+                                           [LK_ACTIVATION_TANH] = {"tanh", "tanh"}};
+    for (int i = 0; i <= LK_ACTIVATION_TANH; i++)
+        if (!given || strcasecmp(given, names[i][0]) == 0 || strcasecmp(given, names[i][1]) == 0)
+            return i;
+    return NOT_AN_ACTIVATION;
+}
+
+outcome check_activation(const job *call)
+{
+    const char *given = value_of(call->options, &activation_option);
+    return find_activation(given) == NOT_AN_ACTIVATION
+               ? REFUSE("--activation: '%s' is not one of " ACTIVATION_NAMES, given)
+               : DONE;
+}
+
+lk_activation activation_of(const job *call)
+{
+    return (lk_activation)find_activation(value_of(call->options, &activation_option));
+}
+
+static double activated(lk_activation which, double x)
+{
+    switch (which) {
+    case LK_ACTIVATION_RELU: return x < 0 ? 0 : x;
+    case LK_ACTIVATION_GELU: return x * erfc(-x * M_SQRT1_2) / 2;
+    case LK_ACTIVATION_GELU_TANH:
+        return x * (1 + tanh(sqrt(M_2_PI) * (x + 0.044715 * x * x * x))) / 2;
+    case LK_ACTIVATION_SILU: return x / (1 + exp(-x));
+    case LK_ACTIVATION_SIGMOID: return 1 / (1 + exp(-x));
+    case LK_ACTIVATION_TANH: return tanh(x);
+    default: return x;
+    }
+}
+
+void activate_expectation(const job *call, double *value, double *slack)
+{
+    lk_activation which = activation_of(call);
+    double x = *value;
+    *value = activated(which, x);
+    /* None is steeper than 1.2. A gate's own error counts as much as what it lets through. */
+    if (which > LK_ACTIVATION_RELU)
+        *slack = 1.2 * *slack + 0x1p-21 * (fabs(*value) + fmin(fabs(x), 8)) + 0x1p-126;
+}
+
+outcome plan_floats(tensor *input, const option *which, int64_t count, bool or_one)
+{
+    if (!input->name)
+        return DONE;
+    if (input->type != LK_F64 && input->type != LK_F32 && input->type != LK_F16)
+        return REFUSE("%s: holds %s, and %s takes f64, f32 or f16", input->name,
+                      lk_type_name(input->type), which->name);
+    int long_axes = 0;
+    for (int i = 0; i < input->shape.rank; i++)
+        long_axes += input->shape.sizes[i] != 1;
+    if (long_axes > 1 || (count_of(&input->shape) != count && !(or_one && long_axes == 0)))
+        return REFUSE("%s: has shape %s, and %s needs %s%" PRId64 " values", input->name,
+                      text_of(&input->shape).text, which->name, or_one ? "1 or " : "", count);
+    return convert_tensor(input, LK_F32);
+}

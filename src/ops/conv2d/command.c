@@ -1,0 +1,155 @@
+#include "ops/common/command_epilogue.h"
+
+#include <math.h>
+
+static const option stride_option = {.name = "--stride", .takes_value = true};
+static const option padding_option = {.name = "--padding", .takes_value = true};
+static const option dilation_option = {.name = "--dilation", .takes_value = true};
+
+enum { IMAGES, WEIGHTS, BIAS };
+
+/* One number stands for both directions. */
+static outcome read_pair(const options *given, const option *which, int64_t pair[2])
+{
+    shape list = {2, {pair[0], pair[1]}};
+    STEP(read_numbers(given, which, &list));
+    if (list.rank != 1 && list.rank != 2)
+        return REFUSE("%s takes one number, or two: down and across", which->name);
+    pair[0] = list.sizes[0];
+    pair[1] = list.sizes[list.rank - 1];
+    return DONE;
+}
+
+static outcome describe(const job *call, lk_conv2d_problem *p)
+{
+    const int64_t *in = call->inputs[IMAGES].shape.sizes,
+                  *weights = call->inputs[WEIGHTS].shape.sizes;
+    *p = (lk_conv2d_problem)LK_CONV2D_PROBLEM;
+    p->type = call->inputs[IMAGES].type;
+    p->out_type = call->output.type;
+    p->batch = in[0];
+    p->height = in[1];
+    p->width = in[2];
+    p->channels = in[3];
+    p->filters = weights[0];
+    p->filter_height = weights[1];
+    p->filter_width = weights[2];
+    p->in = call->device_inputs[IMAGES];
+    p->weights = call->device_inputs[WEIGHTS];
+    p->bias = call->device_inputs[BIAS];
+    p->out = call->device_output;
+    p->activation = activation_of(call);
+    STEP(read_pair(call->options, &stride_option, p->stride));
+    STEP(read_pair(call->options, &padding_option, p->padding));
+    return read_pair(call->options, &dilation_option, p->dilation);
+}
+
+static outcome plan(job *call)
+{
+    static const lk_type types[] = {LK_F16, LK_BF16, LK_F32, 0};
+    tensor *in = call->inputs;
+    for (int i = IMAGES; i <= WEIGHTS; i++) {
+        STEP(require_rank(call, &in[i], 4, 4));
+        STEP(require_type(call, &in[i], types));
+    }
+    STEP(require_same_type(&in[IMAGES], &in[WEIGHTS]));
+    if (in[IMAGES].shape.sizes[3] != in[WEIGHTS].shape.sizes[3])
+        return REFUSE(
+            "channels, the last axis of both, do not match: %s has shape %s and %s has %s",
+            in[IMAGES].name, text_of(&in[IMAGES].shape).text, in[WEIGHTS].name,
+            text_of(&in[WEIGHTS].shape).text);
+    STEP(check_activation(call));
+    call->output.type = in[IMAGES].type;
+    STEP(read_type(call->options, &out_dtype_option, &call->output.type));
+    lk_conv2d_problem p;
+    STEP(describe(call, &p));
+    shape *out = &call->output.shape;
+    *out = (shape){4, {p.batch, 0, 0, p.filters}};
+    CALL(lk_conv2d_output_size(&p, &out->sizes[1], &out->sizes[2]));
+    call->flops =
+        2 * (double)count_of(out) * (double)(p.filter_height * p.filter_width * p.channels);
+    return plan_floats(&in[BIAS], &bias_option, p.filters, false);
+}
+
+static lk_status launch(const job *call, lk_stream *stream)
+{
+    lk_conv2d_problem problem;
+    describe(call, &problem);
+    return lk_conv2d(stream, &problem);
+}
+
+static void reference(const job *call, const double *const *inputs, expectation expected)
+{
+    lk_conv2d_problem p;
+    describe(call, &p);
+    const int64_t *out = call->output.shape.sizes, taps = p.filter_height * p.filter_width;
+    for (int64_t at = 0, step = sampling_step(call), all = count_of(&call->output.shape); at < all;
+         at++) {
+        expected.slack[at] = NOT_WORKED_OUT;
+        if (at % step)
+            continue;
+        int64_t filter = at % p.filters, pixel = at / p.filters, image = pixel / out[2] / out[1];
+        double sum = inputs[BIAS] ? inputs[BIAS][filter] : 0, magnitude = fabs(sum);
+        for (int64_t tap = 0; tap < taps; tap++) {
+            int64_t y = pixel / out[2] % out[1] * p.stride[0] +
+                        tap / p.filter_width * p.dilation[0] - p.padding[0];
+            int64_t x =
+                pixel % out[2] * p.stride[1] + tap % p.filter_width * p.dilation[1] - p.padding[1];
+            for (int64_t c = 0; y >= 0 && y < p.height && x >= 0 && x < p.width && c < p.channels;
+                 c++) {
+                double product =
+                    inputs[IMAGES][((image * p.height + y) * p.width + x) * p.channels + c] *
+                    inputs[WEIGHTS][(filter * taps + tap) * p.channels + c];
+                sum += product;
+                magnitude += fabs(product);
+            }
+        }
+        expected.values[at] = sum;
+        expected.slack[at] = magnitude * 0x1p-23 * (4 + sqrt((double)(taps * p.channels)));
+        activate_expectation(call, &expected.values[at], &expected.slack[at]);
+    }
+}
+
+static outcome shape_inputs(job *call, const shape *given)
+{
+    const int64_t *s = given->sizes;
+    if (given->rank != 7)
+        return REFUSE("conv2d takes --shape N,H,W,C,FILTERS,R,S");
+    call->inputs[IMAGES].shape.rank = 4;
+    call->inputs[WEIGHTS].shape = (shape){4, {s[4], s[5], s[6], s[3]}};
+    call->inputs[BIAS].shape = (shape){1, {s[4]}};
+    return DONE;
+}
+
+static const char *const cases[] = {
+    "--shape 0,4,4,8,8,3,3",
+    "--shape 1,2,2,0,3,1,1 --bias any",
+    "--shape 1,1,1,1,1,1,1",
+    "--shape 2,9,8,16,24,3,3 --padding 1 --bias any --activation relu",
+    "--shape 1,13,11,3,9,5,5 --stride 2 --padding 2 --out-dtype f32",
+    "--shape 1,7,9,32,130,1,2 --stride 1,3 --padding 0,4 --dtype bf16",
+    "--shape 2,11,7,12,8,3,2 --stride 2,1 --padding 1,2 --dilation 2,3 --dtype f32",
+    "--shape 1,5,4,3,9,2,2 --bias any --activation gelu --dtype bf16 --out-dtype f32",
+    "--shape 1,5,4,8,16,2,2 --bias any --activation tanh --dtype f32 --out-dtype f16",
+    NULL,
+};
+
+static const operation conv2d_operation = {
+    .name = "conv2d",
+    .usage =
+        "X.npy W.npy [--stride Y,X] [--padding Y,X] [--dilation Y,X] [--bias BIAS.npy]\n"
+        "       [--activation NAME] [--out-dtype TYPE]"
+        "\tN x H x W x C by FILTERS x R x S x C; f16, bf16 or f32; --shape is N,H,W,C,FILTERS,R,S",
+    .input_count = 2,
+    .optional_inputs = {&bias_option},
+    .options = OPTIONS(&out_dtype_option, &bias_option, &activation_option, &stride_option,
+                       &padding_option, &dilation_option),
+    .default_type = LK_F16,
+    .plan = plan,
+    .launch = launch,
+    .reference = reference,
+    .shape_inputs = shape_inputs,
+    .cases = cases,
+};
+
+const operation *const conv2d_operations[] = {&conv2d_operation, NULL};

@@ -1,0 +1,297 @@
+#include "ops/common/command_epilogue.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+static const option transpose_b_option = {.name = "--transpose-b"};
+static const option transpose_a_option = {.name = "--transpose-a"};
+static const option alpha_option = {.name = "--alpha", .takes_value = true};
+static const option beta_option = {.name = "--beta", .takes_value = true};
+static const option addend_option = {.name = "--addend", .takes_value = true};
+static const option scale_a_option = {.name = "--scale-a", .takes_value = true};
+static const option scale_b_option = {.name = "--scale-b", .takes_value = true};
+static const option split_k_option = {.name = "--split-k", .takes_value = true};
+
+enum { A, B, ADDEND, BIAS, A_SCALES, B_SCALES };
+
+static int64_t matrices_in(const tensor *input)
+{
+    return count_before(&input->shape, 2);
+}
+
+/* Until the job is on the device, a stand-in tells the library that there will be some. */
+static const float *floats_of(const job *call, int input)
+{
+    static const float stand_in;
+    bool awaited = call->inputs[input].name && !call->device_inputs[input];
+    return awaited && count_of(&call->inputs[input].shape) > 0 ? &stand_in
+                                                               : call->device_inputs[input];
+}
+
+static lk_gemm_problem problem_of(const job *call)
+{
+    const options *given = call->options;
+    const tensor *in = call->inputs;
+    lk_gemm_problem p = LK_GEMM_PROBLEM;
+    p.type = in[A].type;
+    p.out_type = call->output.type;
+    p.transpose_a = value_of(given, &transpose_a_option) != NULL;
+    p.transpose_b = value_of(given, &transpose_b_option) != NULL;
+    p.m = size_from_end(&in[A].shape, p.transpose_a ? 1 : 2);
+    p.k = size_from_end(&in[A].shape, p.transpose_a ? 2 : 1);
+    p.n = size_from_end(&in[B].shape, p.transpose_b ? 2 : 1);
+    p.batch = matrices_in(&in[A]) == 1 ? matrices_in(&in[B]) : matrices_in(&in[A]);
+    p.a_stride = matrices_in(&in[A]) == 1 ? 0 : p.m * p.k;
+    p.b_stride = matrices_in(&in[B]) == 1 ? 0 : p.n * p.k;
+    p.c_stride = p.m * p.n;
+    p.beta = in[ADDEND].name ? 1 : 0;
+    shape split = {0};
+    /* The plan has checked these. */
+    read_float(given, &alpha_option, &p.alpha);
+    read_float(given, &beta_option, &p.beta);
+    read_numbers(given, &split_k_option, &split);
+    p.split_k = split.sizes[0];
+    p.activation = activation_of(call);
+    p.instance = call->instance;
+    p.a = call->device_inputs[A];
+    p.b = call->device_inputs[B];
+    p.c = call->device_output;
+    p.addend = call->device_inputs[ADDEND];
+    p.bias = floats_of(call, BIAS);
+    p.a_scales = floats_of(call, A_SCALES);
+    p.b_scales = floats_of(call, B_SCALES);
+    p.a_scale_per_row = p.a_scales && count_of(&in[A_SCALES].shape) > 1;
+    p.b_scale_per_column = p.b_scales && count_of(&in[B_SCALES].shape) > 1;
+    p.workspace = call->workspace;
+    p.workspace_bytes = call->workspace_bytes;
+    return p;
+}
+
+static outcome check_options(const job *call)
+{
+    float number;
+    shape split = {1, {0}};
+    STEP(read_float(call->options, &alpha_option, &number));
+    STEP(read_float(call->options, &beta_option, &number));
+    if (value_of(call->options, &beta_option) && number != 0 && !call->inputs[ADDEND].name)
+        return REFUSE("--beta scales the matrix of --addend C.npy, which is missing");
+    STEP(read_numbers(call->options, &split_k_option, &split));
+    if (split.rank != 1)
+        return REFUSE("--split-k takes one number");
+    return check_activation(call);
+}
+
+/* The leading axes are those of one input; the other has the same, or a single matrix. */
+static outcome plan_output_shape(job *call)
+{
+    const tensor *a = &call->inputs[A], *b = &call->inputs[B];
+    lk_gemm_problem p = problem_of(call);
+    if (size_from_end(&b->shape, p.transpose_b ? 1 : 2) != p.k)
+        return REFUSE("sizes do not match: %s has shape %s and %s has %s, so K is both %" PRId64
+                      " and %" PRId64,
+                      a->name, text_of(&a->shape).text, b->name, text_of(&b->shape).text, p.k,
+                      size_from_end(&b->shape, p.transpose_b ? 1 : 2));
+    const shape *batched = matrices_in(a) == 1 ? &b->shape : &a->shape;
+    shape *out = &call->output.shape;
+    *out = (shape){.rank = lk_max(a->shape.rank, b->shape.rank)};
+    for (int axis = 3; axis <= out->rank; axis++) {
+        int64_t size = axis <= batched->rank ? size_from_end(batched, axis) : 1;
+        if (matrices_in(b) != 1 &&
+            size != (axis <= b->shape.rank ? size_from_end(&b->shape, axis) : 1))
+            return REFUSE("batches do not match: %s has shape %s and %s has %s", a->name,
+                          text_of(&a->shape).text, b->name, text_of(&b->shape).text);
+        out->sizes[out->rank - axis] = size;
+    }
+    out->sizes[out->rank - 2] = p.m;
+    out->sizes[out->rank - 1] = p.n;
+    call->flops = 2 * (double)p.batch * (double)p.m * (double)p.n * (double)p.k;
+    return DONE;
+}
+
+static outcome plan_output_type(job *call)
+{
+    const tensor *in = call->inputs;
+    lk_type type = in[A].type;
+    bool is_fused = in[BIAS].name || in[A_SCALES].name || in[B_SCALES].name || activation_of(call);
+    call->output.type = lk_type_bytes(type) > 1      ? type
+                        : type == LK_I8 && !is_fused ? LK_I32
+                                                     : LK_F32;
+    STEP(read_type(call->options, &out_dtype_option, &call->output.type));
+    if (call->output.type == LK_I32 && is_fused)
+        return REFUSE("a bias, scales and an activation need --out-dtype f32, f16 or bf16");
+    return DONE;
+}
+
+static outcome plan_addend(job *call)
+{
+    tensor *addend = &call->inputs[ADDEND];
+    if (!addend->name)
+        return DONE;
+    /* A generated one has no data yet, and bf16 is stored as its bits. */
+    if (!addend->data && strcmp(addend->name, "--shape") == 0)
+        *addend = (tensor){addend->name, call->output.type, call->output.shape, NULL};
+    if (addend->type == LK_U16 && call->output.type == LK_BF16)
+        addend->type = LK_BF16;
+    STEP(require_shape(addend, &call->output.shape, "--addend"));
+    return convert_tensor(addend, call->output.type);
+}
+
+static outcome plan(job *call)
+{
+    static const lk_type types[] = {LK_F16,  LK_BF16,     LK_F32,      LK_I8, LK_E4M3,
+                                    LK_E5M2, LK_E4M3FNUZ, LK_E5M2FNUZ, 0};
+    tensor *in = call->inputs;
+    for (int i = A; i <= B; i++) {
+        STEP(require_rank(call, &in[i], 2, MAX_RANK));
+        STEP(require_type(call, &in[i], types));
+    }
+    STEP(require_same_type(&in[A], &in[B]));
+    STEP(check_options(call));
+    STEP(plan_output_shape(call));
+    STEP(plan_output_type(call));
+    STEP(plan_addend(call));
+    lk_gemm_problem p = problem_of(call);
+    STEP(plan_floats(&in[BIAS], &bias_option, p.n, false));
+    STEP(plan_floats(&in[A_SCALES], &scale_a_option, p.m, true));
+    STEP(plan_floats(&in[B_SCALES], &scale_b_option, p.n, true));
+    /* Only a problem that the library refuses has no instance, and then there is a message. */
+    return lk_gemm_instance_at(&p, 0) ? DONE : REFUSE("%s", lk_last_error());
+}
+
+static lk_status launch(const job *call, lk_stream *stream)
+{
+    lk_gemm_problem problem = problem_of(call);
+    return lk_gemm(stream, &problem);
+}
+
+static const char *instance_at(const job *call, int index)
+{
+    lk_gemm_problem problem = problem_of(call);
+    return lk_gemm_instance_at(&problem, index);
+}
+
+static const char *chosen_instance(const job *call)
+{
+    lk_gemm_problem problem = problem_of(call);
+    return lk_gemm_choose(call->device, &problem) == LK_OK ? problem.instance : NULL;
+}
+
+static lk_status measure_workspace(const job *call, size_t *bytes)
+{
+    lk_status status = LK_OK;
+    *bytes = 0;
+    for (int i = 0; status == LK_OK && instance_at(call, i); i++) {
+        lk_gemm_problem problem = problem_of(call);
+        problem.instance = instance_at(call, i);
+        status = lk_gemm_choose(call->device, &problem);
+        *bytes = lk_max(*bytes, status == LK_OK ? problem.workspace_bytes : 0);
+    }
+    return status;
+}
+
+static double scale_at(const job *call, const double *const *inputs, int which, int64_t index)
+{
+    return inputs[which] ? inputs[which][count_of(&call->inputs[which].shape) > 1 ? index : 0] : 1;
+}
+
+static void reference(const job *call, const double *const *inputs, expectation expected)
+{
+    lk_gemm_problem p = problem_of(call);
+    for (int64_t at = 0, step = sampling_step(call); at < p.batch * p.m * p.n; at++) {
+        expected.slack[at] = NOT_WORKED_OUT;
+        if (at % step)
+            continue;
+        int64_t matrix = at / p.n / p.m, i = at / p.n % p.m, j = at % p.n;
+        const double *a = inputs[A] + matrix * p.a_stride + (p.transpose_a ? i : i * p.k);
+        const double *b = inputs[B] + matrix * p.b_stride + (p.transpose_b ? j * p.k : j);
+        double sum = 0, magnitude = 0;
+        for (int64_t k = 0; k < p.k; k++) {
+            double product = a[p.transpose_a ? k * p.m : k] * b[p.transpose_b ? k : k * p.n];
+            sum += product;
+            magnitude += fabs(product);
+        }
+        double factor =
+            p.alpha * scale_at(call, inputs, A_SCALES, i) * scale_at(call, inputs, B_SCALES, j);
+        double addend = p.beta != 0 ? p.beta * inputs[ADDEND][at] : 0;
+        double bias = inputs[BIAS] ? inputs[BIAS][j] : 0;
+        /* Some matrix cores truncate their sums. */
+        double sum_slack = p.type == LK_I8 ? 4 * fabs(sum) : magnitude * (4 + sqrt((double)p.k));
+        expected.values[at] = factor * sum + addend + bias;
+        expected.slack[at] =
+            p.out_type == LK_I32
+                ? 0
+                : 0x1p-23 * (fabs(factor) * sum_slack + 2 * (fabs(addend) + fabs(bias)));
+        activate_expectation(call, &expected.values[at], &expected.slack[at]);
+    }
+}
+
+/* Scales of "one" are one for the whole matrix. */
+static shape scales_shape(const job *call, const option *which, int64_t count)
+{
+    const char *value = value_of(call->options, which);
+    return (shape){1, {value && strcmp(value, "one") == 0 ? 1 : count}};
+}
+
+static outcome shape_inputs(job *call, const shape *given)
+{
+    if (given->rank != 3 && given->rank != 4)
+        return REFUSE("gemm takes --shape M,N,K or BATCH,M,N,K");
+    int64_t m = size_from_end(given, 3), n = size_from_end(given, 2), k = size_from_end(given, 1);
+    bool turns[] = {value_of(call->options, &transpose_a_option),
+                    !value_of(call->options, &transpose_b_option)};
+    for (int i = A; i <= B; i++) {
+        shape *own = &call->inputs[i].shape;
+        own->rank = given->rank - 1;
+        own->sizes[own->rank - 2 + turns[i]] = i == A ? m : n;
+        own->sizes[own->rank - 1 - turns[i]] = k;
+    }
+    call->inputs[ADDEND].shape = (shape){0};
+    call->inputs[BIAS].shape = (shape){1, {n}};
+    call->inputs[A_SCALES].shape = scales_shape(call, &scale_a_option, m);
+    call->inputs[B_SCALES].shape = scales_shape(call, &scale_b_option, n);
+    return DONE;
+}
+
+static peer_problem describe_for_peers(const job *call)
+{
+    const option *const *fusing = OPTIONS(&alpha_option, &beta_option, &addend_option, &bias_option,
+                                          &activation_option, &scale_a_option, &scale_b_option);
+    for (; *fusing; fusing++)
+        if (value_of(call->options, *fusing))
+            return (peer_problem){.operation = PEER_NONE};
+    lk_gemm_problem p = problem_of(call);
+    peer_problem problem = peer_problem_of(call, PEER_GEMM, p.batch, p.m, p.n, p.k);
+    problem.transpose_a = p.transpose_a;
+    problem.transpose_b = p.transpose_b;
+    return problem;
+}
+
+extern const char *const gemm_cases[];
+
+static const operation gemm_operation = {
+    .name = "gemm",
+    .usage =
+        "A.npy B.npy [--transpose-a] [--transpose-b] [--out-dtype TYPE] [--alpha X]\n"
+        "       [--addend C.npy [--beta X]] [--bias BIAS.npy] [--scale-a S.npy] [--scale-b S.npy]\n"
+        "       [--activation NAME] [--split-k N] [--instance NAME]"
+        "\t[...,] M x K by [...,] K x N; f16, bf16, f32, i8 or fp8; --shape is [BATCH,]M,N,K",
+    .input_count = 2,
+    .optional_inputs = {&addend_option, &bias_option, &scale_a_option, &scale_b_option},
+    .options =
+        OPTIONS(&out_dtype_option, &transpose_b_option, &instance_option, &transpose_a_option,
+                &alpha_option, &beta_option, &addend_option, &bias_option, &activation_option,
+                &scale_a_option, &scale_b_option, &split_k_option),
+    .default_type = LK_F16,
+    .plan = plan,
+    .launch = launch,
+    .reference = reference,
+    .shape_inputs = shape_inputs,
+    .instance_at = instance_at,
+    .chosen_instance = chosen_instance,
+    .measure_workspace = measure_workspace,
+    .describe_for_peers = describe_for_peers,
+    .cases = gemm_cases,
+};
+
+const operation *const gemm_operations[] = {&gemm_operation, NULL};

@@ -1,0 +1,56 @@
+/* What lanekit validate runs of the GEMM. */
+#include <stddef.h>
+
+#define FUSED " --alpha 0.5 --beta -2 --addend any --bias any"
+/* Between them, these take each branch of an instance's epilogue and of its loads. */
+#define EACH_EPILOGUE(instance, second_layout)                                                \
+    instance " --shape 16,32,144 --out-dtype f16 --activation relu" FUSED,                    \
+        instance " --shape 16,48,144 --out-dtype bf16 --activation gelu" FUSED second_layout, \
+        instance " --shape 16,32,32 --out-dtype f32 --activation tanh" FUSED,                 \
+        instance " --shape 5,13,21 --out-dtype f32 --activation sigmoid" FUSED second_layout
+#define BOTH_TRANSPOSED " --transpose-a --transpose-b"
+#define SCALED " --scale-a each --scale-b each"
+
+const char *const gemm_cases[] = {
+    "--shape 0,4,4",
+    "--shape 3,5,0 --bias any",
+    "--shape 1,1,1",
+    "--shape 256,128,96 --instance gemm_f16_256x128x32_kn",
+    "--shape 261,136,72 --instance gemm_f16_256x128x32_kn --out-dtype f32",
+    "--shape 256,128,96 --instance gemm_f16_256x128x32_fused --transpose-b --activation gelu" FUSED,
+    "--shape 261,133,72 --instance gemm_f16_256x128x32 --transpose-b",
+    "--shape 136,72,136 --instance gemm_f16_128x128x64_any --transpose-a --activation relu",
+    "--shape 130,67,133 --out-dtype f32" FUSED,
+    "--shape 3,67,30,128 --transpose-b --out-dtype bf16 --activation gelu-tanh" FUSED,
+    "--shape 8,64,1100",
+    "--shape 2,5,21,520 --split-k 3 --transpose-b --activation silu" FUSED,
+    "--dtype bf16 --shape 70,136,72 --instance gemm_bf16_256x128x32_kn",
+    "--dtype bf16 --shape 261,33,72 --instance gemm_bf16_256x128x32 --transpose-b",
+    "--dtype bf16 --shape 72,130,136 --instance gemm_bf16_128x128x64_any --transpose-a "
+    "--transpose-b",
+    "--dtype bf16 --shape 72,24,136 --transpose-a --out-dtype f32",
+    "--dtype f32 --shape 132,36,68 --transpose-a" FUSED,
+    "--dtype f32 --shape 33,129,68 --transpose-b",
+    "--dtype i8 --shape 144,48,272 --transpose-a --alpha -3 --beta 2 --addend any",
+    "--dtype i8 --shape 33,21,400 --transpose-b --split-k 2",
+    "--dtype i8 --shape 33,130,144 --transpose-b --scale-a each --scale-b each --bias any",
+    "--dtype e4m3 --shape 130,48,144 --scale-a one --scale-b one",
+    "--dtype e4m3fnuz --shape 33,47,144 --transpose-b --scale-a each --scale-b one --out-dtype f16",
+    "--dtype e5m2 --shape 48,32,133 --transpose-a --scale-b each --out-dtype bf16",
+    "--dtype e5m2fnuz --shape 20,48,128",
+    "--dtype i8 --shape 9,24,400 --split-k 2 --out-dtype bf16 --activation gelu" SCALED FUSED,
+    "--dtype i8 --shape 9,21,400 --split-k 2 --out-dtype f32 --scale-b one" FUSED,
+    EACH_EPILOGUE("--instance gemm_f16_256x128x32_kn", ""),
+    EACH_EPILOGUE("--instance gemm_f16_128x128x64_any", BOTH_TRANSPOSED),
+    EACH_EPILOGUE("--dtype bf16 --instance gemm_bf16_256x128x32_kn", ""),
+    EACH_EPILOGUE("--dtype bf16 --instance gemm_bf16_256x128x32 --transpose-b", ""),
+    EACH_EPILOGUE("--dtype bf16 --instance gemm_bf16_128x128x64_any", BOTH_TRANSPOSED),
+    EACH_EPILOGUE("--dtype bf16 --instance gemm_bf16_64x64x64_any", BOTH_TRANSPOSED),
+    EACH_EPILOGUE("--dtype f32", BOTH_TRANSPOSED),
+    EACH_EPILOGUE("--dtype i8" SCALED, BOTH_TRANSPOSED),
+    EACH_EPILOGUE("--dtype e4m3" SCALED, BOTH_TRANSPOSED),
+    EACH_EPILOGUE("--dtype e5m2" SCALED, BOTH_TRANSPOSED),
+    EACH_EPILOGUE("--dtype e4m3fnuz" SCALED, BOTH_TRANSPOSED),
+    EACH_EPILOGUE("--dtype e5m2fnuz" SCALED, BOTH_TRANSPOSED),
+    NULL,
+};

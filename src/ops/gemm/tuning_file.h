@@ -1,0 +1,33 @@
+/* Reads a tuning file into a sorted table. */
+#ifndef OPS_GEMM_TUNING_FILE_H
+#define OPS_GEMM_TUNING_FILE_H
+
+#include <lanekit/ops.h>
+
+typedef struct lki_tuning_key {
+    int64_t type, transpose_a, transpose_b, batch, m, n, k;
+} lki_tuning_key;
+
+typedef struct lki_tuning_entry {
+    lki_tuning_key key;
+    const char *instance;
+    size_t line;
+} lki_tuning_entry;
+
+/* One allocation. */
+typedef struct lki_tuning {
+    size_t count;
+    lki_tuning_entry entries[];
+} lki_tuning;
+
+lki_tuning_key lki_tuning_key_of(const lk_gemm_problem *problem);
+/* For qsort and bsearch, over keys or entries. */
+int lki_order_tuning_keys(const void *a, const void *b);
+
+/* The library's own copy of that name, if the instance can run the problem. Any can run NULL. */
+const char *lki_gemm_instance_named(const lk_gemm_problem *problem, const char *name);
+
+/* A NULL path gives an empty table. */
+lk_status lki_read_tuning(const char *path, const lk_device_info *device, lki_tuning **table);
+
+#endif

@@ -1,0 +1,50 @@
+#include "ops/common/command_shapes.h"
+
+#include <math.h>
+
+static lk_status launch(const job *call, lk_stream *stream)
+{
+    const shape *in = &call->inputs[0].shape;
+    return lk_scan_rows(stream, call->output.type, call->device_output, call->device_inputs[0],
+                        count_before(in, 1), size_from_end(in, 1));
+}
+
+static void reference(const job *call, const double *const *inputs, expectation expected)
+{
+    int64_t columns = size_from_end(&call->output.shape, 1);
+    for (int64_t i = 0, count = count_of(&call->output.shape); i < count; i++) {
+        bool first = i % columns == 0;
+        expected.values[i] = (first ? 0 : expected.values[i - 1]) + inputs[0][i];
+        expected.slack[i] = (first ? 0 : expected.slack[i - 1]) + 0x1p-20 * fabs(inputs[0][i]);
+    }
+}
+
+static peer_problem describe_for_peers(const job *call)
+{
+    return rows_for_peers(call, PEER_ROW_SCAN);
+}
+
+static const char *const cases[] = {
+    "--shape 3,0",
+    "--shape 9,1",
+    "--shape 9,1023",
+    "--shape 3,20011",
+    "--dtype f16 --shape 9,133",
+    "--dtype f16 --shape 2,9001",
+    "--dtype bf16 --shape 3,2049",
+    NULL,
+};
+
+static const operation scan_operation = {
+    .name = "scan",
+    .usage = "X.npy\tthe running sum along the last axis; f32, f16 or bf16",
+    .input_count = 1,
+    .default_type = LK_F32,
+    .plan = plan_rows,
+    .launch = launch,
+    .reference = reference,
+    .describe_for_peers = describe_for_peers,
+    .cases = cases,
+};
+
+const operation *const scan_operations[] = {&scan_operation, NULL};

@@ -1,0 +1,78 @@
+#include "ops/common/command_shapes.h"
+
+#include <math.h>
+
+static lk_status launch(const job *call, lk_stream *stream)
+{
+    const shape *in = &call->inputs[0].shape;
+    return lk_softmax(stream, call->output.type, call->device_output, call->device_inputs[0],
+                      count_before(in, 1), size_from_end(in, 1));
+}
+
+static void reference(const job *call, const double *const *inputs, expectation expected)
+{
+    int64_t columns = size_from_end(&call->output.shape, 1);
+    for (int64_t first = 0; first < count_of(&call->output.shape); first += columns) {
+        const double *row = inputs[0] + first;
+        double largest = -INFINITY, sum = 0;
+        for (int64_t i = 0; i < columns; i++)
+            largest = fmax(largest, row[i]);
+        for (int64_t i = 0; i < columns; i++)
+            sum += exp(row[i] - largest);
+        for (int64_t i = 0; i < columns && largest > -INFINITY; i++) {
+            double value = exp(row[i] - largest) / sum;
+            expected.values[first + i] = value;
+            /* Rounding x - largest costs as many ulp as that difference is large. */
+            expected.slack[first + i] =
+                value > 0 ? value * 0x1p-24 * (32 + largest - row[i]) + 0x1p-126 : 0;
+        }
+    }
+}
+
+/* By turns, rows have a wide range, a large offset, masked entries, and nothing but those. */
+static void roughen(job *call)
+{
+    tensor *in = &call->inputs[0];
+    int64_t columns = size_from_end(&in->shape, 1);
+    for (int64_t i = 0, count = count_of(&in->shape); i < count; i++) {
+        double x = element_of(in, i);
+        int64_t kind = i / columns % 4;
+        set_element(in, i,
+                    kind == 0            ? 30 * x
+                    : kind == 1          ? 1000 + 4 * x
+                    : kind == 2 && x > 0 ? x
+                                         : -INFINITY);
+    }
+}
+
+static const char *const cases[] = {
+    "--shape 0,7",
+    "--shape 4,0",
+    "--shape 5,1",
+    "--shape 19,133",
+    "--shape 4,1024",
+    "--shape 4,1025",
+    "--shape 4,8192",
+    "--shape 4,20011",
+    "--dtype f16 --shape 9,3",
+    "--dtype f16 --shape 19,1023",
+    "--dtype f16 --shape 4,4096",
+    "--dtype f16 --shape 4,20011",
+    "--dtype bf16 --shape 8,517",
+    "--dtype bf16 --shape 4,9001",
+    NULL,
+};
+
+static const operation softmax_operation = {
+    .name = "softmax",
+    .usage = "X.npy\tover the last axis; f32, f16 or bf16",
+    .input_count = 1,
+    .default_type = LK_F32,
+    .plan = plan_rows,
+    .launch = launch,
+    .reference = reference,
+    .roughen = roughen,
+    .cases = cases,
+};
+
+const operation *const softmax_operations[] = {&softmax_operation, NULL};
