@@ -94,7 +94,7 @@ if(EXISTS "${LANEKIT_PYTHON}")
     lanekit_test(${name} ${CMAKE_COMMAND} -E env LANEKIT_BUILD_DIR=${PROJECT_BINARY_DIR}
                  ${LANEKIT_PYTHON} -m pytest ${source})
     set_tests_properties(${name} PROPERTIES COST 10)
-    if(name MATCHES "^test_(install|other_hosts|hip_app|unit_test_example|machine_code|compile_errors|gpu_check|printing|vendors|barriers|readme|random_kernels|release|images|operation_choice|structure)$")
+    if(name MATCHES "^test_(install|other_hosts|hip_app|unit_test_example|machine_code|compile_errors|gpu_check|printing|vendors|barriers|readme|random_kernels|release|images|structure)$")
       # These test compilers, or builds of their own, so scripts/sanitize leaves them out.
       set_tests_properties(${name} PROPERTIES LABELS toolchain COST 100)
     endif()

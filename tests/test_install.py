@@ -176,6 +176,26 @@ FetchContent_Declare(lanekit GIT_REPOSITORY "${URL}" GIT_TAG main)
 FetchContent_MakeAvailable(lanekit)
 settings(after)
 add_subdirectory(quickstart)
+add_executable(operations operations.c)
+target_link_libraries(operations PRIVATE lanekit::lanekit)
+"""
+OPERATIONS = """
+#include <lanekit/lanekit.h>
+#include <stdio.h>
+static void say(lk_status status) { puts(status == LK_OK ? "ok" : lk_last_error()); }
+int main(void)
+{
+    lk_device *device;
+    float *x;
+    if (lk_device_open(NULL, &device) || lk_malloc(device, 12, LK_ALIGN_DEFAULT, (void **)&x))
+        return 1;
+    lk_stream *stream = lk_default_stream(device);
+    lk_gemm_problem p = LK_GEMM_PROBLEM;
+    p.type = LK_F32, p.m = p.n = p.k = 1, p.a = x, p.b = x + 1, p.c = x + 2;
+    say(lk_convert(stream, LK_F16, x, LK_F32, x + 1, 1));
+    say(lk_convert(stream, LK_F32, x, LK_F32, x + 1, 1));
+    say(lk_gemm(stream, &p));
+}
 """
 
 
@@ -193,10 +213,11 @@ def test_fetch_content(tmp_path):
         run(*git, *step)
     shutil.copytree(ROOT / "examples/quickstart", tmp_path / "quickstart")
     (tmp_path / "CMakeLists.txt").write_text(PARENT)
+    (tmp_path / "operations.c").write_text(OPERATIONS)
     options = [
         f"-DURL={repository.as_uri()}",
         f"-DLANEKIT_TARGETS={ARCH}",
-        f"-DLANEKIT_KERNELS_FROM={BUILD}",
+        "-DLANEKIT_OPERATIONS=none",
     ]
     run("cmake", "-B", build, "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", *options, cwd=tmp_path)
     run("cmake", "--build", build)
@@ -214,6 +235,14 @@ def test_fetch_content(tmp_path):
     run("cmake", "--install", build, "--prefix", tmp_path / "prefix")
     assert not (tmp_path / "prefix").exists()
 
+    assert not (built / "kernels").exists()
+    assert run(build / "operations", env=ON_EMULATOR).stdout.count("LANEKIT_OPERATIONS") == 3
+    run("cmake", build, "-DLANEKIT_OPERATIONS=convert")
+    run("cmake", "--build", build)
+    *converted, multiplied = run(build / "operations", env=ON_EMULATOR).stdout.splitlines()
+    assert converted == ["ok", "ok"] and "LANEKIT_OPERATIONS" in multiplied
+    assert "'gem'" in run("cmake", build, "-DLANEKIT_OPERATIONS=gem", status=1).stderr
+
 
 def test_an_unknown_target_is_named(prefix, tmp_path):
     done = run(
@@ -226,7 +255,7 @@ def test_an_unknown_target_is_named(prefix, tmp_path):
         "-DLANEKIT_TARGETS=gfx942,gfx803",
         status=1,
     )
-    assert "'gfx803'" in done.stderr
+    assert "'gfx803'" in done.stderr and "docs/architecture.md" in done.stderr
 
 
 def test_the_readme_shows_this_kernel():
