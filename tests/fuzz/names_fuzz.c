@@ -10,7 +10,10 @@ static void open_and_close(const char *name)
     lk_device *device;
     lk_status status = lk_device_open(name, &device);
     HOLDS((status == LK_OK) == (device != NULL));
-    HOLDS(!device || !name || strcasecmp(lk_device_describe(device)->name, name) == 0);
+    const char *opened = device && name ? lk_device_describe(device)->name : NULL;
+    /* Only features may follow the device's own name. */
+    HOLDS(!opened ||
+          (strncasecmp(opened, name, strlen(opened)) == 0 && strchr(":", name[strlen(opened)])));
     lk_device_close(device);
 }
 
