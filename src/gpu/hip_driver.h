@@ -141,7 +141,8 @@ static inline void explain_load(const unsigned char *code, char *text, size_t ca
     (void)driver.runtime_version(&version);
     snprintf(text, capacity,
              "it is a version %d code object and the HIP runtime is %d.%d; version 4 loads on ROCm "
-             "4 and later, 5 on 5.6 and 6 on 6.3, or on 6.4 for a generic build (in CMake, name the chip in LANEKIT_TARGETS and set LANEKIT_CODE_OBJECT_VERSION)",
+             "4 and later, 5 on 5.6 and 6 on 6.3, or on 6.4 for a generic build (in CMake, name "
+             "the chip in LANEKIT_TARGETS and set LANEKIT_CODE_OBJECT_VERSION)",
              code[EI_ABIVERSION] + 2, version / 10000000, version / 100000 % 100);
 }
 

@@ -35,12 +35,12 @@ TEST(every_operation_finds_its_kernels)
     OK(lk_stream_create(device, &stream));
     OK(lk_event_create(device, &event));
     int cases = cuda_double.launches = 0;
-    for (const operation *const *op = operations; *op; op++)
-        for (const char *const *text = (*op)->cases; *text && runs_on(*op, device);
-             text++, cases++) {
+    const operation *op;
+    for (int place = 0; (op = operation_at(place)); place++)
+        for (const char *const *text = op->cases; *text && runs_on(op, device); text++, cases++) {
             test_case prepared;
-            assert_int_equal(prepare_case(&prepared, device, *op, *text), DONE);
-            OK((*op)->launch(&prepared.call, stream));
+            assert_int_equal(prepare_case(&prepared, device, op, *text), DONE);
+            OK(op->launch(&prepared.call, stream));
             free_job(&prepared.call);
         }
     assert_true(cuda_double.launches > cases / 2);

@@ -126,12 +126,13 @@ static void *launch_everything(void *argument)
     lk_stream *stream = NULL;
     test_args args = {0};
     bool right = lk_stream_create(device, &stream) == LK_OK;
-    for (const operation *const *op = operations; *op && right; op++) {
-        if (!runs_on(*op, device))
+    const operation *op;
+    for (int place = 0; (op = operation_at(place)) && right; place++) {
+        if (!runs_on(op, device))
             continue;
         test_case prepared;
-        right = prepare_case(&prepared, device, *op, cheapest_case(device, *op)) == DONE &&
-                (*op)->launch(&prepared.call, stream) == LK_OK &&
+        right = prepare_case(&prepared, device, op, cheapest_case(device, op)) == DONE &&
+                op->launch(&prepared.call, stream) == LK_OK &&
                 lk_launch(stream, &talk, lk_grid_1d(1), &args, sizeof args) == LK_OK &&
                 lk_stream_synchronize(stream) == LK_OK;
         free_job(&prepared.call);

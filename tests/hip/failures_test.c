@@ -109,8 +109,9 @@ TEST(in_the_runtime)
 
 TEST(in_each_operation)
 {
-    for (const operation *const *op = operations; *op; op++)
-        assert_true((*op)->only_for || fail_each_call(launch_operation, *op) >= 4);
+    const operation *op;
+    for (int place = 0; (op = operation_at(place)); place++)
+        assert_true(op->only_for || fail_each_call(launch_operation, op) >= 4);
 }
 
 /* Nothing can free what the driver will not, but all the rest goes. */

@@ -8,7 +8,8 @@
 
 /* Lanes with the same number are served together, and conflict if they need different dwords of one
  * bank. Reads follow the measurements in nod-ai/amd-shark-ai, and gfx950's 8-byte write those of
- * HipKittens. CDNA 1 and 2, RDNA 2, and the writes that nobody has measured are taken to be like gfx942. */
+ * HipKittens. CDNA 1 and 2, RDNA 2, and the writes that nobody has measured are taken to be like
+ * gfx942. */
 static inline int lki_service_group(const lki_arch *arch, int lane, int bytes, bool writes)
 {
     int dwords = bytes <= 4 ? 1 : bytes <= 8 ? 2 : 4, quad = lane % 32 / 4;
