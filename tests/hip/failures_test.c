@@ -111,7 +111,7 @@ TEST(in_each_operation)
 {
     const operation *op;
     for (int place = 0; (op = operation_at(place)); place++)
-        assert_true(op->only_for || fail_each_call(launch_operation, op) >= 4);
+        assert_true(op->needs_clusters || fail_each_call(launch_operation, op) >= 4);
 }
 
 /* Nothing can free what the driver will not, but all the rest goes. */
