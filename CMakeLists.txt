@@ -63,6 +63,7 @@ get_property(builds GLOBAL PROPERTY _lanekit_targets)
 _lanekit_chips_of(${builds})
 list(JOIN chips " " built_targets_text)
 set_source_files_properties(src/cli/devices.c PROPERTIES COMPILE_DEFINITIONS "BUILT_TARGETS=\"${built_targets_text}\"")
+set_source_files_properties(src/cli/main.c PROPERTIES COMPILE_DEFINITIONS "VERSION=\"${PROJECT_VERSION}\"")
 set_target_properties(lanekit_command PROPERTIES OUTPUT_NAME lanekit)
 include(cmake/bench.cmake)
 

@@ -69,12 +69,96 @@ def test_a_bare_list_of_shapes(tmp_path, text):
         ("m,n,k,m\n1,2,3,4\n", "two columns are named 'm'"),
         ("m,n\n1,2\n", "needs columns m, n, k"),
         ("m,n,k\n", "has no shapes"),
+        ('m,n,k,layer\n8,8,8,"qkv\n9,9,9,up\n7,7,7,down\n', "line 2: a quote is left open"),
+        ('m,n,k,layer\n8,8,8,"qkv\n9,9,9,"up"\n', "line 2: a quote is left open"),
+        ("m,n,k,note\n1,024,768,768\n", "line 2: '1,024' is ambiguous"),
+        ("m,n,k,note\n768,768,4,096\n", "line 2: '4,096' is ambiguous"),
+        ("name,m,n,k\n#1,8,8,8\n", "has no shapes; line 2: taken for a comment"),
         ("m,n,k\n1,2,3\n".encode("utf-16"), "save the file as UTF-8"),
     ],
 )
 def test_a_bad_table_names_its_fault(tmp_path, text, message):
     with pytest.raises(Refusal, match=re.escape(message)):
         read_shapes(saved(tmp_path, text, "shapes.csv"), "gemm")
+
+
+def listed(folder, table, operation="gemm", keys=""):
+    saved(folder, table, "list.csv")
+    spec = saved(folder, f'operations = "{operation}"\nshapes_from = "list.csv"\n{keys}\n')
+    return [row.problem for row in cases_of(spec)]
+
+
+HIPBLASLT = (
+    "[0]:transA,transB,grouped_gemm,batch_count,m,n,k,alpha,beta,a_type,b_type,c_type,d_type,"
+    "compute_type,scaleA,scaleB,amaxD,activation_type,bias_vector,bias_type,hipblaslt-Gflops,us\n"
+    "    T,N,0,3,16,24,32,1,0,f8_fnuz_r,f8_fnuz_r,bf16_r,bf16_r,f32_r,2,1,0,relu,1,f32_r,4.5,9\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("table", "problems"),
+    [
+        ("B,M,N,K\n16, 1, 8, 24\n", ["f16 16x1x8x24"]),
+        ("batch,B,M,N,K\n2,,1,8,24\n", ["f16 2x1x8x24"]),
+        (
+            "cu_num,M,N,K,q_dtype_w,splitK,us\n80,1,8,24,torch.int8,0,2.5\n",
+            ["i8 1x8x24 transpose-b"],
+        ),
+        (
+            "M,N,K,bias,dtype,outdtype,scaleAB,bpreshuffle\n4,8,24,True,torch.bfloat16,torch.float32,False,False\n",
+            ["bf16 4x8x24 out-dtype=f32 transpose-b bias"],
+        ),
+        # Column-major: A is M x K in memory of K rows, which is the row-major B.
+        (
+            "Title,Source,M,N,K,A Transpose,B Transpose,,Time (msec)\n,x,4,8,24,N,N,,\n,x,4,8,24,T,N,,\n,x,4,8,24,N,T,,\n",
+            ["f16 8x4x24", "f16 8x4x24 transpose-b", "f16 8x4x24 transpose-a"],
+        ),
+        (
+            "transA,transB,M,N,K,alpha,beta,cold_iters,rocblas-Gflops,us\nN,N,4,8,24,2,1, 2, 25.5, 5\n",
+            ["f16 8x4x24 alpha=2 beta=1 addend"],
+        ),
+        (
+            HIPBLASLT,
+            ["e4m3fnuz 3x24x16x32 out-dtype=bf16 transpose-b bias activation=relu scale-a scale-b"],
+        ),
+        ("m,n,k,transpose_a\n4,8,24,yes\n", ["f16 4x8x24 transpose-a"]),
+        ('m,n,k,name\n4,8,24,"two\nlines"\n', ["f16 4x8x24"]),
+    ],
+)
+def test_other_tools_lists_give_their_jobs(tmp_path, capsys, table, problems):
+    assert listed(tmp_path, table) == [f"gemm {problem}" for problem in problems]
+    said = capsys.readouterr().err
+    assert "no use" not in said and ("column-major" in said) == bool(
+        re.search("transA|A Tr", table)
+    )
+
+
+def test_deepbench_s_convolutions(tmp_path):
+    table = (
+        ",W (input - time),H (input),C (channels),N (batch size),K  (number of filters),S (filter width),"
+        "R (filter height),pad_w,pad_h,Horizontal Stride,Vertical Stride,Forward\n,70,16,1,4,32,20,5,1,0,2,3,\n"
+    )
+    assert listed(tmp_path, table, "conv2d") == [
+        "conv2d f16 4x16x70x1x32x5x20 stride=3,2 padding=0,1"
+    ]
+
+
+def test_an_unknown_column_is_named_until_the_spec_settles_it(tmp_path, capsys):
+    table = "Runs,m,n,k,lda,bias\n3,4,8,24,32,maybe\n"
+    assert listed(tmp_path, table) == ["gemm f16 4x8x24"]
+    assert 'column runs, lda, bias; in the spec, columns = { "runs"' in capsys.readouterr().err
+    keys = 'columns = { Runs = "batch", lda = "ignore", bias = "ignore" }'
+    assert listed(tmp_path, table, keys=keys) == ["gemm f16 3x4x8x24"]
+    assert capsys.readouterr().err == ""
+    with pytest.raises(
+        Refusal, match="key 'columns': gemm has no field 'runs', but has shape, batch"
+    ):
+        listed(tmp_path, table, keys='columns = { lda = "runs" }')
+
+
+def test_a_comment_that_looks_like_a_row_is_pointed_out(tmp_path, capsys):
+    assert len(listed(tmp_path, "name,m,n,k\n#1,8,8,8\n# a remark\n#2,9,9,9\nx,7,7,7\n")) == 1
+    assert "line 2, 4: taken for a comment" in capsys.readouterr().err
 
 
 def test_the_product_has_each_case_once(tmp_path):

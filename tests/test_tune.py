@@ -20,7 +20,7 @@ def entries_of(path):
 
 def test_the_fastest_valid_instance_wins(tmp_path):
     rows = [
-        *timed("8x8x8", {"default": 0.1, "peer:rocblas": 0.1, SMALL: 1, MIDDLE: 2}),
+        *timed("8x8x8", {"default": 3, "peer:rocblas": 0.1, SMALL: 1, MIDDLE: 2}),
         *timed("8x8x8", {LARGE: 0.5}, status="wrong"),
         *timed("2x8x8x8", {SMALL: 2, MIDDLE: 1}, "transpose-a"),
         # The file has no place for an activation, so both variants have a say.
@@ -34,6 +34,40 @@ def test_the_fastest_valid_instance_wins(tmp_path):
         f"f16 nt 1 8 8 8 {SMALL}",
         f"f16 tn 2 8 8 8 {MIDDLE}",
     ]
+
+
+def test_the_default_stays_unless_a_rival_is_clearly_faster(tmp_path):
+    rows = [
+        *timed("8x8x8", {"default": 1, SMALL: 1.5}, stable="true"),
+        *timed("9x9x9", {"default": 1, SMALL: 0.99}),
+    ]
+    said = script("tune", write_sweep(tmp_path / "sweep", rows), "-o", tmp_path / "t").stderr
+    assert entries_of(tmp_path / "t") == [] and "for 2 more" in said and "stable" not in said
+    assert re.findall("is (slower|within noise)", (tmp_path / "t").read_text()) == [
+        "slower",
+        "within noise",
+    ]
+
+
+def test_unstable_times_are_pointed_out(tmp_path):
+    rows = timed("8x8x8", {"default": 2, SMALL: 1}, stable="false")
+    assert "no case was stable" in script("tune", write_sweep(tmp_path / "sweep", rows)).stderr
+
+
+def test_a_file_may_have_exactly_its_limit_of_lines(tmp_path):
+    for lines, status in (2**20, 0), (2**20 + 1, 2):
+        (tmp_path / "t").write_text(
+            f"lanekit-tuning 1\ndevice {DEVICE}\n" + "\n" * (lines - 3) + "end 0\n"
+        )
+        done = lanekit(
+            "bench",
+            "gemm",
+            "--shape=8,8,8",
+            "--list",
+            env={"LANEKIT_TUNING": str(tmp_path / "t")},
+            status=status,
+        )
+        assert ("the limit is" in done.stderr) == bool(status)
 
 
 def test_the_library_runs_the_tuned_kernel(tmp_path):

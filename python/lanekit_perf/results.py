@@ -109,7 +109,7 @@ def cell_of(value: object) -> str:
     return "" if value is None else str(value).lower()
 
 
-def value_of(column: str, cell: str) -> object:
+def value_of(column: str, cell: str, decimal_commas: bool) -> object:
     kinds = typing.get_args(KINDS[column]) or (KINDS[column],)
     if kinds[0] is str:
         return cell.removeprefix("'")
@@ -117,12 +117,14 @@ def value_of(column: str, cell: str) -> object:
         return bool(("false", "true").index(cell.lower()))
     if not cell and len(kinds) > 1:
         return None
+    if decimal_commas and kinds[0] is float:
+        cell = cell.replace(",", ".")
     if not 0 <= float(cell) < math.inf:
         raise ValueError
     return kinds[0](float(cell))
 
 
-def row_of(cells: Mapping[str, str], where: str) -> Row:
+def row_of(cells: Mapping[str, str], where: str, decimal_commas: bool = False) -> Row:
     if cells["format"] != str(FORMAT_VERSION):
         raise Refusal(
             f"{where}: the format is '{cells['format']}', and this lanekit reads {FORMAT_VERSION}"
@@ -131,7 +133,7 @@ def row_of(cells: Mapping[str, str], where: str) -> Row:
     for column in COLUMNS:
         if column in cells:
             try:
-                values[column] = value_of(column, cells[column])
+                values[column] = value_of(column, cells[column], decimal_commas)
             except ValueError:
                 raise Refusal(f"{where}: column '{column}' cannot be '{cells[column]}'") from None
         elif column in NEEDED:
@@ -139,23 +141,31 @@ def row_of(cells: Mapping[str, str], where: str) -> Row:
     return Row(**values)
 
 
+def split_header(line: str) -> tuple[list[str], str]:
+    """The columns' names and their delimiter, which a spreadsheet may both have changed."""
+    delimiter = max(",;\t", key=line.count)
+    cells = next(csv.reader([line], delimiter=delimiter), [])
+    return [cell.strip().lower() for cell in cells], delimiter
+
+
 def read_file(path: Path) -> Iterator[Row]:
     """Gives nothing for a CSV of another kind, such as one of shapes."""
     text = path.read_text(encoding="utf-8-sig", errors="replace")
     lines = text.split("\n")
-    header = next(csv.reader(lines[:1]), [])
+    header, delimiter = split_header(lines[0])
     if not {"case", "median_ms", "samples", "format"} <= set(header):
         # To pass over it would lose a shard without a word. A lone line may be a torn header.
         if len(lines) > 1 and re.search(r"(?i)median.?ms.*tolerance.?used", text[:4096]):
-            raise Refusal(f"{path}: results need their own header, on line 1, with commas")
+            raise Refusal(f"{path}: results need their own header, on line 1")
         return
     for number, line in enumerate(lines[1:], 2):
-        cells = next(csv.reader([line]), [])
+        cells = next(csv.reader([line], delimiter=delimiter), [])
         whole = len(cells) == len(header) and cells[header.index("format")]
-        if whole and cells != header:
-            yield row_of(dict(zip(header, cells, strict=True)), f"{path}, line {number}")
+        if whole and [cell.strip().lower() for cell in cells] != header:
+            named = dict(zip(header, cells, strict=True))
+            yield row_of(named, f"{path}, line {number}", decimal_commas=delimiter != ",")
         # Only the last line may be cut short: by a kill, or as another shard writes it.
-        elif not whole and line.strip(", \t") and number < len(lines):
+        elif not whole and line.strip(",; \t") and number < len(lines):
             raise Refusal(f"{path}, line {number}: the row is damaged; delete it to measure again")
 
 
@@ -178,9 +188,9 @@ def read_results(path: Path) -> list[Row]:
     return rows
 
 
-def line_of(cells: list[str]) -> bytes:
+def line_of(cells: list[str], delimiter: str = ",") -> bytes:
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerow(cells)
+    csv.writer(text, delimiter=delimiter, lineterminator="\n").writerow(cells)
     return text.getvalue().encode()
 
 
@@ -189,6 +199,7 @@ class ResultFile:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.delimiter = ","
         self.file = path.open("a+b", buffering=0)
         try:
             fcntl.flock(self.file, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -203,9 +214,11 @@ class ResultFile:
         header = line_of(COLUMNS)
         if header.startswith(data):
             self.write(header[len(data) :])
-        elif data.decode("utf-8-sig", "replace").splitlines()[0] != header.decode().strip():
+            return
+        names, self.delimiter = split_header(data.decode("utf-8-sig", "replace").splitlines()[0])
+        if names != COLUMNS:
             raise Refusal(f"{self.path}: has other columns than this lanekit's; use a new folder")
-        elif cells := next(csv.reader([rest.decode(errors="replace")]), []):
+        if cells := next(csv.reader([rest.decode(errors="replace")], delimiter=self.delimiter), []):
             if len(cells) == len(COLUMNS) and cells[-1]:
                 self.write(b"\n")
             else:
@@ -222,7 +235,7 @@ class ResultFile:
             raise Refusal(f"{self.path}: {error.strerror}") from None
 
     def append(self, row: Row) -> None:
-        self.write(line_of([cell_of(getattr(row, column)) for column in COLUMNS]))
+        self.write(line_of([cell_of(getattr(row, column)) for column in COLUMNS], self.delimiter))
 
     def close(self) -> None:
         self.file.close()

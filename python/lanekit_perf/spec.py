@@ -8,14 +8,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from lanekit_perf.columns import IGNORED, column_name, fields_of, plain
 from lanekit_perf.files import read_text
 from lanekit_perf.problems import Refusal, say
-from lanekit_perf.shapes import Shape, parse_sizes, plain, read_shapes
+from lanekit_perf.shapes import Shape, parse_sizes, read_shapes
 
 FORMAT_VERSION = 1
 MOST_PROBLEMS = 100_000
 KEYS = (
-    *("operations", "shapes", "shapes_from", "types", "options", "instances"),
+    *("operations", "shapes", "shapes_from", "columns", "types", "options", "instances"),
     *("peers", "profile", "seconds", "timeout"),
 )
 # A sweep sets these itself.
@@ -89,6 +90,17 @@ class Group:
         except ValueError as error:
             raise self.mistake("shapes", f"{origin}: {error}") from None
 
+    def columns(self, operation: str) -> dict[str, str]:
+        given, known = self.values.get("columns", {}), [*fields_of(operation), IGNORED]
+        if not isinstance(given, dict):
+            raise self.mistake("columns", f'{given!r} is not a table such as {{ B = "batch" }}')
+        for field in given.values():
+            if not isinstance(field, str) or column_name(field) not in known:
+                raise self.mistake(
+                    "columns", f"{operation} has no field {field!r}, but has {', '.join(known)}"
+                )
+        return {column_name(heading): column_name(field) for heading, field in given.items()}
+
     def shapes(self, operation: str) -> Iterator[tuple[str, Shape]]:
         """Each with the key that gave it."""
         if "shapes" not in self.values and "shapes_from" not in self.values:
@@ -96,16 +108,17 @@ class Group:
         for item in self.items("shapes"):
             for label, value in item.items() if isinstance(item, dict) else [("", item)]:
                 yield "shapes", self.shape(value, " ".join(label.split()))
+        mapping = self.columns(operation) if "shapes_from" in self.values else {}
         for name in self.texts("shapes_from"):
             path = self.path.parent / Path(name.strip()).expanduser()
             try:
-                shapes, unused = read_shapes(path, operation)
+                shapes, notes = read_shapes(path, operation, mapping)
             except OSError as error:
                 raise self.mistake("shapes_from", f"{path}: {error.strerror}") from None
             except Refusal as refusal:
                 raise self.mistake("shapes_from", str(refusal)) from None
-            if unused:
-                say(f"{path}: {operation} has no use for the column {', '.join(unused)}")
+            for note in notes:
+                say(f"{path}: {note}")
             yield from (("shapes_from", shape) for shape in shapes)
 
     def option_words(self, key: str, text: str) -> tuple[str, ...]:

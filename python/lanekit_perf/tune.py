@@ -36,7 +36,7 @@ def key_of(row: Row) -> Key:
 
 
 def best_of(rows: list[Row]) -> tuple[str, str] | None:
-    """The instance, and a remark on it. Rows of one key may differ in options that the key lacks,
+    """The instance, which is empty where the default is as good, and a remark on it. Rows of one key may differ in options that the key lacks,
     such as an activation, so instances are compared on the options that they all ran."""
     failed = {row.instance for row in rows if row.status not in ("ok", "refused")}
     timed: dict[str, dict[str, Row]] = defaultdict(dict)
@@ -59,20 +59,24 @@ def best_of(rows: list[Row]) -> tuple[str, str] | None:
         return best, f"{ours.time:.4g} ms"
     if theirs.kernel == best:
         return best, f"{ours.time:.4g} ms, the default"
-    gain = theirs.time / ours.time
-    doubt = ", within noise" if max(gain, 1 / gain) - 1 <= noise_between(ours, theirs) else ""
-    return best, f"{ours.time:.4g} ms, {gain:.2f} times the default's speed{doubt}"
+    both = [each for each in shared if each in default]
+    gain = geometric_mean(default[each].time / timed[best][each].time for each in both)
+    if gain - 1 <= max(noise_between(timed[best][each], default[each]) for each in both):
+        return "", f"{best} is {'slower' if gain < 1 else 'within noise'}"
+    return best, f"{ours.time:.4g} ms, {gain:.2f} times the default's speed"
 
 
-def tuning_text(platform: str, rows: list[Row]) -> tuple[str, int]:
-    """Also gives the number of entries."""
+def tuning_text(platform: str, rows: list[Row]) -> tuple[str, int, int]:
+    """Also gives the number of entries, and of shapes that keep the default."""
     by_key: dict[Key, list[Row]] = defaultdict(list)
     for row in rows:
         by_key[key_of(row)].append(row)
-    entries = [
-        ("gemm", *key, best[0], f"# {best[1]}")
-        for key in sorted(by_key)
-        if (best := best_of(by_key[key]))
+    choices = [(key, *best) for key in sorted(by_key) if (best := best_of(by_key[key]))]
+    entries = [("gemm", *key, name, f"# {remark}") for key, name, remark in choices if name]
+    kept = [
+        f"# {' '.join(map(str, key))} keeps the default: {remark}."
+        for key, name, remark in choices
+        if not name
     ]
     header = ("#", "type", "layout", "batch", "m", "n", "k", "instance", "")
     commits = ", ".join(sorted({row.commit for row in rows}))[:200]
@@ -82,9 +86,10 @@ def tuning_text(platform: str, rows: list[Row]) -> tuple[str, int]:
         f"device {platform}",
         f"# From {clock}, at commit {commits}.",
         text_table(header, entries, "<<<>>>><<"),
+        *kept,
         f"end {len(entries)}\n",
     ]
-    return "\n".join(lines), len(entries)
+    return "\n".join(lines), len(entries), len(kept)
 
 
 def main(words: list[str]) -> int:
@@ -110,18 +115,22 @@ def main(words: list[str]) -> int:
     texts = {
         name: tuning_text(name, [row for row in rows if row.platform == name]) for name in platforms
     }
-    texts = {name: (text, count) for name, (text, count) in texts.items() if count}
+    texts = {name: found for name, found in texts.items() if any(found[1:])}
     if not texts:
         raise Refusal(
             f'{arguments.folder}: no GEMM instance was timed by name; sweep with instances = "all"'
         )
     if arguments.output and len(texts) > 1:
         raise Refusal(f"a file is for one device: pick with --device among {'; '.join(texts)}")
-    for platform, (text, count) in texts.items():
+    for platform, (text, count, kept) in texts.items():
         name = re.sub(r"\W+", "-", platform).strip("-")
         path = arguments.output or arguments.folder / f"{name}.tuning"
         write_whole(path, text)
-        print(f"{path}: {count} shape{'s' * (count > 1)} for {platform}")
+        print(f"{path}: {count} shape{'s' * (count != 1)} for {platform}")
+        if kept:
+            say(f"{path}: for {kept} more, no instance beats the default by more than the noise")
+        if not any(row.stable for row in rows if row.platform == platform):
+            say(f"{path}: no case was stable, so trust it little; sweep again with more seconds")
         if platform.startswith(("emu:", "sim:")):
             say(f"{path} comes from emulator times, so no GPU will take it")
     return 0

@@ -64,10 +64,21 @@ const char *optional_input(const job *call, int index)
     return which ? value_of(call->options, which) : NULL;
 }
 
+/* The library checks its limits before its pointers. So a call with no memory yet launches nothing,
+ * and tells of a limit before minutes have gone into filling the inputs. */
+static outcome check_limits(const job *call)
+{
+    if (!call->device || call->operation->is_demonstration || count_of(&call->output.shape) <= 0)
+        return DONE;
+    lk_status status = call->operation->launch(call, lk_default_stream(call->device));
+    return status == LK_OK || strstr(lk_last_error(), " is NULL") ? DONE : outcome_of(status);
+}
+
 outcome plan_job(job *call)
 {
     call->instance = value_of(call->options, &instance_option);
-    return call->operation->plan(call);
+    STEP(call->operation->plan(call));
+    return check_limits(call);
 }
 
 static outcome shape_inputs(job *call)
@@ -102,7 +113,7 @@ outcome plan_shape(job *call)
     if (count_of(&call->output.shape) < 0)
         return REFUSE("--shape: an output of %s is over the limit of 2^48 elements",
                       text_of(&call->output.shape).text);
-    return DONE;
+    return check_limits(call);
 }
 
 outcome fill_inputs(job *call)

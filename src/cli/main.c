@@ -35,6 +35,7 @@ static void print_help(FILE *to)
           "  --from TYPE   the inputs are unsigned integers that hold the bits of bf16 or fp8\n"
           "  --check       on emu: and sim:, look for races and bad accesses\n"
           "  --profile     on emu:, count conflicts and traffic per source line\n"
+          "  --version     print the version\n"
           "\noptions of bench:\n"
           "  --instance I  default, all, an instance's name, or peer:NAME\n"
           "  --peers       also a device-to-device copy, and vendors' libraries where built\n"
@@ -50,6 +51,10 @@ static outcome dispatch(int count, char **arguments)
 {
     options given;
     STEP(parse_options(count, arguments, &given));
+    if (value_of(&given, &version_option)) {
+        puts("lanekit " VERSION);
+        return DONE;
+    }
     if (value_of(&given, &help_option) || given.word_count == 0) {
         print_help(value_of(&given, &help_option) ? stdout : stderr);
         return value_of(&given, &help_option) ? DONE : REFUSED;
@@ -63,7 +68,10 @@ static outcome dispatch(int count, char **arguments)
 int main(int argc, char **argv)
 {
     outcome result = dispatch(argc - 1, argv + 1);
+    /* An earlier flush may have failed, and dropped its bytes. */
     if (fflush(stdout) != 0 && result == DONE)
         result = REFUSE("standard output: %s", strerror(errno));
+    else if (ferror(stdout) && result == DONE)
+        result = REFUSE("standard output could not be written in full");
     return (int)result;
 }

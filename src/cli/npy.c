@@ -70,11 +70,16 @@ static outcome make_row_major(tensor *column_major)
     return DONE;
 }
 
-static outcome read_array(const char *path, FILE *file, tensor *read)
+static outcome read_array(const char *path, FILE *file, lk_type opaque, tensor *read)
 {
     npy_header header = {0};
     STEP(read_header(path, file, &header));
-    *read = (tensor){path, header.type, header.shape, NULL};
+    if (header.is_opaque &&
+        (!LKI_IS_SMALL_FLOAT(opaque) || lk_type_bytes(opaque) != lk_type_bytes(header.type)))
+        return REFUSE(
+            "%s: does not say which type it holds; name that with --from, as in --from %s", path,
+            header.type == LK_U16 ? "bf16" : "e4m3");
+    *read = (tensor){path, header.is_opaque ? opaque : header.type, header.shape, NULL};
     struct stat status;
     if (fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode) &&
         (size_t)(status.st_size - ftello(file)) < bytes_of(read))
@@ -88,12 +93,12 @@ static outcome read_array(const char *path, FILE *file, tensor *read)
     return header.fortran_order && read->shape.rank > 1 ? make_row_major(read) : DONE;
 }
 
-outcome read_npy(const char *path, tensor *read)
+outcome read_npy(const char *path, lk_type opaque, tensor *read)
 {
     FILE *file = fopen(path, "rb");
     if (!file)
         return REFUSE("%s: %s", path, strerror(errno));
-    outcome result = read_array(path, file, read);
+    outcome result = read_array(path, file, opaque, read);
     fclose(file);
     return result;
 }

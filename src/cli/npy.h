@@ -4,8 +4,9 @@
 
 #include "cli/tensor.h"
 
-/* Gives a row-major tensor in the host's byte order. The caller frees its data, even on failure. */
-outcome read_npy(const char *path, tensor *read);
+/* Gives a row-major tensor in the host's byte order. The caller frees its data, even on failure.
+ * `opaque` is the type of a file that tells only its elements' size, or LK_TYPE_OTHER. */
+outcome read_npy(const char *path, lk_type opaque, tensor *read);
 outcome write_npy(const char *path, const tensor *written);
 
 #endif

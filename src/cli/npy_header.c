@@ -9,10 +9,10 @@ static const struct {
     const char *code, *letter, *name;
     lk_type type;
 } codes[] = {
-    {"u1", "B", "uint8", LK_U8},    {"u2", "H", "uint16", LK_U16}, {"u4", "I", "uint32", LK_U32},
-    {"u8", "Q", "uint64", LK_U64},  {"i1", "b", "int8", LK_I8},    {"i2", "h", "int16", LK_I16},
-    {"i4", "i", "int32", LK_I32},   {"i8", "q", "int64", LK_I64},  {"f2", "e", "float16", LK_F16},
-    {"f4", "f", "float32", LK_F32}, {"f8", "d", "float64", LK_F64}};
+    {"u1", "B", "uint8", LK_U8},    {"u2", "H", "uint16", LK_U16},  {"u4", "I", "uint32", LK_U32},
+    {"u8", "Q", "uint64", LK_U64},  {"i1", "b", "int8", LK_I8},     {"i2", "h", "int16", LK_I16},
+    {"i4", "i", "int32", LK_I32},   {"i8", "q", "int64", LK_I64},   {"f2", "e", "float16", LK_F16},
+    {"f4", "f", "float32", LK_F32}, {"f8", "d", "float64", LK_F64}, {"b1", "?", "bool", LK_U8}};
 enum { CODES = sizeof codes / sizeof *codes };
 
 const char *npy_code_of(lk_type type)
@@ -66,6 +66,7 @@ static outcome take_type(cursor *in, npy_header *header)
         return REFUSE("%s: holds a structured type; save one of its fields", in->file);
     char text[32] = "";
     STEP(take_string(in, text));
+    header->is_opaque = false;
     header->big_endian = text[0] == '>';
     const char *code = text + (text[0] && strchr("<>|=", text[0]));
     for (int i = 0; i < CODES; i++)
@@ -74,12 +75,15 @@ static outcome take_type(cursor *in, npy_header *header)
             header->type = codes[i].type;
             return DONE;
         }
-    bool is_small_float =
+    /* That is all that NumPy records of ml_dtypes' bf16 and fp8. */
+    header->is_opaque =
         strcmp(code, "V1") == 0 || strcmp(code, "V2") == 0 || strcmp(code, "f1") == 0;
-    return REFUSE("%s: type '%s' is not supported; %s", in->file, text,
-                  is_small_float ? "save bf16 or fp8 as its bits, with .view('u2') or .view('u1'), "
-                                   "and name it with --from"
-                                 : "save float16, float32, float64 or an integer type");
+    header->type = strcmp(code, "V2") == 0 ? LK_U16 : LK_U8;
+    return header->is_opaque
+               ? DONE
+               : REFUSE("%s: type '%s' is not supported; save float16, float32, float64, "
+                        "bool or an integer type",
+                        in->file, text);
 }
 
 static outcome take_shape(cursor *in, shape *found)

@@ -6,6 +6,7 @@
 
 typedef struct npy_header {
     lk_type type;
+    bool is_opaque; /* the file tells only its elements' size */
     bool big_endian, fortran_order;
     shape shape;
 } npy_header;

@@ -44,6 +44,7 @@ typedef struct operation {
     lk_type default_type; /* for generated inputs */
     int alignment;        /* in elements, if it needs more than one */
     bool needs_clusters;
+    bool is_demonstration; /* it launches its kernel itself, with none of the library's checks */
 
     /* Checks the inputs' types and shapes, and sets the output's, and the flops. */
     outcome (*plan)(job *call);

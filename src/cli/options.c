@@ -8,6 +8,7 @@
 #include <string.h>
 
 const option help_option = {.name = "--help", .letter = "-h"};
+const option version_option = {.name = "--version"};
 const option device_option = {.name = "--device", .takes_value = true};
 const option check_option = {.name = "--check"};
 const option profile_option = {.name = "--profile"};
@@ -22,9 +23,10 @@ const option format_option = {.name = "--format", .takes_value = true};
 const option seconds_option = {.name = "--seconds", .takes_value = true};
 const option cache_option = {.name = "--cache", .takes_value = true};
 const option *const command_options[] = {
-    &help_option,  &device_option, &check_option,   &profile_option,  &output_option,
-    &dtype_option, &from_option,   &shape_option,   &instance_option, &peers_option,
-    &list_option,  &format_option, &seconds_option, &cache_option,    NULL};
+    &help_option,    &version_option,  &device_option, &check_option,
+    &profile_option, &output_option,   &dtype_option,  &from_option,
+    &shape_option,   &instance_option, &peers_option,  &list_option,
+    &format_option,  &seconds_option,  &cache_option,  NULL};
 
 /* Not getopt_long, whose abbreviations would break with each new option. */
 const option *find_option_in(const option *const *list, const char *argument, size_t length)

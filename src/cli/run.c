@@ -17,7 +17,7 @@ static outcome load_input(const options *given, const char *path, tensor *input)
     lk_type held = LK_TYPE_OTHER, wanted = LK_TYPE_OTHER;
     STEP(read_type(given, &from_option, &held));
     STEP(read_type(given, &dtype_option, &wanted));
-    STEP(read_npy(path, input));
+    STEP(read_npy(path, held, input));
     if (held && !is_stored_as(held, input->type))
         return REFUSE("%s: holds %s, and --from %s means NumPy's '%s'", path,
                       lk_type_name(input->type), lk_type_name(held), npy_code_of(held));
@@ -45,9 +45,11 @@ static outcome run(job *call)
     STEP(open_device(given, &call->device));
     for (int i = 0; i < op->input_count; i++)
         STEP(load_input(given, given->words[2 + i], &call->inputs[i]));
+    lk_type held = LK_TYPE_OTHER;
+    STEP(read_type(given, &from_option, &held));
     for (int i = 0; i < MAX_OPTIONAL_INPUTS; i++)
         if (optional_input(call, i))
-            STEP(read_npy(optional_input(call, i), &call->inputs[op->input_count + i]));
+            STEP(read_npy(optional_input(call, i), held, &call->inputs[op->input_count + i]));
     STEP(plan_job(call));
     STEP(place_on_device(call, 0, 0));
     STEP(launch_job(call));

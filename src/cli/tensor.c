@@ -4,6 +4,7 @@
 #include <lanekit/index.h>
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -85,10 +86,33 @@ void set_element(tensor *of, int64_t index, double value)
     convert_element(address_of(of, index), of->type, &value, LK_F64);
 }
 
+/* An integer would wrap, and a float be clamped, with nothing to show for it in the result. */
+static outcome check_range(const tensor *given, lk_type type)
+{
+    int bits = 8 * (int)lk_type_bytes(type) - LKI_IS_SIGNED(type);
+    for (int64_t i = 0, count = count_of(&given->shape); i < count; i++) {
+        uint64_t wrapped = 0, clamped = 0;
+        double value = element_of(given, i), end = ldexp(1, bits);
+        convert_element(&wrapped, type, address_of(given, i), given->type);
+        lki_convert(&clamped, type, (int)lk_type_bytes(type), address_of(given, i), given->type,
+                    (int)lk_type_bytes(given->type), LKI_SATURATING, 0);
+        bool fits =
+            LKI_IS_INTEGER(given->type)
+                ? wrapped == clamped
+                : nearbyint(value) < end && nearbyint(value) >= (LKI_IS_SIGNED(type) ? -end : 0);
+        if (!fits)
+            return REFUSE("%s: element %" PRId64 " is %.17g, which %s cannot hold", given->name, i,
+                          value, lk_type_name(type));
+    }
+    return DONE;
+}
+
 outcome convert_tensor(tensor *changed, lk_type type)
 {
     if (changed->type == type)
         return DONE;
+    if (LKI_IS_INTEGER(type))
+        STEP(check_range(changed, type));
     tensor converted = {changed->name, type, changed->shape, NULL};
     STEP(allocate_tensor(&converted));
     for (int64_t i = 0, count = count_of(&changed->shape); i < count; i++)

@@ -37,7 +37,7 @@ int64_t size_from_end(const shape *of, int axis);
 outcome allocate_tensor(tensor *empty);
 double element_of(const tensor *of, int64_t index);
 void set_element(tensor *of, int64_t index, double value);
-/* Rounds each element to nearest even. */
+/* Rounds each element to nearest even. One that an integer type cannot hold is refused. */
 outcome convert_tensor(tensor *changed, lk_type type);
 /* out[i0, i1, ...] = in[sum of i * stride], with strides in elements. */
 void gather_strided(const tensor *out, const void *in, const int64_t *strides);

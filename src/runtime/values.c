@@ -8,6 +8,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 #include <strings.h>
 
 static const struct {
@@ -87,13 +88,58 @@ size_t lk_type_bytes(lk_type type)
     return types[(unsigned)type < TYPE_COUNT ? type : 0].bytes;
 }
 
+/* The names of NumPy, ml_dtypes, PyTorch, rocBLAS and hipBLASLt. Their plain fp8 names are left
+ * out, since those have meant both OCP and FNUZ. */
+static const struct {
+    const char *name;
+    lk_type type;
+} other_names[] = {
+    {"float64", LK_F64},
+    {"fp64", LK_F64},
+    {"double", LK_F64},
+    {"float32", LK_F32},
+    {"fp32", LK_F32},
+    {"float16", LK_F16},
+    {"fp16", LK_F16},
+    {"half", LK_F16},
+    {"bfloat16", LK_BF16},
+    {"float8_e4m3fn", LK_E4M3},
+    {"float8_e5m2", LK_E5M2},
+    {"float8_e4m3fnuz", LK_E4M3FNUZ},
+    {"float8_e5m2fnuz", LK_E5M2FNUZ},
+    {"f8_fnuz", LK_E4M3FNUZ},
+    {"bf8_fnuz", LK_E5M2FNUZ},
+    {"int8", LK_I8},
+    {"int16", LK_I16},
+    {"int32", LK_I32},
+    {"int64", LK_I64},
+    {"uint8", LK_U8},
+    {"uint16", LK_U16},
+    {"uint32", LK_U32},
+    {"uint64", LK_U64},
+};
+
+/* PyTorch puts its own name before a type's, and AMD's benchmarks "_r" after it, for real. */
+static bool names(const char *text, const char *name)
+{
+    text += strncasecmp(text, "torch.", strlen("torch.")) == 0 ? strlen("torch.") : 0;
+    size_t length = strlen(name);
+    return strncasecmp(text, name, length) == 0 &&
+           (!text[length] || strcasecmp(text + length, "_r") == 0);
+}
+
 lk_status lk_type_parse(const char *text, lk_type *type)
 {
     REQUIRE(text);
     REQUIRE(type);
     for (int i = 1; i < TYPE_COUNT; i++)
-        if (strcasecmp(text, types[i].name) == 0) {
+        if (names(text, types[i].name)) {
             *type = (lk_type)i;
+            return LK_OK;
+        }
+    for (size_t i = 0; i < sizeof other_names / sizeof *other_names; i++)
+        if (names(text, other_names[i].name)) {
+            *type = other_names[i].type;
             return LK_OK;
         }
     return INVALID("'%.64s' is not a type: lanekit has" LKI_TYPES(TYPE_IN_LIST), text);

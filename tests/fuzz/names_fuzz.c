@@ -23,7 +23,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     lk_type type;
     lk_space space;
     int number;
-    HOLDS(lk_type_parse(text, &type) != LK_OK || strcasecmp(lk_type_name(type), text) == 0);
+    HOLDS(lk_type_parse(text, &type) != LK_OK || lk_type_bytes(type) > 0);
     HOLDS(lk_space_parse(text, &space) != LK_OK || strcmp(lk_space_name(space), "unknown") != 0);
     lk_space_target_number(LK_SPACE_SHARED, text, &number);
     open_and_close(text);

@@ -6,7 +6,7 @@
 static void read_file(const uint8_t *data, size_t size)
 {
     tensor read = {0};
-    if (read_npy(as_file(data, size), &read) == DONE) {
+    if (read_npy(as_file(data, size), LK_BF16, &read) == DONE) {
         HOLDS(bytes_of(&read) <= size);
         HOLDS(convert_tensor(&read, LK_F16) == DONE);
     }

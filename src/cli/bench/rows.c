@@ -113,8 +113,9 @@ static label options_label(const job *call)
             continue;
         append(&out, out.length ? " " : "");
         append(&out, which->name + strlen("--"));
+        lk_type type;
         if (!names_an_input(call->operation, which))
-            append_value(&out, value);
+            append_value(&out, lk_type_parse(value, &type) == LK_OK ? lk_type_name(type) : value);
     }
     return out;
 }

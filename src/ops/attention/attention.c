@@ -85,6 +85,12 @@ lk_status lk_attention(lk_stream *stream, const lk_attention_problem *problem)
     TRY(describe(&p, "k", p.k, p.k_strides, p.kv_heads, p.kv_length, &k));
     TRY(describe(&p, "v", p.v, p.v_strides, p.kv_heads, p.kv_length, &v));
     TRY(describe(&p, "out", p.out, p.out_strides, p.heads, p.q_length, &out));
+    int64_t per_head = lk_ceil_div(p.q_length, ATTENTION_QUERIES),
+            blocks = per_head ? p.batch * p.heads * per_head : 0;
+    if (blocks > MAX_BLOCKS)
+        return FAIL(LK_ERROR_UNSUPPORTED,
+                    "attention: there are %" PRId64 " runs of up to %d queries; the limit is %d",
+                    blocks, ATTENTION_QUERIES, MAX_BLOCKS);
     TRY(check_pair(out, q, p.dim));
     TRY(check_pair(out, k, p.dim));
     TRY(check_pair(out, v, p.dim));
@@ -98,12 +104,6 @@ lk_status lk_attention(lk_stream *stream, const lk_attention_problem *problem)
         "attention", lse, (operand){"kv_lengths", p.kv_lengths, LK_I32, p.kv_lengths ? p.batch : 0},
         false));
 
-    int64_t per_head = lk_ceil_div(p.q_length, ATTENTION_QUERIES),
-            blocks = p.batch * p.heads * per_head;
-    if (blocks > MAX_BLOCKS)
-        return FAIL(LK_ERROR_UNSUPPORTED,
-                    "attention: there are %" PRId64 " runs of up to %d queries; the limit is %d",
-                    blocks, ATTENTION_QUERIES, MAX_BLOCKS);
     attention_arguments args = {.q = q.where,
                                 .k = k.where,
                                 .v = v.where,

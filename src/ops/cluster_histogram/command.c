@@ -42,6 +42,7 @@ static const operation cluster_histogram_operation = {
     .input_count = 1,
     .default_type = LK_U8,
     .needs_clusters = true,
+    .is_demonstration = true,
     .plan = plan,
     .launch = launch,
     .reference = reference,

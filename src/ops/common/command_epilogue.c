@@ -66,7 +66,7 @@ outcome plan_floats(tensor *input, const option *which, int64_t count, bool or_o
 {
     if (!input->name)
         return DONE;
-    if (input->type != LK_F64 && input->type != LK_F32 && input->type != LK_F16)
+    if (!LKI_IS_FLOAT(input->type))
         return REFUSE("%s: holds %s, and %s takes f64, f32 or f16", input->name,
                       lk_type_name(input->type), which->name);
     int long_axes = 0;

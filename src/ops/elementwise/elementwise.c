@@ -41,16 +41,22 @@ static lk_status join_axes(const char *name, int rank, const int64_t *a_sizes,
     return LK_OK;
 }
 
-static lk_status launch(const char *name, lk_stream *stream, lk_type type, const broadcast *all,
-                        elementwise_arguments args)
+static lk_status check_limits(const char *name, const broadcast *all)
 {
-    int64_t columns = all->axes[0].length, rows = all->out_elements / columns;
-    if (all->rank > LK_MAX_RANK + 1 || rows > INT32_MAX)
+    int64_t rows = all->out_elements / all->axes[0].length;
+    if (rows > 0 && (all->rank > LK_MAX_RANK + 1 || rows > INT32_MAX))
         return FAIL(
             LK_ERROR_UNSUPPORTED,
             "%s: the broadcast changes its pattern %d times, of %d at most, and has %" PRId64
             " rows, of under 2^31",
             name, all->rank - 1, LK_MAX_RANK, rows);
+    return LK_OK;
+}
+
+static lk_status launch(lk_stream *stream, lk_type type, const broadcast *all,
+                        elementwise_arguments args)
+{
+    int64_t columns = all->axes[0].length, rows = all->out_elements / columns;
     args.columns = columns;
     args.a.runs = all->axes[0].a_stride != 0;
     args.b.runs = all->axes[0].b_stride != 0;
@@ -88,7 +94,7 @@ lk_status lk_activate_each(lk_stream *stream, lk_activation activation, lk_type 
     TRY(lki_check_operands("activate", (operand){"out", out, type, count},
                            (operand){"in", in, type, count}, true));
     elementwise_arguments args = {.out = out, .a.data = in, .activation = activation};
-    return count == 0 ? LK_OK : launch("activate", stream, type, &all, args);
+    return count == 0 ? LK_OK : launch(stream, type, &all, args);
 }
 
 lk_status lk_combine(lk_stream *stream, lk_combination combination, lk_activation activation,
@@ -110,6 +116,7 @@ lk_status lk_combine(lk_stream *stream, lk_combination combination, lk_activatio
     }
     broadcast all;
     TRY(join_axes(name, rank, a_sizes, b_sizes, &all));
+    TRY(check_limits(name, &all));
     operand result = {"out", out, type, all.out_elements};
     TRY(lki_check_operands(name, result, (operand){"a", a, type, all.a_elements},
                            all.a_elements == all.out_elements));
@@ -120,5 +127,5 @@ lk_status lk_combine(lk_stream *stream, lk_combination combination, lk_activatio
                                   .b.data = b,
                                   .activation = activation,
                                   .multiplies = combination == LK_COMBINE_MULTIPLY};
-    return all.out_elements == 0 ? LK_OK : launch(name, stream, type, &all, args);
+    return all.out_elements == 0 ? LK_OK : launch(stream, type, &all, args);
 }

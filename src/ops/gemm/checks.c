@@ -64,7 +64,8 @@ static lk_status check_epilogue(lk_gemm_problem *p)
     } else {
         TRY(lki_check_float_type("gemm's output", p->out_type));
     }
-    if ((p->a_scale_per_row && !p->a_scales) || (p->b_scale_per_column && !p->b_scales))
+    if ((p->a_scale_per_row && !p->a_scales && p->m > 0) ||
+        (p->b_scale_per_column && !p->b_scales && p->n > 0))
         return INVALID("gemm: scales per row or column are asked for, but their pointer is NULL");
     if ((p->bias || p->b_scale_per_column) && p->n > GEMM_MAX_BIAS)
         return FAIL(LK_ERROR_UNSUPPORTED,

@@ -154,8 +154,8 @@ lk_status lk_gemm(lk_stream *stream, const lk_gemm_problem *problem)
     split plan;
     TRY(lki_complete_gemm(problem, &p));
     TRY(lki_find_gemm_instance(device, &p, &instance));
-    TRY(lki_check_gemm_pointers(&p, instance.b_type, instance.b_packing));
     TRY(plan_split(device, &p, &instance, p.workspace ? p.workspace_bytes : 0, &plan));
+    TRY(lki_check_gemm_pointers(&p, instance.b_type, instance.b_packing));
     TRY(check_workspace(&p, plan));
     int64_t tiles = tiles_of(&p, &instance);
     for (int64_t first = 0; tiles > 0 && first < p.batch; first += LK_MAX_GRID_YZ) {

@@ -57,9 +57,10 @@ __attribute__((format(printf, 2, 3))) static void blame_line(const reader *in, c
 static lk_status read_line(reader *in)
 {
     size_t length = 0;
-    if (++in->line > MOST_LINES)
+    int c = getc(in->file);
+    if (++in->line > MOST_LINES && c != EOF)
         return BAD_LINE(in, "the limit is %d lines", MOST_LINES);
-    for (int c; (c = getc(in->file)) != EOF && c != '\n'; in->text[length++] = (char)c) {
+    for (; c != EOF && c != '\n'; in->text[length++] = (char)c, c = getc(in->file)) {
         if (c == 0)
             return BAD_LINE(in, "a zero byte: the file is damaged, or is not in UTF-8");
         if (length == MOST_LINE_BYTES)

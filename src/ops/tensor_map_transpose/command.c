@@ -49,6 +49,7 @@ static const operation tensor_map_transpose_operation = {
     .input_count = 1,
     .default_type = LK_F32,
     .alignment = 4,
+    .is_demonstration = true,
     .plan = plan,
     .launch = launch,
     .reference = transpose_reference,
