@@ -46,6 +46,8 @@ set_source_files_properties(src/emu/models/matrix.c src/sim/alu/matrix.c PROPERT
 set_source_files_properties(src/emu/models/dot2.c src/emu/models/dot_matrix.c src/sim/alu/lane_functions.c src/sim/alu/step.c
   src/sim/alu/scalar.c src/sim/memory/addresses.c
   PROPERTIES COMPILE_OPTIONS "-O2;-g1;-ffp-contract=off;-fno-math-errno;-fno-trapping-math")
+# Drawing is rare, and optimising its inlined layouts would slow a first build.
+set_source_files_properties(src/runtime/layout_svg.c PROPERTIES COMPILE_OPTIONS -O0)
 # lanekit.gdb reads the running lane through this file's types, in any kind of build.
 set_source_files_properties(src/emu/scheduler.c PROPERTIES COMPILE_OPTIONS -g)
 include(cmake/backends.cmake)

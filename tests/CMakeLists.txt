@@ -57,6 +57,8 @@ if(CMOCKA_LIBRARY)
     lanekit_compile_as_source(${name})
     target_link_libraries(${name} PRIVATE harness)
     if(source IN_LIST unit_tests)
+      # Optimising its inlined layouts would take longer than a hundred runs.
+      set_source_files_properties(unit/layout_test.c PROPERTIES COMPILE_OPTIONS -O0)
       lanekit_test(${name} ${name})
       continue()
     endif()

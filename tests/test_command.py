@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from project import TARGETS, each_target, lanekit
 
+from lanekit_perf import targets
+
 RANDOM = np.random.default_rng(2026)
 
 
@@ -171,7 +173,7 @@ def test_bench_labels_emulator_times():
 
 def test_devices_and_help():
     listing = lanekit("devices").stdout
-    assert listing.count("CPU emulator") == 6 and re.search(
+    assert listing.count("CPU emulator") == len(targets.TARGETS) and re.search(
         rf"emu:{TARGETS[0]} .*\(default\)", listing
     )
     assert "gemm A.npy B.npy" in lanekit("--help").stdout

@@ -45,7 +45,7 @@ def test_resources_are_those_that_clang_reports(tmp_path, arch):
         + claiming("by_lds", 128, 40000, "v3")
         + claiming("by_sgprs", 256, 4, "s99")
         + (claiming("by_agprs", 256, 4, "v101", "a199") if arch.startswith("gfx9") else "")
-        + "__attribute__((amdgpu_kernel)) void spilling(int i) { volatile int a[99]; a[i] = 1; }"
+        + "__attribute__((amdgpu_kernel, amdgpu_flat_work_group_size(256, 256))) void spilling(int i) { volatile int a[99]; a[i] = 1; }"
     )
     command = tool("clang-22"), *BARE, f"-mcpu={arch}", "-Rpass-analysis=kernel-resource-usage"
     remarks = run(*command, source, "-o", tmp_path / "k.hsaco").stderr

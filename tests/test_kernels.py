@@ -27,7 +27,9 @@ def compute(tmp_path):
 
 
 def normal(*shape, dtype=np.float16):
-    return RANDOM.standard_normal(shape).astype(dtype)
+    """With no f16 subnormals, which gfx90a's matrix cores take for zero."""
+    drawn = RANDOM.standard_normal(shape)
+    return np.where(abs(drawn) < 2.0**-14, 0, drawn).astype(dtype)
 
 
 def wide(x):

@@ -15,7 +15,8 @@ cmake_minimum_required(VERSION 3.21)
 project(released C)
 add_library(lanekit::lanekit SHARED IMPORTED)
 set_target_properties(lanekit::lanekit PROPERTIES
-  IMPORTED_LOCATION "${LIBRARY}" INTERFACE_INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/include)
+  IMPORTED_LOCATION "${LIBRARY}" INTERFACE_LINK_LIBRARIES m
+  INTERFACE_INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/include)
 include(cmake/lanekitKernels.cmake)
 _lanekit_set_up(${PROJECT_SOURCE_DIR}/include)
 add_subdirectory(examples/tutorial)
@@ -69,5 +70,9 @@ def test_a_program_and_kernels_built_with_the_release_s_headers_run(tmp_path):
     simulated = [f"sim:{path.name}" for path in (tmp_path / "build").glob("**/kernels/gfx*")]
     for device in [*(f"emu:{arch}" for arch in archs), *simulated]:
         for checking in "01":
-            done = run(program, env={"LANEKIT_DEVICE": device, "LANEKIT_CHECK": checking})
-            assert "clipped_gemm" in done.stdout
+            settings = {"LANEKIT_DEVICE": device, "LANEKIT_CHECK": checking}
+            done = run(program, env=settings, status=None)
+            counts = re.findall(r"(\d+) of (\d+) values are right", done.stdout)
+            # That program compares its two products exactly, which gfx1100's rounding spoils.
+            exact = counts[:-2] if device.endswith("gfx1100") else counts
+            assert len(counts) == 5 and all(right == of for right, of in exact), done.stderr

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from project import BUILD, INSTANCES, KERNEL_BUILD, lanekit, run, tool
+from project import BUILD, INSTANCES, KERNEL_BUILD, build_of, lanekit, run, tool
 from simulating import each_amd_target
 
 
@@ -31,7 +31,7 @@ def test_the_checked_runs_reach_nine_tenths_of_the_instructions(tmp_path, arch):
 
     counts = {}
     for name in (source.stem for source in INSTANCES):
-        shipped = addresses_in(KERNEL_BUILD / "kernels" / arch / f"{name}.hsaco", name)
+        shipped = addresses_in(KERNEL_BUILD / "kernels" / build_of(arch) / f"{name}.hsaco", name)
         assert reached[name] <= shipped
         counts[name] = len(reached[name]), len(shipped)
     run_count, total = map(sum, zip(*counts.values(), strict=True))

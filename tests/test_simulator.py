@@ -6,14 +6,14 @@ import struct
 
 import numpy as np
 import pytest
-from project import BUILD, lanekit, run
+from project import BUILD, lanekit, like, run
 from simulating import SIMULATED, Unset, assemble, assembly_kernel, each_amd_target, is_cdna, launch
 
 LOAD = "global_load_dword v2, v1, s[4:5]"
 STORE = "global_store_dword v1, v2, s[4:5]"
 WAIT = "s_waitcnt vmcnt(0) lgkmcnt(0)"
 MFMA = "v_mov_b32 v4, 0; v_mov_b32 v5, 0; s_nop 1; v_mfma_f32_32x32x8f16 a[0:15], v[4:5], v[4:5], 0"
-OLD_MFMA = "s_nop 7; v_mfma_f32_32x32x2f32 a[0:15], v1, v1, 0"
+OLD_MFMA = "s_nop 7; v_mfma_f32_32x32x2f32 a[0:15], v1, v1, a[0:15]"
 # The second wave reads what the first wrote.
 HAND_OVER = "v_xor_b32 v3, 256, v1; ds_write_b32 v1, v1; {}; s_barrier; ds_read_b32 v2, v3"
 TO_LDS = "s_mov_b32 m0, 0; s_nop 0; global_load_lds_dword v1, s[4:5]"
@@ -46,10 +46,10 @@ CASES = [
      "v_mov_b32 v3, s4; s_nop 0; v_readfirstlane_b32 s4, v3; s_nop {}; " + LOAD, "3", "4"),
     ("gfx908", "missing wait state", f"{OLD_MFMA}; s_nop 15; s_nop {{}}; v_accvgpr_read_b32 v2, a3", "0", "1"),
     ("gfx908", "missing wait state", f"{OLD_MFMA}; s_nop {{}}; v_accvgpr_write_b32 a3, v1", "13", "14"),
-    ("gfx908", "missing wait state", "v_accvgpr_write_b32 a3, v1; s_nop {}; v_accvgpr_read_b32 v2, a3", "1", "2"),
+    ("gfx908", "missing wait state", "s_nop 1; v_accvgpr_write_b32 a3, v1; s_nop {}; v_accvgpr_read_b32 v2, a3", "1", "2"),
     ("gfx908", "missing wait state", "v_mov_b32 v2, v1; s_nop {}; v_accvgpr_write_b32 a3, v2", "0", "1"),
     ("gfx1030", "register used before its wait",  # RDNA counts stores apart
-     f"{LOAD}; global_store_dword v1, v1, s[4:5] offset:256; s_waitcnt vmcnt({{}}); {STORE}", "1", "0"),
+     f"{LOAD}; global_store_dword v1, v1, s[4:5] offset:1024; s_waitcnt vmcnt({{}}); {STORE}", "1", "0"),
     ("gfx942", "missing wait state", "v_exp_f32 v2, v1; {}; v_add_f32 v2, v2, v2", "", "s_nop 0"),
     ("gfx90a", "missing wait state", f"{MFMA}; s_nop 15; s_nop {{}}; v_accvgpr_read_b32 v2, a3", "1", "2"),
     ("gfx942", "missing wait state", f"{MFMA}; s_nop {{}}; v_accvgpr_read_b32 v2, a3", "9", "10"),
@@ -96,13 +96,7 @@ UNCHECKED_CASES = [
 # fmt: on
 
 
-def need(arch):
-    if arch not in SIMULATED:
-        pytest.skip(f"not built for {arch}")
-
-
 def try_twins(folder, arch, finding, code, wrong, right, **options):
-    need(arch)
     memory = np.zeros(512, np.uint32)
     code_object = assembly_kernel(folder, arch, code.format(right))
     assert not launch(code_object, arch, [memory], threads=128, **options)
@@ -153,10 +147,12 @@ def test_a_download_of_what_nothing_wrote(tmp_path):
 @each_amd_target
 def test_a_damaged_code_object_is_a_message(tmp_path, arch):
     """Its instructions are run too, whatever they have become."""
-    wait = WAIT if arch != "gfx1201" else "s_wait_loadcnt 0"
+    wait = WAIT if like(arch) != "gfx1201" else "s_wait_loadcnt 0"
     code = assembly_kernel(tmp_path, arch, f"{LOAD}; {wait}; ds_write_b32 v1, v2; {STORE}")
     whole, draw, statuses = code.read_bytes(), random.Random(arch), set()
-    text = whole.index(struct.pack("<I", 0xBF810000 if is_cdna(arch) else 0xBFB00000))
+    text = whole.index(
+        struct.pack("<I", 0xBF810000 if is_cdna(arch) or like(arch) == "gfx1030" else 0xBFB00000)
+    )
     (tmp_path / "memory").write_bytes(bytes(256))
     for _ in range(24):
         damaged = bytearray(whole)
@@ -172,7 +168,6 @@ def test_a_damaged_code_object_is_a_message(tmp_path, arch):
 
 
 def test_a_code_object_for_another_target_is_refused(tmp_path):
-    need("gfx942")
     code = assembly_kernel(tmp_path, "gfx950", "")
     assert "not for gfx942" in launch(code, "gfx942", [None], status=2)
     assert "no kernel of that name" in launch(code, "gfx950", [None], name="other", status=2)
@@ -187,4 +182,4 @@ def test_without_llvm_the_device_says_what_is_missing():
         assert text in lanekit(*arguments, env={"LANEKIT_LLVM": library}, status=2).stderr
     listed = lanekit("devices", env={"LANEKIT_LLVM": "/nonexistent"}).stdout
     assert "sim:gfx1201" in listed and "sim:sm_90" not in listed
-    assert "the AMD targets" in lanekit("validate", "--device=sim:sm_90", status=2).stderr
+    assert "does not model" in lanekit("validate", "--device=sim:sm_90", status=2).stderr

@@ -1,6 +1,7 @@
 """scripts/sweep: killed, crashed, hung and sharded."""
 
 import os
+import re
 import signal
 import subprocess
 import time
@@ -53,7 +54,9 @@ def test_the_smoke_sweep_goes_on_to_a_report_and_a_tuning(tmp_path):
     )
     script("report", tmp_path)
     assert (tmp_path / "report.html").read_text().count("<svg") >= 6
-    assert "3 shapes" in script("tune", tmp_path).stdout
+    script("tune", tmp_path)
+    (tuning,) = tmp_path.glob("*.tuning")
+    assert len(re.findall("^gemm |keeps the default", tuning.read_text(), re.M)) == 3
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM, signal.SIGINT])
@@ -101,8 +104,8 @@ def test_a_torn_row_is_measured_again_and_a_whole_one_is_kept(spec, tmp_path):
         assert path.read_bytes().splitlines()[: kept + 1] == whole.splitlines()[: kept + 1]
     path.write_bytes(whole.replace(b",ok,", b",", 1))
     assert "line 2: the row is damaged" in sweep(spec, out, status=2).stderr
-    path.write_bytes(whole.replace(b",", b";"))
-    assert "with commas" in script("tune", out, status=2).stderr
+    path.write_bytes(b"My results\n" + whole)
+    assert "their own header" in script("tune", out, status=2).stderr
     path.write_bytes(whole.replace(b",1\n", b",2\n"))
     assert "the format is '2'" in sweep(spec, out, status=2).stderr
 

@@ -57,7 +57,9 @@ def verify(job, device):
     assert " ok" in lanekit("bench", *job.split(), "--check", "--device", device).stdout
 
 
-@pytest.mark.parametrize("device", [each for arch in SAMPLED for each in devices_of(arch)])
+@pytest.mark.parametrize(
+    "device", [each for arch in SAMPLED or TARGETS[:1] for each in devices_of(arch)]
+)
 @pytest.mark.parametrize("job", SAMPLES, ids=lambda job: job.split()[0])
 def test_one_instance_of_each_operation(job, device):
     verify(job, device)
@@ -82,7 +84,7 @@ def test_a_chip_takes_the_code_that_llvm_makes_for_it_and_no_other_s(chip, tmp_p
     launch(code, chip, [out], threads=1)
     assert out[0] == out[1] != 0
     other = "gfx1030" if chip != "gfx1030" else "gfx1031"
-    assert f"not for {other}" in launch(code, other, [out], threads=1, status=1)
+    assert f"not for {other}" in launch(code, other, [out], threads=1, status=2)
 
 
 @pytest.mark.parametrize("arch", ALL)

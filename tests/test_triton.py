@@ -6,10 +6,13 @@ import json
 import ml_dtypes
 import numpy as np
 import pytest
-from project import ROOT, run
-from simulating import SIMULATED, Unset, each_amd_target, launch
+from project import ROOT, like, run
+from simulating import SIMULATED, Unset, launch
 
 TRITON = ROOT / ".venv/triton/bin/python"
+# Triton does not compile for RDNA 2.
+ARCHS = [arch for arch in SIMULATED if like(arch) != "gfx1030"]
+each_amd_target = pytest.mark.parametrize("arch", ARCHS)
 RANDOM = np.random.default_rng(12)
 
 
@@ -19,7 +22,7 @@ def run_triton(tmp_path_factory):
         pytest.skip("no Triton")
     folder = tmp_path_factory.mktemp("triton")
     script = ROOT / "tests/sim/triton_kernels.py"
-    run(TRITON, script, folder, *SIMULATED, env={"TRITON_CACHE_DIR": str(folder / "cache")})
+    run(TRITON, script, folder, *ARCHS, env={"TRITON_CACHE_DIR": str(folder / "cache")})
 
     def run_kernel(arch, name, grid, *arguments):
         code = folder / f"{arch}.{name}.hsaco"

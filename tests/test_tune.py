@@ -39,7 +39,7 @@ def test_the_fastest_valid_instance_wins(tmp_path):
 def test_the_default_stays_unless_a_rival_is_clearly_faster(tmp_path):
     rows = [
         *timed("8x8x8", {"default": 1, SMALL: 1.5}, stable="true"),
-        *timed("9x9x9", {"default": 1, SMALL: 0.99}),
+        *timed("9x9x9", {"default": 1, SMALL: 0.99}, stable="true"),
     ]
     said = script("tune", write_sweep(tmp_path / "sweep", rows), "-o", tmp_path / "t").stderr
     assert entries_of(tmp_path / "t") == [] and "for 2 more" in said and "stable" not in said

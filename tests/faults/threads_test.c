@@ -42,12 +42,13 @@ static void *work(void *argument)
     lk_device *other = NULL;
     lk_stream *stream = NULL;
     lk_event *event = NULL;
+    lk_status refused = lk_device_open(missing, &other);
     pthread_barrier_wait(&start);
-    bool right =
-        lk_device_open(missing, &other) == LK_ERROR_NO_DEVICE &&
-        lk_device_open(device_name, &other) == LK_OK &&
-        lk_stream_create(device, &stream) == LK_OK && lk_event_create(device, &event) == LK_OK &&
-        run_every_operation(own, stream, event) == DONE && strstr(lk_last_error(), missing);
+    bool right = refused == LK_ERROR_NO_DEVICE && strstr(lk_last_error(), missing) &&
+                 lk_device_open(device_name, &other) == LK_OK &&
+                 lk_stream_create(device, &stream) == LK_OK &&
+                 lk_event_create(device, &event) == LK_OK &&
+                 run_every_operation(own, stream, event) == DONE;
     lk_event_destroy(event);
     lk_stream_destroy(stream);
     lk_device_close(other);
