@@ -43,7 +43,8 @@
     X(gfx1150, gfx11_generic,   0x43,   "Radeon 890M",        16,  2.9,  2,   128,  11.9,  23.8,   23.8) \
     X(gfx1151, gfx11_generic,   0x4A,   "Radeon 8060S",       40,  2.9,  32,  256,  29.7,  59.4,   59.4) \
     X(gfx1152, gfx11_generic,   0x55,   "Radeon 860M",        8,   3.0,  1,   128,  6.1,   12.3,   12.3) \
-    X(gfx1200, gfx12_generic,   0x48,   "RX 9060 XT",         32,  3.13, 32,  320,  25.6,  102.6,  205.1)
+    X(gfx1200, gfx12_generic,   0x48,   "RX 9060 XT",         32,  3.13, 32,  320,  25.6,  102.6,  205.1) \
+    X(gfx1153, gfx11_generic,   0x58,   "Radeon 840M",        4,   2.9,  1,   128,  3.0,   5.9,    5.9)
 
 /* clang-format on */
 
