@@ -83,10 +83,10 @@ else()
   lanekit_skip(hip_backend "HIP headers or cmocka")
 endif()
 
-if(TARGET lanekit_cuda AND CMOCKA_LIBRARY AND "sm_90" IN_LIST built_targets)
+if(TARGET lanekit_cuda AND CMOCKA_LIBRARY)
   add_subdirectory(cuda)
 else()
-  lanekit_skip(cuda_backend "CUDA headers, sm_90 or cmocka")
+  lanekit_skip(cuda_backend "CUDA headers or cmocka")
 endif()
 
 if(EXISTS "${LANEKIT_PYTHON}")
