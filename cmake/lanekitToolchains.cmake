@@ -72,6 +72,7 @@ function(_lanekit_find_compilers)
   endif()
   # A parent project that has not enabled C cannot see these variables.
   set_property(GLOBAL PROPERTY _lanekit_compiler_id ${CMAKE_C_COMPILER_ID})
+  set_property(GLOBAL PROPERTY _lanekit_compiler_version ${CMAKE_C_COMPILER_VERSION})
   set_property(GLOBAL PROPERTY _lanekit_compiler ${CMAKE_C_COMPILER})
   set_property(GLOBAL PROPERTY _lanekit_objcopy ${CMAKE_OBJCOPY})
 endfunction()

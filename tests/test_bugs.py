@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from project import BUILD, ROOT, each_target, run
+from project import BUILD, ROOT, TARGETS, each_target, run
 
 KINDS = {
     "read_after_write": ("LDS race", "LDS array 'tile'"),
@@ -36,6 +36,23 @@ KINDS = {
     "cluster_exit": ("access to a block that has exited", "block 0 of the cluster"),
     "failed_assertion": ("failed assertion", "next < N is false"),
     "deadlock": ("deadlock", "polls"),
+    "large_array": ("stack overflow", "256 KiB"),
+    "signed_overflow": ("signed overflow", " * 40000000 does not fit in 'int'"),
+    "narrow_mask": ("undefined shift", "has 32 bits"),
+    "missing_lane": ("exchange with a lane that the wave lacks", "63"),
+    "outside_local_array": ("access outside an array", "access at"),
+    "uncleared_sums": ("failed assertion", "== 0 is false"),
+    "small_scratch": ("failed assertion", "LK_BLOCK_SCRATCH"),
+    "too_few_threads": ("failed assertion", "threads of the distribution"),
+}
+HARMLESS_IN_A_WAVE_OF = {"narrow_mask": 32, "missing_lane": 64}
+HOST_KINDS = {
+    "two_writers": ("race between streams (write after write)", "by lk_memset, on stream 2"),
+    "missing_event": (
+        "race between streams (read after write)",
+        "by kernel softmax_f32, on stream 1",
+    ),
+    "host_reads_device": ("host access to device memory", "byte 0 of allocation"),
 }
 
 
@@ -45,7 +62,9 @@ def marked_lines():
     for path in (ROOT / "examples/bugs").glob("*.c"):
         name = None
         for number, line in enumerate(path.read_text().splitlines(), 1):
-            if start := re.match(r"LK_KERNEL\((\w+)|LK_DEVICE_NOINLINE", line):
+            if start := re.match(
+                r"(?:LK_KERNEL\(|static lk_status )(\w+)|LK_DEVICE_NOINLINE", line
+            ):
                 name = start[1] or "stack_overflow"
             if "/* here */" in line:
                 lines.setdefault(name, set()).add((str(path), number))
@@ -62,7 +81,7 @@ def bugs(name, arch, status, seed=0):
 
 
 def test_every_example_is_listed():
-    assert set(marked_lines()) == set(KINDS)
+    assert set(marked_lines()) == set(KINDS | HOST_KINDS)
 
 
 @each_target
@@ -72,6 +91,9 @@ def test_bug_and_twin(arch, name, seed):
     if name.startswith("cluster") and arch != "sm_90":
         assert "LK_ONLY_FOR" in bugs(name, arch, 2)
         return
+    if HARMLESS_IN_A_WAVE_OF.get(name) == (64 if arch.startswith("gfx9") else 32):
+        assert bugs(name, arch, 0, seed) == ""
+        return
     report = bugs(name, arch, 1, seed)
     kind, detail = KINDS[name]
     assert report.startswith(f"==lanekit== ERROR: {kind}") and detail in report
@@ -80,9 +102,19 @@ def test_bug_and_twin(arch, name, seed):
         r" at (\S+):(\d+)\n    by block \(\d, 0, 0\), thread \d+ \(wave \d, lane \d+\)", report
     )
     named, marked = {(path, int(line)) for path, line in places}, marked_lines()[name]
-    if name == "stack_overflow":
+    if kind == "stack overflow":
         ((path, line),), ((marked_path, marked_line),) = named, marked
-        assert path == marked_path and abs(line - marked_line) <= 2
+        assert path == marked_path and abs(line - marked_line) <= 3
     else:
         assert named == marked
     assert bugs(name + "_fixed", arch, 0, seed) == ""
+
+
+@pytest.mark.parametrize("name", HOST_KINDS)
+def test_host_bug_and_twin(name):
+    report = bugs(name, TARGETS[0], 1)
+    kind, detail = HOST_KINDS[name]
+    assert report.startswith(f"==lanekit== ERROR: {kind}") and detail in report
+    places = re.findall(r"^  [a-z ]+ at (\S+):(\d+)$", report, re.M)
+    assert {(path, int(line)) for path, line in places} == marked_lines()[name]
+    assert bugs(name + "_fixed", TARGETS[0], 0) == ""

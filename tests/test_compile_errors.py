@@ -129,6 +129,38 @@ def test_error(tmp_path, name, error):
     assert "user.c:103" in done.stderr or "user.c(103)" in done.stderr
 
 
+TILE = """LK_STATIC_BUFFER(__typeof__(four), 1) share; LK_CLEAR(share);
+lk_tile tile = lk_tile_strided(16, 16, 16); lk_distribution spread = lk_distribute(64, 16, 16);
+"""
+MMA = "LK_MMA_OPERAND(lk_f16) a; LK_MMA_SUMS(float) d;"
+SLIPS = {
+    "lk_store(&four, global, 0);": "swapped",
+    "lk_store(global, &four, 0);": "swapped",
+    "lk_store(&four, 0, global);": "swapped",
+    "lk_load(global, 0, &four);": "swapped",
+    "lk_load(four, global, 0);": "& is missing",
+    "lk_store(global, 0, four);": "& is missing",
+    "lk_load_fast(four, global, 0, 0);": "& is missing",
+    "lk_update(LK_UPDATE_ADD, global, 0, four);": "& is missing",
+    TILE + "lk_tile_load(share, global, tile, spread);": "& is missing",
+    TILE + "lk_tile_store(&share, global, tile, spread);": "swapped",
+    MMA + "lk_mma(&d, a, &a);": "& missing",
+    "lk_set(lk_bind_local(four), 0, 1);": "& missing",
+    "args.f[0] = lk_get(args.c, 0);": "lk_bind_global",
+    "lk_set(0, global, 1);": "takes a buffer",
+    "lk_atomic_or(args.i, 0, 1, LK_SCOPE_DEVICE);": "lk_bind_global",
+    "lk_atomic_or(global, 0, 1, LK_SCOPE_DEVICE);": "take integers",
+}
+
+
+@pytest.mark.parametrize("name", COMPILERS)
+@pytest.mark.parametrize("slip", SLIPS, ids=lambda slip: slip.splitlines()[-1])
+def test_a_slip_is_one_short_error_that_names_it(tmp_path, name, slip):
+    lines = build(tmp_path, name, START + slip, status=None).stderr.splitlines()
+    errors = [line for line in lines if "error: " in line]
+    assert len(errors) == 1 and SLIPS[slip] in errors[0] and len(lines) < 30, "\n".join(lines)
+
+
 def test_a_block_over_the_limit(tmp_path):
     assert "1 to 1024 threads" in build(tmp_path, "gcc", "", threads=1025, status=1).stderr
 

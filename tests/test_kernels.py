@@ -5,25 +5,9 @@ import math
 import ml_dtypes
 import numpy as np
 import pytest
-from project import each_target, lanekit
+from project import each_target
 
 RANDOM = np.random.default_rng(6)
-
-
-@pytest.fixture
-def compute(tmp_path):
-    """Saves each array among the arguments, and passes its file."""
-
-    def compute(*arguments, status=0):
-        words = list(arguments)
-        for i, word in enumerate(arguments):
-            if isinstance(word, np.ndarray):
-                words[i] = tmp_path / f"{i}.npy"
-                np.save(words[i], word)
-        done = lanekit("run", *words, "-o", tmp_path / "out.npy", status=status)
-        return done.stderr if status else np.load(tmp_path / "out.npy")
-
-    return compute
 
 
 def normal(*shape, dtype=np.float16):

@@ -18,7 +18,8 @@ typedef struct attention_arguments {
     int q_length, kv_length;
     uint32_t blocks;
     lk_divisor blocks_per_head, heads, group;
-    float scale;
+    float scale; /* above zero */
+    bool negates;
     int causal;
 } attention_arguments;
 

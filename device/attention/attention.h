@@ -46,7 +46,8 @@ LK_DEVICE ELEMENT *head_of(attention_tensor tensor, int sequence, int head)
     return (ELEMENT *)tensor.data + sequence * tensor.batch_stride + head * tensor.head_stride;
 }
 
-LK_DEVICE void load_queries(wave_queries *queries, rows q, int first)
+/* The softmax needs a positive scale, so the queries take its sign. */
+LK_DEVICE void load_queries(wave_queries *queries, rows q, int first, bool negates)
 {
     LK_STATIC_FOR (step, DIM_STEPS)
         LK_STATIC_FOR (run, LK_MMA_RUNS) {
@@ -54,6 +55,8 @@ LK_DEVICE void load_queries(wave_queries *queries, rows q, int first)
             int column = step * LK_MMA_K(ELEMENT) + lk_mma_operand_k(ELEMENT, run);
             vector part;
             lk_load_from(&part, q.start + row * q.pitch + column, row < q.count ? WIDTH : 0);
+            LK_STATIC_FOR (i, WIDTH)
+                LK_AT(part, i).bits ^= negates ? 0x8000 : 0;
             LK_SET_RUN(LK_AT(*queries, step), run, part);
         }
 }
@@ -197,7 +200,7 @@ LK_KERNEL(NAME, attention_arguments, args, THREADS,
     next_tiles next;
     fetch_tiles(&next, k, v, 0, fast);
     wave_queries queries;
-    load_queries(&queries, q, first);
+    load_queries(&queries, q, first, args.negates);
     running_softmax state;
     LK_FILL(state.largest, -LK_INFINITY);
     LK_CLEAR(state.total);

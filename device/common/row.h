@@ -1,5 +1,6 @@
 /* What the kernels that work on rows share. A team, which is a wave or a whole block, walks a row
- * in steps of one vector per thread. The including file defines ELEMENT. */
+ * in steps of one vector per thread. The including file defines ELEMENT, and NUMBER if it does not
+ * compute in f32. */
 #ifndef DEVICE_ROW_H
 #define DEVICE_ROW_H
 
@@ -7,9 +8,13 @@
 
 #include <lanekit/device.h>
 
+#ifndef NUMBER
+#define NUMBER float
+#endif
+
 enum { WIDTH = VECTOR_BYTES / sizeof(ELEMENT) };
 typedef LK_STATIC_BUFFER(ELEMENT, WIDTH) vector;
-typedef LK_STATIC_BUFFER(float, WIDTH) floats;
+typedef LK_STATIC_BUFFER(NUMBER, WIDTH) numbers;
 
 typedef struct row_team {
     bool is_wave;
@@ -35,19 +40,19 @@ LK_DEVICE row_team team_for(int64_t columns)
 
 /* The thread's vector of the step that starts at column `first`, with `padding` past the row's end.
  */
-LK_DEVICE floats load_step(row_team team, row_arguments args, int64_t first, float padding)
+LK_DEVICE numbers load_step(row_team team, row_arguments args, int64_t first, NUMBER padding)
 {
     const ELEMENT *start = (const ELEMENT *)args.in + team.row * args.columns + first;
     LK_GLOBAL(ELEMENT) step =
         lk_bind_global(start, lk_clamp_count(args.columns - first, team.stride));
     vector stored;
-    floats values;
+    numbers values;
     lk_load(&stored, lk_with_invalid(step, LK_CONVERT(ELEMENT, padding)), team.rank * WIDTH);
     LK_CONVERT_EACH(values, stored);
     return values;
 }
 
-LK_DEVICE void store_step(row_team team, row_arguments args, int64_t first, floats values)
+LK_DEVICE void store_step(row_team team, row_arguments args, int64_t first, numbers values)
 {
     ELEMENT *start = (ELEMENT *)args.out + team.row * args.columns + first;
     vector stored;

@@ -11,6 +11,7 @@ typedef struct convert_arguments {
     const void *in;
     int64_t count;
     lk_type out_type, in_type;
+    float limit; /* larger sizes are clamped to it; zero for none */
 } convert_arguments;
 
 #endif

@@ -46,6 +46,11 @@ LK_KERNEL(NAME, convert_arguments, args, THREADS)
     int64_t first = lk_flat_block_id() * PER_BLOCK;
     int count = lk_clamp_count(args.count - first, PER_BLOCK), at = lk_thread_id() * CONVERT_WIDTH;
     floats values = load(args, first, count, at);
+    if (args.limit != 0)
+        LK_STATIC_FOR (i, CONVERT_WIDTH) {
+            float x = LK_AT(values, i);
+            LK_AT(values, i) = x > args.limit ? args.limit : x < -args.limit ? -args.limit : x;
+        }
     switch (args.out_type) {
     case LK_F32: STORE(float); break;
     case LK_F16: STORE(lk_f16); break;

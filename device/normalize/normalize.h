@@ -1,10 +1,15 @@
 /* Layer and RMS normalisation of each row. The head of a row stays in registers, so most rows are
- * read once; what lies beyond is read twice. An instance defines NAME and ELEMENT.
+ * read once; what lies beyond is read twice. An instance defines NAME and ELEMENT, and WEIGHT
+ * if gamma and beta are of another type.
  *
  * It works on d = (x - the row's first element) / 2, which loses nothing to a large offset and
  * cannot overflow, and scales the squares by the largest of those, so that they cannot either. */
 #include "arguments.h"
 #include "common/row.h"
+
+#ifndef WEIGHT
+#define WEIGHT ELEMENT
+#endif
 
 enum { HELD_STEPS = 32 / WIDTH };
 
@@ -19,9 +24,9 @@ LK_DEVICE extent join(extent a, extent b)
 }
 
 /* Zero past the row's end. */
-LK_DEVICE floats load_distances(row_team team, row_arguments args, int64_t first, float pivot)
+LK_DEVICE numbers load_distances(row_team team, row_arguments args, int64_t first, float pivot)
 {
-    floats values = load_step(team, args, first, pivot);
+    numbers values = load_step(team, args, first, pivot);
     LK_STATIC_FOR (i, WIDTH)
         LK_AT(values, i) = 0.5F * LK_AT(values, i) - 0.5F * pivot;
     return values;
@@ -33,21 +38,25 @@ LK_DEVICE int count_inside(row_team team, row_arguments args, int64_t first)
 }
 
 /* Gamma or beta. */
-LK_DEVICE floats load_weights(row_team team, row_arguments args, const void *weights, int64_t first,
-                              float absent)
+LK_DEVICE numbers load_weights(row_team team, row_arguments args, const void *weights,
+                               int64_t first, float absent)
 {
-    team.row = 0;
-    args.in = weights;
-    floats values;
+    numbers values;
     LK_FILL(values, absent);
-    return weights ? load_step(team, args, first, 0) : values;
+    if (weights) {
+        LK_STATIC_BUFFER(WEIGHT, WIDTH) stored;
+        int count = lk_clamp_count(args.columns - first, team.stride);
+        lk_load(&stored, lk_bind_global((const WEIGHT *)weights + first, count), team.rank * WIDTH);
+        LK_CONVERT_EACH(values, stored);
+    }
+    return values;
 }
 
 LK_DEVICE void store_normalized(row_team team, normalize_arguments args, int64_t first,
-                                floats distances, float mean, float scale, float factor)
+                                numbers distances, float mean, float scale, float factor)
 {
-    floats gamma = load_weights(team, args.rows, args.gamma, first, 1);
-    floats results = load_weights(team, args.rows, args.beta, first, 0);
+    numbers gamma = load_weights(team, args.rows, args.gamma, first, 1);
+    numbers results = load_weights(team, args.rows, args.beta, first, 0);
     LK_STATIC_FOR (i, WIDTH)
         LK_AT(results, i) = lk_fma((LK_AT(distances, i) - mean) * scale * factor, LK_AT(gamma, i),
                                    LK_AT(results, i));
@@ -70,7 +79,7 @@ LK_KERNEL(NAME, normalize_arguments, args, THREADS)
     extent seen = {0, 0};
     double tail_sum = 0, tail_squares = 0, tail_count = 0;
     for (int64_t first = head; first < rows.columns; first += team.stride) {
-        floats distances = load_distances(team, rows, first, pivot);
+        numbers distances = load_distances(team, rows, first, pivot);
         LK_STATIC_FOR (i, WIDTH) {
             double distance = LK_AT(distances, i);
             tail_sum += distance;
@@ -79,9 +88,11 @@ LK_KERNEL(NAME, normalize_arguments, args, THREADS)
         }
         tail_count += count_inside(team, rows, first);
     }
+    /* An infinite sum must not meet RMSNorm's mean of zero. */
+    tail_sum = args.centres ? tail_sum : 0;
     seen.mean = (float)(tail_sum * (double)share);
 
-    LK_STATIC_BUFFER(floats, HELD_STEPS) held;
+    LK_STATIC_BUFFER(numbers, HELD_STEPS) held;
     LK_CLEAR(held);
     LK_STATIC_FOR (step, HELD_STEPS)
         if (step * team.stride < head)

@@ -6,7 +6,7 @@ LK_DEVICE float row_sum(row_team team, row_arguments args, lk_block_scratch *scr
 {
     double sum = 0; /* a float would drift in a row of millions */
     for (int64_t first = 0; first < args.columns; first += team.stride) {
-        floats values = load_step(team, args, first, 0);
+        numbers values = load_step(team, args, first, 0);
         float step_sum = 0;
         LK_STATIC_FOR (i, WIDTH)
             step_sum += LK_AT(values, i);
@@ -21,7 +21,7 @@ LK_DEVICE lk_indexed row_arg_max(row_team team, row_arguments args, lk_block_scr
 {
     lk_indexed best = {-LK_INFINITY, INT32_MAX};
     for (int64_t first = 0; first < args.columns; first += team.stride) {
-        floats values = load_step(team, args, first, -sign * LK_INFINITY);
+        numbers values = load_step(team, args, first, -sign * LK_INFINITY);
         LK_STATIC_FOR (i, WIDTH) {
             lk_indexed here = {sign * LK_AT(values, i), (int32_t)(first + team.rank * WIDTH + i)};
             best = lk_arg_max(best, here);

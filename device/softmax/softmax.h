@@ -4,7 +4,7 @@
 
 enum { HELD_STEPS = 32 / WIDTH };
 
-LK_DEVICE float largest_of(floats values, float largest)
+LK_DEVICE float largest_of(numbers values, float largest)
 {
     LK_STATIC_FOR (i, WIDTH)
         largest = lk_max(largest, LK_AT(values, i));
@@ -18,7 +18,7 @@ LK_DEVICE float shift_for(float largest)
 }
 
 /* Replaces x by exp(x - shift), and returns the sum. */
-LK_DEVICE float exponentiate(floats *values, float shift)
+LK_DEVICE float exponentiate(numbers *values, float shift)
 {
     float sum = 0;
     LK_STATIC_FOR (i, WIDTH) {
@@ -28,7 +28,7 @@ LK_DEVICE float exponentiate(floats *values, float shift)
     return sum;
 }
 
-LK_DEVICE floats scaled(floats values, float factor)
+LK_DEVICE numbers scaled(numbers values, float factor)
 {
     LK_STATIC_FOR (i, WIDTH)
         LK_AT(values, i) *= factor;
@@ -46,14 +46,14 @@ LK_KERNEL(NAME, row_arguments, args, THREADS)
     float tail_largest = -LK_INFINITY;
     double tail_sum = 0; /* a float would drift in a row of millions */
     for (int64_t first = head; first < args.columns; first += team.stride) {
-        floats values = load_step(team, args, first, -LK_INFINITY);
+        numbers values = load_step(team, args, first, -LK_INFINITY);
         float largest = largest_of(values, tail_largest);
         tail_sum *= (double)lk_exp(tail_largest - shift_for(largest));
         tail_sum += (double)exponentiate(&values, shift_for(largest));
         tail_largest = largest;
     }
 
-    LK_STATIC_BUFFER(floats, HELD_STEPS) held;
+    LK_STATIC_BUFFER(numbers, HELD_STEPS) held;
     LK_CLEAR(held);
     float largest = tail_largest;
     LK_STATIC_FOR (step, HELD_STEPS)
@@ -75,7 +75,7 @@ LK_KERNEL(NAME, row_arguments, args, THREADS)
         if (step * team.stride < head)
             store_step(team, args, step * team.stride, scaled(LK_AT(held, step), factor));
     for (int64_t first = head; first < args.columns; first += team.stride) {
-        floats values = load_step(team, args, first, -LK_INFINITY);
+        numbers values = load_step(team, args, first, -LK_INFINITY);
         exponentiate(&values, shift);
         store_step(team, args, first, scaled(values, factor));
     }

@@ -66,3 +66,19 @@ LK_KERNEL(failed_assertion_fixed, bug_args, args, THREADS)
     LK_ASSERT(next < N);
     args.out[next] = 1;
 }
+
+LK_KERNEL(large_array, bug_args, args, 1)
+{
+#if LK_IS_EMULATED                   /* The compilers for GPUs refuse it. */
+    volatile float samples[300 * N]; /* here */
+    samples[args.flags[0]] = args.in[0];
+    args.out[lk_block_id(LK_X)] = samples[0];
+#endif
+}
+
+LK_KERNEL(large_array_fixed, bug_args, args, 1)
+{
+    volatile float samples[N];
+    samples[args.flags[0]] = args.in[0];
+    args.out[lk_block_id(LK_X)] = samples[0];
+}

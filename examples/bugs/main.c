@@ -1,7 +1,5 @@
-/* Runs one kernel by name under the checker. Exits 1 on a finding. */
-#include "bugs.h"
-
-#include <lanekit/lanekit.h>
+/* Runs one bug by name under the checker. Exits 1 on a finding. */
+#include "host.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,6 +14,8 @@
     X(unwritten_memory) X(uneven_descriptor) X(early_read)                                  \
     X(divergent_barrier) X(divergent_wave) X(inactive_source) X(partial_wave)               \
     X(too_much_lds) X(stack_overflow) X(deadlock) X(failed_assertion)                       \
+    X(signed_overflow) X(narrow_mask) X(missing_lane) X(outside_local_array)                \
+    X(uncleared_sums) X(small_scratch) X(too_few_threads) X(large_array)                    \
     X(early_tile_read) X(endless_wait) X(cluster_race) X(cluster_exit)
 #define DECLARE(name) LK_DECLARE_KERNEL(name); LK_DECLARE_KERNEL(name##_fixed);
 #define LIST(name) &name, &name##_fixed,
@@ -24,7 +24,7 @@
 BUGS(DECLARE)
 static const lk_kernel *const kernels[] = {BUGS(LIST) NULL};
 
-static void check(lk_status status)
+void check(lk_status status)
 {
     if (status != LK_OK) {
         fprintf(stderr, "bugs: %s\n", lk_last_error());
@@ -41,15 +41,33 @@ static void *allocate(lk_device *device, bool zeroed)
     return memory;
 }
 
+static void run_on_host(const host_bug *bug, lk_device *device, const float *in, float *out)
+{
+    host_setting setting = {.in = in, .out = out};
+    check(lk_stream_synchronize(lk_default_stream(device)));
+    check(lk_stream_create(device, &setting.first));
+    check(lk_stream_create(device, &setting.second));
+    check(lk_event_create(device, &setting.event));
+    check(bug->run(&setting));
+    lk_event_destroy(setting.event);
+    lk_stream_destroy(setting.first);
+    lk_stream_destroy(setting.second);
+}
+
 int main(int argc, char **argv)
 {
     const lk_kernel *const *kernel = kernels;
     while (*kernel && (argc != 2 || strcmp(argv[1], lk_kernel_name(*kernel)) != 0))
         kernel++;
-    if (!*kernel) {
-        fputs("usage: bugs KERNEL, with one of:\n", stderr);
+    const host_bug *bug = host_bugs;
+    while (bug->name && (argc != 2 || strcmp(argv[1], bug->name) != 0))
+        bug++;
+    if (!*kernel && !bug->name) {
+        fputs("usage: bugs NAME, with one of:\n", stderr);
         for (kernel = kernels; *kernel; kernel++)
             puts(lk_kernel_name(*kernel));
+        for (bug = host_bugs; bug->name; bug++)
+            puts(bug->name);
         return 2;
     }
 
@@ -65,7 +83,11 @@ int main(int argc, char **argv)
     args.out = allocate(device, false);
     args.flags = allocate(device, true);
     check(lk_tensor_map_encode(device, &args.map));
-    check(lk_launch(lk_default_stream(device), *kernel, lk_grid_1d(BLOCKS), &args, sizeof args));
+    if (bug->name)
+        run_on_host(bug, device, args.in, args.out);
+    else
+        check(
+            lk_launch(lk_default_stream(device), *kernel, lk_grid_1d(BLOCKS), &args, sizeof args));
     lk_device_close(device);
     return 0;
 }

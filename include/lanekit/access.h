@@ -37,20 +37,20 @@
 /* One element, as a value. */
 #define lk_get(buffer, at) lk_get_if(buffer, at, true)
 #define lk_set(buffer, at, value) lk_set_if(buffer, at, value, true)
-#define lk_get_if(buffer, at, valid)                                          \
-    LKI_VALUE(({                                                              \
-        LKI_AUTO lki_source = (buffer);                                       \
-        LK_ELEMENT(lki_source) lki_got;                                       \
-        LKI_CHECK_BUFFER(lki_source, false);                                  \
-        lki_load(&lki_got, 1, LKI_DESCRIBE(lki_source), at, (valid) ? 1 : 0); \
-        lki_got;                                                              \
+#define lk_get_if(buffer, at, valid)                                                       \
+    LKI_VALUE(({                                                                           \
+        LKI_BUFFER(lki_source, buffer);                                                    \
+        LK_ELEMENT(lki_source) lki_got;                                                    \
+        LKI_CHECK_BUFFER(lki_source, false);                                               \
+        lki_load(&lki_got, 1, LKI_DESCRIBE(lki_source), LKI_OR_ZERO(at), (valid) ? 1 : 0); \
+        lki_got;                                                                           \
     }))
-#define lk_set_if(buffer, at, value, valid)                                  \
-    do {                                                                     \
-        LKI_AUTO lki_sink = (buffer);                                        \
-        LK_ELEMENT(lki_sink) lki_put = (value);                              \
-        LKI_CHECK_BUFFER(lki_sink, true);                                    \
-        lki_store(&lki_put, 1, LKI_DESCRIBE(lki_sink), at, (valid) ? 1 : 0); \
+#define lk_set_if(buffer, at, value, valid)                                               \
+    do {                                                                                  \
+        LKI_BUFFER(lki_sink, buffer);                                                     \
+        LK_ELEMENT(lki_sink) lki_put = LKI_OR_ZERO(value);                                \
+        LKI_CHECK_BUFFER(lki_sink, true);                                                 \
+        lki_store(&lki_put, 1, LKI_DESCRIBE(lki_sink), LKI_OR_ZERO(at), (valid) ? 1 : 0); \
     } while (0)
 
 /* The fast forms are one instruction per 16 bytes, at element at + scalar_at, where scalar_at is
@@ -69,35 +69,45 @@
 
 #define LKI_DESCRIBE(buffer) LK_SPACE_OF(buffer), sizeof(LK_ELEMENT(buffer)), LKI_VIEW(buffer)
 
+#define LKI_OR_ZERO(argument) LKI_PICK(lki_fits, (argument), 0)
+
 #define LKI_CHECK_BUFFER(buffer, writes)                                             \
     LK_STATIC_ASSERT(LK_IS_DYNAMIC(buffer),                                          \
                      "a run-time offset needs a dynamic buffer: see lk_bind_local"); \
     LK_STATIC_ASSERT(!(writes) || LK_SPACE_OF(buffer) != LK_SPACE_CONSTANT,          \
                      "constant memory is read-only")
 
+#define LKI_ORDER_RULE                                                             \
+    "arguments are swapped, or an & is missing: lk_load(&registers, buffer, at), " \
+    "lk_store(buffer, at, &registers)"
+
 /* Declares lki_registers and lki_buffer. */
-#define LKI_OPERANDS(registers, buffer, writes)                                      \
-    LKI_AUTO lki_registers = (registers);                                            \
-    LKI_AUTO lki_buffer = (buffer);                                                  \
-    LKI_CHECK_BUFFER(lki_buffer, writes);                                            \
-    LK_STATIC_ASSERT(LK_ELEMENT_TYPE(*lki_registers) == LK_ELEMENT_TYPE(lki_buffer), \
-                     "the registers and the buffer have different element types");   \
+#define LKI_OPERANDS(registers, buffer, writes)                                                    \
+    LKI_AUTO lki_given_registers = (registers);                                                    \
+    LKI_AUTO lki_given_buffer = (buffer);                                                          \
+    enum { lki_fits = LKI_IS_POINTER(lki_given_registers) && LKI_IS_STRUCT(lki_given_buffer) };    \
+    LK_STATIC_ASSERT(lki_fits, LKI_ORDER_RULE);                                                    \
+    LKI_AUTO lki_registers = LKI_PICK(lki_fits, lki_given_registers, (lki_stand_in_registers *)0); \
+    LKI_AUTO lki_buffer = LKI_PICK(lki_fits, lki_given_buffer, LKI_STAND_IN(lk_global_f32));       \
+    LKI_CHECK_BUFFER(lki_buffer, writes);                                                          \
+    LK_STATIC_ASSERT(LK_ELEMENT_TYPE(*lki_registers) == LK_ELEMENT_TYPE(lki_buffer),               \
+                     "the registers and the buffer have different element types");                 \
     LK_STATIC_ASSERT(sizeof lki_registers->lki_data <= 64, "one access moves at most 64 bytes")
 #define LKI_BOTH_OPERANDS \
     lki_registers->lki_data, LKI_TAG_OF(*lki_registers, size), LKI_DESCRIBE(lki_buffer)
 
-#define LKI_MOVE(function, writes, registers, buffer, ...) \
-    do {                                                   \
-        LKI_OPERANDS(registers, buffer, writes);           \
-        function(LKI_BOTH_OPERANDS, __VA_ARGS__);          \
+#define LKI_MOVE(function, writes, registers, buffer, at, ...)     \
+    do {                                                           \
+        LKI_OPERANDS(registers, buffer, writes);                   \
+        function(LKI_BOTH_OPERANDS, LKI_OR_ZERO(at), __VA_ARGS__); \
     } while (0)
 
-#define LKI_MOVE_FAST(function, writes, registers, buffer, ...)                          \
+#define LKI_MOVE_FAST(function, writes, registers, buffer, at, ...)                      \
     do {                                                                                 \
         LKI_OPERANDS(registers, buffer, writes);                                         \
         LK_STATIC_ASSERT((LK_SIZE(*lki_registers) & (LK_SIZE(*lki_registers) - 1)) == 0, \
                          "a fast access moves a power of two of elements");              \
-        function(LKI_BOTH_OPERANDS, __VA_ARGS__);                                        \
+        function(LKI_BOTH_OPERANDS, LKI_OR_ZERO(at), __VA_ARGS__);                       \
     } while (0)
 
 #endif

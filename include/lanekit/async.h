@@ -18,9 +18,13 @@
                 LK_ELEMENT_TYPE(lki_lds) == LK_ELEMENT_TYPE(lki_source) &&                         \
                 (threads) % LK_WAVE_SIZE == 0,                                                     \
             "an asynchronous copy is by whole waves, from global memory to LDS of the same type"); \
+        LKI_REQUIRE(lk_thread_id() < (threads), LKI_COPY_RULE);                                    \
+        LKI_WHEN_CHECKED(LKI_REQUIRE((threads) <= lk_block_threads(), LKI_COPY_RULE));             \
         lki_tile_copy_async(LKI_VIEW(lki_lds), shared_tile, LKI_VIEW(lki_source), global_tile,     \
                             sizeof(LK_ELEMENT(lki_lds)), threads);                                 \
     } while (0)
+
+#define LKI_COPY_RULE "\"the block has the threads that lk_tile_copy_async was given\""
 
 /* Waits for the copies that this thread started. An lk_barrier after it covers the block's. */
 LK_DEVICE void lk_async_wait(void)

@@ -11,6 +11,10 @@
 #define lk_atomic_add(buffer, at, value, scope) LKI_ATOMIC(LKI_ATOMIC_ADD, buffer, at, value, scope)
 #define lk_atomic_min(buffer, at, value, scope) LKI_ATOMIC(LKI_ATOMIC_MIN, buffer, at, value, scope)
 #define lk_atomic_max(buffer, at, value, scope) LKI_ATOMIC(LKI_ATOMIC_MAX, buffer, at, value, scope)
+/* These three are for integers. */
+#define lk_atomic_and(buffer, at, value, scope) LKI_ATOMIC(LKI_ATOMIC_AND, buffer, at, value, scope)
+#define lk_atomic_or(buffer, at, value, scope) LKI_ATOMIC(LKI_ATOMIC_OR, buffer, at, value, scope)
+#define lk_atomic_xor(buffer, at, value, scope) LKI_ATOMIC(LKI_ATOMIC_XOR, buffer, at, value, scope)
 #define lk_atomic_exchange(buffer, at, value, scope) \
     LKI_ATOMIC(LKI_ATOMIC_EXCHANGE, buffer, at, value, scope)
 #define lk_atomic_store(buffer, at, value, scope) \
@@ -41,13 +45,13 @@ typedef enum lk_update_op {
 
 /* Like lk_store, with a constant lk_update_op. */
 #define lk_update(op, buffer, at, registers) lk_update_if(op, buffer, at, registers, true)
-#define lk_update_if(op, buffer, at, registers, valid)                                    \
-    do {                                                                                  \
-        LKI_OPERANDS(registers, buffer, true);                                            \
-        LK_STATIC_ASSERT((op) == LK_UPDATE_SET || LK_ELEMENT_TYPE(lki_buffer) != LK_I4X2, \
-                         "packed int4 has no arithmetic");                                \
-        LKI_CHECK_ATOMIC((op) <= LK_UPDATE_ADD || sizeof(LK_ELEMENT(lki_buffer)) >= 4);   \
-        lki_update(LKI_BOTH_OPERANDS, LK_ELEMENT_TYPE(lki_buffer), op, at, valid);        \
+#define lk_update_if(op, buffer, at, registers, valid)                                          \
+    do {                                                                                        \
+        LKI_OPERANDS(registers, buffer, true);                                                  \
+        LK_STATIC_ASSERT((op) == LK_UPDATE_SET || LK_ELEMENT_TYPE(lki_buffer) != LK_I4X2,       \
+                         "packed int4 has no arithmetic");                                      \
+        LKI_CHECK_ATOMIC((op) <= LK_UPDATE_ADD || sizeof(LK_ELEMENT(lki_buffer)) >= 4);         \
+        lki_update(LKI_BOTH_OPERANDS, LK_ELEMENT_TYPE(lki_buffer), op, LKI_OR_ZERO(at), valid); \
     } while (0)
 
 #define LKI_CHECK_ATOMIC(wide_enough) \
@@ -63,10 +67,13 @@ typedef enum lk_update_op {
     LKI_ATOMIC_BITS(op, buffer, at, LKI_BITS_FOR(lki_target, value), 0, scope)
 #define LKI_ATOMIC_BITS(op, buffer, at, operand, expected, scope)                                  \
     LKI_VALUE(({                                                                                   \
-        LKI_AUTO lki_target = (buffer);                                                            \
+        LKI_BUFFER(lki_target, buffer);                                                            \
         LK_ELEMENT(lki_target) lki_old;                                                            \
         LKI_CHECK_BUFFER(lki_target, true);                                                        \
         LKI_CHECK_ATOMIC(sizeof lki_old >= 4);                                                     \
+        LK_STATIC_ASSERT(!lki_fits || !LKI_IS_BITWISE(op) ||                                       \
+                             LKI_IS_INTEGER(LK_ELEMENT_TYPE(lki_target)),                          \
+                         "lk_atomic_and, lk_atomic_or and lk_atomic_xor take integers");           \
         lki_put_bits(&lki_old, sizeof lki_old,                                                     \
                      lki_atomic_element(LKI_DESCRIBE(lki_target), LK_ELEMENT_TYPE(lki_target), op, \
                                         at, operand, expected, scope));                            \
@@ -84,7 +91,7 @@ LK_DEVICE uint32_t lki_combine_small(lki_atomic_op op, lk_type type, uint32_t a,
     return lki_encode(type, result, LKI_NEAREST, 0);
 }
 
-/* The sum, minimum or maximum of two elements, as bits. */
+/* The result of an atomic operation on two elements, as bits. */
 LK_DEVICE uint64_t lki_combine(lki_atomic_op op, lk_type type, int element, uint64_t a, uint64_t b)
 {
     if (LKI_IS_SMALL_FLOAT(type))
@@ -107,7 +114,10 @@ LK_DEVICE uint64_t lki_combine(lki_atomic_op op, lk_type type, int element, uint
     uint64_t sign = LKI_IS_SIGNED(type) ? UINT64_C(1) << (8 * element - 1) : 0;
     if (op == LKI_ATOMIC_MIN || op == LKI_ATOMIC_MAX)
         return ((a ^ sign) < (b ^ sign)) == (op == LKI_ATOMIC_MIN) ? a : b;
-    return a + b;
+    return op == LKI_ATOMIC_AND   ? a & b
+           : op == LKI_ATOMIC_OR  ? a | b
+           : op == LKI_ATOMIC_XOR ? a ^ b
+                                  : a + b;
 }
 
 LK_DEVICE bool lki_is_one_atomic(lki_atomic_op op, lk_type type, lk_space space)

@@ -38,12 +38,16 @@ LKI_TYPES(LKI_DEFINE_BUFFERS)
 #define lk_bind_constant(pointer, size) LKI_BIND(LK_CONSTANT, pointer, size)
 #define lk_bind_shared(pointer, size) LKI_BIND(LK_SHARED, pointer, size)
 /* Takes the address of a static buffer, which stays in registers under run-time indices. */
-#define lk_bind_local(registers)                                                        \
-    __extension__({                                                                     \
-        LK_STATIC_ASSERT(LK_IS_STATIC(*(registers)) &&                                  \
-                             LKI_TAG_OF(*(registers), size) <= LK_MAX_LOCAL_ELEMENTS,   \
-                         "lk_bind_local takes a static buffer of at most 64 elements"); \
-        LKI_BIND(LK_LOCAL, &(registers)->lki_data[0], LKI_TAG_OF(*(registers), size));  \
+#define lk_bind_local(registers)                                                               \
+    __extension__({                                                                            \
+        LKI_AUTO lki_given_local = (registers);                                                \
+        LKI_EXPECT(LKI_IS_POINTER(lki_given_local),                                            \
+                   "lk_bind_local takes an address: is an & missing?");                        \
+        LKI_AUTO lki_local = LKI_PICK(lki_fits, lki_given_local, (lki_stand_in_registers *)0); \
+        LK_STATIC_ASSERT(LK_IS_STATIC(*lki_local) &&                                           \
+                             LK_STATIC_SIZE(*lki_local) <= LK_MAX_LOCAL_ELEMENTS,              \
+                         "lk_bind_local takes a static buffer of at most 64 elements");        \
+        LKI_BIND(LK_LOCAL, &lki_local->lki_data[0], LK_STATIC_SIZE(*lki_local));               \
     })
 
 /* The part of a buffer that starts at `first` and has at most `size` elements. A global buffer
@@ -78,6 +82,25 @@ LKI_TYPES(LKI_DEFINE_BUFFERS)
     })
 
 #define LKI_VIEW(buffer) ((buffer).lki_view_of[0])
+
+/* Declares lki_fits. A macro whose arguments do not fit goes on with stand-ins for them, so that
+ * the mistake makes one error and not fifty. */
+#define LKI_EXPECT(condition, message) \
+    enum { lki_fits = (condition) };   \
+    LK_STATIC_ASSERT(lki_fits, message)
+typedef LK_STATIC_BUFFER(float, 1) lki_stand_in_registers;
+#ifdef __cplusplus
+#define LKI_STAND_IN(T) T()
+#else
+#define LKI_STAND_IN(T) ((T){0})
+#endif
+
+/* Declares `name`, a copy of a dynamic buffer. */
+#define LKI_BUFFER(name, buffer)                                                      \
+    LKI_AUTO name##_given = (buffer);                                                 \
+    LKI_EXPECT(LKI_IS_STRUCT(name##_given),                                           \
+               "this takes a buffer, not a pointer or a number: see lk_bind_global"); \
+    LKI_AUTO name = LKI_PICK(lki_fits, name##_given, LKI_STAND_IN(lk_global_f32))
 
 #define LKI_BIND(BUFFER, pointer, size)                                           \
     __extension__({                                                               \

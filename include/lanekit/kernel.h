@@ -8,10 +8,11 @@
 
 #define LK_MAX_ARGUMENT_BYTES 4096
 
-/* LK_KERNEL(name, argument type, argument name, threads per block [, attributes]) { ... } */
-#define LK_KERNEL(name, type, args, ...)                                                      \
-    LKI_EXPAND(LKI_KERNEL, name, type, args, __VA_ARGS__, LKI_NO_ATTRIBUTE, LKI_NO_ATTRIBUTE, \
-               LKI_NO_ATTRIBUTE, )
+/* LK_KERNEL(name, argument type, argument name, threads per block [, up to 8 attributes]) { ... }
+ */
+#define LK_KERNEL(name, type, args, ...)                                                        \
+    LKI_EXPAND(LKI_KERNEL, name, type, args, __VA_ARGS__, LKI_NO_ATTRIBUTES, LKI_NO_ATTRIBUTES, \
+               LKI_NO_ATTRIBUTES, )
 
 /* On a line of its own: the only architectures that lanekit_add_kernels builds this file for. */
 #define LK_ONLY_FOR(...) LK_STATIC_ASSERT(true, #__VA_ARGS__)
@@ -27,12 +28,14 @@
 
 /* Not LKI_APPLY, which the entry needs itself. */
 #define LKI_EXPAND(macro, ...) macro(__VA_ARGS__)
-#define LKI_KERNEL(name, type, args, threads, a, b, c, ...)                                   \
+#define LKI_NO_ATTRIBUTES (, ), (, ), (, )
+#define LKI_KERNEL(name, type, args, threads, a, b, c, d, e, f, g, h, extra, ...)             \
+    LK_STATIC_ASSERT(sizeof #extra <= sizeof "(, )", "a kernel takes at most 8 attributes");  \
     LK_STATIC_ASSERT((threads) >= 1 && (threads) <= LK_MAX_BLOCK_THREADS,                     \
                      "a block has 1 to 1024 threads");                                        \
     LK_STATIC_ASSERT(sizeof(type) <= LK_MAX_ARGUMENT_BYTES && __alignof__(type) <= 128,       \
                      "a kernel's arguments take at most 4096 bytes, aligned to at most 128"); \
-    LKI_ENTRY(name, type, args, threads, a, b, c)
+    LKI_ENTRY(name, type, args, threads, (a, b, c, d, e, f, g, h))
 
 /* Waits for every live thread of the block, and orders their accesses to all memory. */
 #define lk_barrier() lki_barrier(LKI_SITE)

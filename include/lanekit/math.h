@@ -107,21 +107,55 @@ LK_HOST_DEVICE float lk_rsqrt(float x)
     return lki_rsqrt(tiny ? x * 0x1p24F : x) * (tiny ? 0x1p12F : 1.0F);
 }
 
+/* An angle as whole quarter turns and the rest, in radians. */
+typedef struct lki_angle {
+    int turns;
+    double rest;
+} lki_angle;
+
+/* Payne and Hanek's way. The pieces of 2 / pi have 29 bits, so each product with a float is exact,
+ * and its whole turns drop out before they can crowd out the fraction. */
+LK_HOST_DEVICE lki_angle lki_reduce_large_angle(float x)
+{
+    const double pieces[] = {0x1.45f306dp-1,   0x1.9391054p-30, 0x1.4fe13abp-59, 0x1.d1f534dp-88,
+                             0x1.b81b6c5p-117, 0x1.5993c4p-148, 0x1.c820ff2p-175};
+    lki_angle angle = {0, 0};
+    LKI_UNROLL
+    for (int i = 0; i < 7; i++) {
+        double term = (double)x * pieces[i];
+        term -= 4 * __builtin_rint(term / 4);
+        double whole = __builtin_rint(angle.rest + term);
+        angle.rest = angle.rest - whole + term;
+        angle.turns += (int)whole;
+    }
+    angle.rest *= 0x1.921fb54442d18p0;
+    return angle;
+}
+
+LK_HOST_DEVICE lki_angle lki_reduce_angle(float x)
+{
+    if (lki_fabsf(x) > 0x1p28F)
+        return lki_reduce_large_angle(x);
+    double nearest = __builtin_rint((double)x * 0x1.45f306dc9c883p-1);
+    double rest = __builtin_fma(-nearest, 0x1.921fb54442d18p0, (double)x);
+    lki_angle angle = {(int)nearest, __builtin_fma(-nearest, 0x1.1a62633145c07p-54, rest)};
+    return angle;
+}
+
 /* sin(x + turns * pi / 2). Not the hardware's sine, whose error grows with the angle. */
 LK_HOST_DEVICE float lki_turned_sine(float x, int turns)
 {
-    bool reducible = lki_fabsf(x) <= 0x1p28F;
-    double nearest = __builtin_rint((reducible ? (double)x : 0) * 0x1.45f306dc9c883p-1);
-    float r = (float)((double)x - nearest * 0x1.921fb54442d18p0), square = r * r;
-    turns += (int)nearest;
+    bool finite = lki_fabsf(x) < LK_INFINITY;
+    lki_angle angle = lki_reduce_angle(finite ? x : 0.0F);
+    float r = x == 0 ? x : (float)angle.rest, square = r * r;
+    turns += angle.turns;
     float sine =
         r * LKI_POLYNOMIAL(square, 1.0F / 362880, -1.0F / 5040, 1.0F / 120, -1.0F / 6, 1.0F);
     float cosine = LKI_POLYNOMIAL(square, 1.0F / 40320, -1.0F / 720, 1.0F / 24, -0.5F, 1.0F);
     float value = turns & 1 ? cosine : sine;
-    return !reducible ? lki_float_of(0x7FC00000) : turns & 2 ? -value : value;
+    return !finite ? lki_float_of(0x7FC00000) : turns & 2 ? -value : value;
 }
 
-/* Both give NaN beyond 2^28, where neighbouring floats are five turns apart. */
 LK_HOST_DEVICE float lk_sin(float x)
 {
     return lki_turned_sine(x, 0);
@@ -164,5 +198,33 @@ LK_HOST_DEVICE float lk_erf(float x)
                                                   -0.915276289F, -1.62871313F, 6.50488291e-05F));
     return lki_with_sign_of(size < 1 ? near : far, x);
 }
+
+LK_HOST_DEVICE double lki_wide_fma(double a, double b, double c)
+{
+    return __builtin_fma(a, b, c);
+}
+
+LK_HOST_DEVICE double lki_wide_sqrt(double x)
+{
+    return __builtin_sqrt(x);
+}
+
+LK_HOST_DEVICE double lki_wide_rsqrt(double x)
+{
+    return 1 / __builtin_sqrt(x);
+}
+
+LK_HOST_DEVICE double lki_wide_floor(double x)
+{
+    return __builtin_floor(x);
+}
+
+/* Given a double, these four work in f64. */
+#define lk_fma(a, b, c) LKI_FOR_WIDTH_OF((a) * (b) + (c), lk_fma, lki_wide_fma)(a, b, c)
+#define lk_sqrt(x) LKI_FOR_WIDTH_OF(x, lk_sqrt, lki_wide_sqrt)(x)
+#define lk_rsqrt(x) LKI_FOR_WIDTH_OF(x, lk_rsqrt, lki_wide_rsqrt)(x)
+#define lk_floor(x) LKI_FOR_WIDTH_OF(x, lk_floor, lki_wide_floor)(x)
+#define LKI_FOR_WIDTH_OF(x, narrow, wide) \
+    LKI_PICK(sizeof((x) * 1.0F) == sizeof(float), narrow, wide)
 
 #endif

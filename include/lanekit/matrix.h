@@ -83,16 +83,31 @@ LKI_BOTH_SIDES float lki_sum_of(const void *);
 #endif
 
 /* *sums += *a times *b. Every lane of the wave takes part. Sums of int32_t wrap. */
-#define lk_mma(sums, a, b)                                                                     \
-    do {                                                                                       \
-        LKI_CHECK_MMA(LK_ELEMENT_TYPE(*(sums)), LK_ELEMENT_TYPE(*(a)), LK_ELEMENT_TYPE(*(b))); \
-        LK_STATIC_ASSERT(sizeof(a)->lki_data == LK_MMA_RUNS * 16 &&                            \
-                             sizeof(b)->lki_data == LK_MMA_RUNS * 16 &&                        \
-                             LK_SIZE(*(sums)) == LK_MMA_SLOTS,                                 \
-                         "lk_mma takes an LK_MMA_SUMS and two LK_MMA_OPERANDs");               \
-        lki_mma(LK_ELEMENT_TYPE(*(a)), LK_ELEMENT_TYPE(*(b)), (sums)->lki_data, (a)->lki_data, \
-                (b)->lki_data, LKI_SITE);                                                      \
+#define lk_mma(sums, a, b)                                                              \
+    do {                                                                                \
+        LKI_AUTO lki_given_sums = (sums);                                               \
+        LKI_AUTO lki_given_a = (a);                                                     \
+        LKI_AUTO lki_given_b = (b);                                                     \
+        LKI_EXPECT(LKI_IS_POINTER(lki_given_sums) && LKI_IS_POINTER(lki_given_a) &&     \
+                       LKI_IS_POINTER(lki_given_b),                                     \
+                   "lk_mma takes three addresses: is an & missing?");                   \
+        LKI_AUTO lki_sums = LKI_PICK(lki_fits, lki_given_sums, (lki_stand_in_sums *)0); \
+        LKI_AUTO lki_a = LKI_PICK(lki_fits, lki_given_a, (lki_stand_in_operand *)0);    \
+        LKI_AUTO lki_b = LKI_PICK(lki_fits, lki_given_b, (lki_stand_in_operand *)0);    \
+        LKI_MMA(lki_sums, lki_a, lki_b);                                                \
     } while (0)
+
+typedef LK_MMA_SUMS(float) lki_stand_in_sums;
+typedef LK_MMA_OPERAND(lk_f16) lki_stand_in_operand;
+
+#define LKI_MMA(sums, a, b)                                                                \
+    LKI_CHECK_MMA(LK_ELEMENT_TYPE(*(sums)), LK_ELEMENT_TYPE(*(a)), LK_ELEMENT_TYPE(*(b))); \
+    LK_STATIC_ASSERT(sizeof(a)->lki_data == LK_MMA_RUNS * 16 &&                            \
+                         sizeof(b)->lki_data == LK_MMA_RUNS * 16 &&                        \
+                         LK_SIZE(*(sums)) == LK_MMA_SLOTS,                                 \
+                     "lk_mma takes an LK_MMA_SUMS and two LK_MMA_OPERANDs");               \
+    lki_mma(LK_ELEMENT_TYPE(*(a)), LK_ELEMENT_TYPE(*(b)), (sums)->lki_data, (a)->lki_data, \
+            (b)->lki_data, LKI_SITE)
 
 #define LKI_CHECK_MMA(sum, a, b)                                    \
     LK_STATIC_ASSERT(LKI_HAS_MATRIX_INSTRUCTION(a, b) &&            \

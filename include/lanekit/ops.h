@@ -16,6 +16,9 @@ LK_API lk_status lk_copy(lk_stream *stream, lk_type type, void *out, const void 
 /* From any float type to f32 or a small float, as LK_CONVERT does. */
 LK_API lk_status lk_convert(lk_stream *stream, lk_type out_type, void *out, lk_type in_type,
                             const void *in, int64_t count);
+/* As LK_CONVERT_SATURATING does: what is too large, infinities too, becomes the largest value. */
+LK_API lk_status lk_convert_saturating(lk_stream *stream, lk_type out_type, void *out,
+                                       lk_type in_type, const void *in, int64_t count);
 
 #define LK_MAX_PERMUTE_RANK 6
 
@@ -32,15 +35,21 @@ LK_API lk_status lk_transpose(lk_stream *stream, lk_type type, void *out, const 
 LK_API lk_status lk_softmax(lk_stream *stream, lk_type type, void *out, const void *in,
                             int64_t rows, int64_t columns);
 
-/* (x - mean) / sqrt(variance + eps) * gamma + beta along each row, and x / sqrt(mean of squares +
- * eps)
- * * gamma. All are of one type: f32, f16 or bf16. gamma and beta may be NULL, and `out` may be
- * `in`. */
+/* Along each row, gamma (x - mean) / sqrt(variance + eps) + beta, and for lk_rmsnorm
+ * gamma x / sqrt(mean of squares + eps). All are of one type: f32, f16 or bf16. gamma and beta may
+ * be NULL, and `out` may be `in`. */
 LK_API lk_status lk_layernorm(lk_stream *stream, lk_type type, void *out, const void *in,
                               const void *gamma, const void *beta, int64_t rows, int64_t columns,
                               float eps);
 LK_API lk_status lk_rmsnorm(lk_stream *stream, lk_type type, void *out, const void *in,
                             const void *gamma, int64_t rows, int64_t columns, float eps);
+/* The same, with gamma and beta of `weight_type`, which is `type` or f32. */
+LK_API lk_status lk_layernorm_mixed(lk_stream *stream, lk_type type, void *out, const void *in,
+                                    lk_type weight_type, const void *gamma, const void *beta,
+                                    int64_t rows, int64_t columns, float eps);
+LK_API lk_status lk_rmsnorm_mixed(lk_stream *stream, lk_type type, void *out, const void *in,
+                                  lk_type weight_type, const void *gamma, int64_t rows,
+                                  int64_t columns, float eps);
 
 /* In f32, f16 or bf16. `out` may be `in`. */
 LK_API lk_status lk_activate_each(lk_stream *stream, lk_activation activation, lk_type type,
@@ -63,12 +72,13 @@ typedef enum lk_reduction {
     LK_REDUCE_ARGMAX = 3
 } lk_reduction;
 
-/* One result per row of f32, f16 or bf16: of that type, or an int64_t for LK_REDUCE_ARGMAX. As in
- * NumPy, a NaN wins, so does the first of a tie, and only a sum allows empty rows. */
+/* One result per row of f32, f16, bf16, i32 or i64: of that type, or an int64_t for
+ * LK_REDUCE_ARGMAX. As in NumPy, a NaN wins, so does the first of a tie, and only a sum allows
+ * empty rows. A sum of integers is exact if the type holds it, and wraps if not. */
 LK_API lk_status lk_reduce_rows(lk_stream *stream, lk_reduction reduction, lk_type type, void *out,
                                 const void *in, int64_t rows, int64_t columns);
 
-/* The running sum along each row of f32, f16 or bf16. `out` may be `in`. */
+/* The running sum along each row of f32, f16, bf16, i32 or i64. `out` may be `in`. */
 LK_API lk_status lk_scan_rows(lk_stream *stream, lk_type type, void *out, const void *in,
                               int64_t rows, int64_t columns);
 

@@ -8,6 +8,7 @@
 #include <lanekit/access.h>
 #include <lanekit/operators.h>
 #include <lanekit/shared.h>
+#include <lanekit/target/debug.h>
 #include <lanekit/wave.h>
 
 #define lk_reduce(group, op, value)                                  \
@@ -89,11 +90,16 @@ typedef struct lk_block_scratch {
         (exclusive) && lk_lane_id() == 0 ? lki_before : op(lki_before, lki_own); \
     }))
 
+#define LKI_SCRATCH_RULE "\"the block has the threads that LK_BLOCK_SCRATCH was given\""
+
 /* Declares lki_totals[lki_waves], the value of each wave's last lane. */
 #define LKI_SHARE_WAVE_TOTALS(scratch, x)                                                 \
     LK_STATIC_ASSERT(sizeof(x) <= 16, "block collectives take values of up to 16 bytes"); \
     lk_block_scratch *lki_scratch = (scratch);                                            \
     const int lki_waves = lki_scratch->lki_waves;                                         \
+    LKI_REQUIRE(lk_thread_id() < lki_waves * LK_WAVE_SIZE, LKI_SCRATCH_RULE);             \
+    LKI_WHEN_CHECKED(                                                                     \
+        LKI_REQUIRE(lki_waves *LK_WAVE_SIZE <= lk_block_threads(), LKI_SCRATCH_RULE));    \
     __typeof__(x) *lki_totals = (__typeof__(x) *)lki_next_half(lki_scratch);              \
     if (lk_lane_id() == LK_WAVE_SIZE - 1)                                                 \
         lki_totals[lk_thread_id() / LK_WAVE_SIZE] = (x);                                  \

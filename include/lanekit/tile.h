@@ -82,14 +82,25 @@ LK_HOST_DEVICE lk_distribution lk_distribute_cells(int threads, int rows, int co
     return spread;
 }
 
+LK_HOST_DEVICE int lki_cells_down(lk_distribution spread)
+{
+    return (spread.rows + spread.height - 1) / spread.height;
+}
+
+LK_HOST_DEVICE int lki_cells_across(lk_distribution spread, int width)
+{
+    return (spread.columns + width - 1) / width;
+}
+
 /* Where a thread's vector number `vector`, of `width` elements, starts. If the vectors do not come
- * out even, the spare ones lie outside the rows or the columns. */
+ * out even, the spare ones lie outside the rows or the columns, and a row's last may reach past
+ * them. */
 LK_HOST_DEVICE lk_point lk_distribution_at(lk_distribution spread, int width, int thread,
                                            int vector)
 {
     unsigned threads = (unsigned)spread.threads, height = (unsigned)spread.height;
     unsigned line =
-        (unsigned)(spread.downward ? spread.rows / spread.height : spread.columns / width);
+        (unsigned)(spread.downward ? lki_cells_down(spread) : lki_cells_across(spread, width));
     unsigned own = (unsigned)thread % threads, skipped = (unsigned)vector / height * threads;
     /* Split like this, the part that depends on the vector is a constant. */
     unsigned along = threads % line == 0 ? own % line : (own + skipped) % line;

@@ -9,7 +9,7 @@
 
 typedef struct lk_group {
     int lki_width;
-    bool lki_is_masked;
+    bool lki_is_masked, lki_is_segment;
     uint64_t lki_mask;
 } lk_group;
 
@@ -20,19 +20,20 @@ typedef struct lk_group {
         LK_STATIC_ASSERT((width) >= 1 && (width) <= LK_WAVE_SIZE &&                    \
                              ((width) & ((width) - 1)) == 0,                           \
                          "a segment's width is a power of two, at most LK_WAVE_SIZE"); \
-        lki_segment(width);                                                            \
+        lki_lanes_in_a_row(width, true);                                               \
     }))
-#define LK_WAVE lki_segment(LK_WAVE_SIZE)
+#define LK_WAVE lki_lanes_in_a_row(LK_WAVE_SIZE, false)
 
 /* For divergent code: the lanes whose bits are set, the caller's among them, as lk_ballot gave them
  * before the branch. Lanes keep their numbers in the wave. */
 LK_DEVICE lk_group lk_masked(uint64_t lanes)
 {
-    lk_group group = {LK_WAVE_SIZE, true, lanes};
+    lk_group group = {LK_WAVE_SIZE, true, false, lanes};
     return group;
 }
 
-/* The value of lane `source` of the group, modulo its width. */
+/* The value of lane `source` of the group, modulo its width. If every lane of a wave names one past
+ * its end, here or below, the checker reports code that was written for a wider wave. */
 #define lk_shuffle(group, value, source) LKI_SHUFFLE(group, value, lki_source_at, source)
 /* The value of the lane `delta` above, below, or at this lane's number xor `bits`. Where that lane
  * is outside the width, a lane keeps its own. */
@@ -48,7 +49,7 @@ LK_DEVICE lk_group lk_masked(uint64_t lanes)
 /* Over the whole wave, into scalar registers on AMD: the value of one lane, whose number is the
  * same across the wave, or that of the first live lane. */
 #define lk_broadcast(value, lane) \
-    LKI_EXCHANGED(lki_sent, value, LK_WAVE, LKI_BROADCAST, (lane) & (LK_WAVE_SIZE - 1), LKI_SITE)
+    LKI_EXCHANGED(lki_sent, value, LK_WAVE, LKI_BROADCAST, lki_source_rank(LK_WAVE, lane), LKI_SITE)
 #define lk_uniform(value) \
     LKI_EXCHANGED(lki_first_value, value, LK_WAVE, LKI_FIRST_LANE, 0, LKI_SITE)
 
@@ -76,11 +77,20 @@ enum {
     LKI_SCAN_SOURCE,
 };
 
-LK_DEVICE lk_group lki_segment(int width)
+LK_DEVICE lk_group lki_lanes_in_a_row(int width, bool is_segment)
 {
-    lk_group group = {width, false, 0};
+    lk_group group = {width, false, is_segment, 0};
     return group;
 }
+
+#ifdef LKI_CHECKED
+/* A segment states its width, but code for a whole wave may have assumed a wider one. */
+LK_DEVICE void lki_note_reach(lk_group group, bool is_too_far, int source)
+{
+    if (is_too_far && !group.lki_is_segment)
+        lk_emu_note_missing_lane(source);
+}
+#endif
 
 LK_DEVICE int lki_rank(lk_group group)
 {
@@ -96,19 +106,30 @@ LK_DEVICE uint64_t lki_members(lk_group group)
     return UINT64_MAX >> (64 - group.lki_width) << (lk_lane_id() - lki_rank(group));
 }
 
+/* The number of a thread in this wave serves as its lane's. */
+LK_DEVICE int lki_source_rank(lk_group group, int rank)
+{
+    LKI_WHEN_CHECKED(lki_note_reach(
+        group, rank >= LK_WAVE_SIZE && rank / LK_WAVE_SIZE != lk_thread_id() / LK_WAVE_SIZE, rank));
+    return rank & (group.lki_width - 1);
+}
+
 LK_DEVICE int lki_source_at(lk_group group, int rank)
 {
-    return lk_lane_id() - lki_rank(group) + (rank & (group.lki_width - 1));
+    return lk_lane_id() - lki_rank(group) + lki_source_rank(group, rank);
 }
 
 LK_DEVICE int lki_source_by(lk_group group, int delta)
 {
     bool inside = (unsigned)lki_rank(group) + (unsigned)delta < (unsigned)group.lki_width;
+    LKI_WHEN_CHECKED(lki_note_reach(group, delta >= LK_WAVE_SIZE || delta <= -LK_WAVE_SIZE,
+                                    (int)((unsigned)lk_lane_id() + (unsigned)delta)));
     return lk_lane_id() + (inside ? delta : 0);
 }
 
 LK_DEVICE int lki_source_xor(lk_group group, int bits)
 {
+    LKI_WHEN_CHECKED(lki_note_reach(group, bits >= LK_WAVE_SIZE, lk_lane_id() ^ bits));
     return lk_lane_id() ^ ((unsigned)bits < (unsigned)group.lki_width ? bits : 0);
 }
 

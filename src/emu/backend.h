@@ -8,15 +8,21 @@ void lki_describe_cpu_device(lki_listing *listing, const char *description);
 /* The device's state starts with an emu_device. */
 lk_status lki_open_cpu_device(lk_device *device, size_t state_bytes);
 void lki_close_cpu_device(lk_device *device);
+
 lk_status lki_cpu_release(lk_device *device, lki_allocation *allocation);
 lk_status lki_cpu_allocate(lk_device *device, lki_allocation *allocation, size_t alignment);
 bool lki_cpu_quarantine(lk_device *device, lki_allocation *allocation);
 lk_status lki_cpu_copy(lk_stream *stream, lki_transfer kind, void *to, const void *from,
                        size_t bytes);
 lk_status lki_cpu_fill(lk_stream *stream, void *to, uint8_t byte, size_t bytes);
-lk_status lki_cpu_stream_is_idle(lk_stream *stream);
+/* An unchecked launch may touch anything, so what the checker knew of memory no longer holds. */
+void lki_stop_checking_memory(lk_device *device);
+
+lk_status lki_cpu_synchronize(lk_device *device);
+lk_status lki_cpu_stream_create(lk_stream *stream);
 void lki_cpu_stream_destroy(lk_stream *stream);
-lk_status lki_cpu_event_has_passed(lk_event *event);
+lk_status lki_cpu_stream_synchronize(lk_stream *stream);
+lk_status lki_cpu_event_synchronize(lk_event *event);
 lk_status lki_cpu_stream_wait(lk_stream *stream, lk_event *event);
 lk_status lki_cpu_event_create(lk_event *event);
 void lki_cpu_event_destroy(lk_event *event);
@@ -25,10 +31,11 @@ lk_status lki_cpu_event_seconds(lk_event *start, lk_event *stop, double *seconds
 
 #define LKI_CPU_CALLS                                                                           \
     .allocate = lki_cpu_allocate, .release = lki_cpu_release, .quarantine = lki_cpu_quarantine, \
-    .fill = lki_cpu_fill, .stream_create = lki_cpu_stream_is_idle,                              \
-    .stream_destroy = lki_cpu_stream_destroy, .stream_synchronize = lki_cpu_stream_is_idle,     \
-    .stream_wait = lki_cpu_stream_wait, .event_create = lki_cpu_event_create,                   \
-    .event_destroy = lki_cpu_event_destroy, .event_record = lki_cpu_event_record,               \
-    .event_synchronize = lki_cpu_event_has_passed, .event_seconds = lki_cpu_event_seconds
+    .fill = lki_cpu_fill, .after_free = lki_cpu_synchronize,                                    \
+    .stream_create = lki_cpu_stream_create, .stream_destroy = lki_cpu_stream_destroy,           \
+    .stream_synchronize = lki_cpu_stream_synchronize, .stream_wait = lki_cpu_stream_wait,       \
+    .event_create = lki_cpu_event_create, .event_destroy = lki_cpu_event_destroy,               \
+    .event_record = lki_cpu_event_record, .event_synchronize = lki_cpu_event_synchronize,       \
+    .event_seconds = lki_cpu_event_seconds
 
 #endif

@@ -24,8 +24,14 @@ bool lki_is_stack_guard(const emu_block *block, const void *address)
            (offset - STACKS) % stack_stride() < GUARD_BYTES;
 }
 
+/* Mappings are the process's, so all devices share one pool. */
+static pthread_mutex_t pool_lock = PTHREAD_MUTEX_INITIALIZER;
+static emu_block *idle_blocks;
+static _Atomic int mapped_lanes;
+
 static void destroy(emu_block *block)
 {
+    mapped_lanes -= block->capacity;
     if (block->mapping != MAP_FAILED)
         munmap(block->mapping, block->mapping_bytes);
     free(block->lanes);
@@ -38,6 +44,7 @@ static emu_block *create(int threads)
     emu_block *block = aligned_alloc(_Alignof(emu_block), sizeof *block);
     if (!block)
         return NULL;
+    mapped_lanes += threads;
     size_t stride = stack_stride();
     *block = (emu_block){.capacity = threads, .mapping_bytes = STACKS + (size_t)threads * stride};
     block->private_bytes = block->mapping_bytes - EMU_SHARED_SPAN;
@@ -55,17 +62,28 @@ static emu_block *create(int threads)
     return NULL;
 }
 
-static emu_block *take_idle(emu_device *device, int threads)
+static void shrink_pool(int most_lanes)
 {
-    pthread_mutex_lock(&device->lock);
-    emu_block *block = device->idle;
-    if (block)
-        device->idle = block->next;
-    pthread_mutex_unlock(&device->lock);
-    if (block && block->capacity < threads) {
+    while (idle_blocks && mapped_lanes > most_lanes) {
+        emu_block *block = idle_blocks;
+        idle_blocks = block->next;
         destroy(block);
-        return NULL;
     }
+}
+
+/* If no idle block has that size, this makes room for a new one. */
+static emu_block *take_idle(int threads)
+{
+    pthread_mutex_lock(&pool_lock);
+    emu_block **link = &idle_blocks;
+    while (*link && (*link)->capacity != threads)
+        link = &(*link)->next;
+    emu_block *block = *link;
+    if (block)
+        *link = block->next;
+    else
+        shrink_pool(EMU_MAX_RESIDENT_LANES - threads);
+    pthread_mutex_unlock(&pool_lock);
     return block;
 }
 
@@ -113,7 +131,7 @@ void lki_forget_arrays(emu_block *block)
 emu_block *lki_block_acquire(emu_launch *launch)
 {
     const lki_launch *request = launch->request;
-    emu_block *block = take_idle(lki_emu_device(launch->device), request->threads);
+    emu_block *block = take_idle(request->threads);
     if (!block)
         block = create(request->threads);
     if (!block)
@@ -142,20 +160,17 @@ void lki_block_release(emu_block *block)
     /* The lanes of a stopped launch never returned, so their frames still have red zones. */
     if (unpoison && block->launch->stopped)
         unpoison(block->mapping, block->mapping_bytes);
-    emu_device *device = lki_emu_device(block->launch->device);
-    pthread_mutex_lock(&device->lock);
-    block->next = device->idle;
-    device->idle = block;
-    pthread_mutex_unlock(&device->lock);
+    pthread_mutex_lock(&pool_lock);
+    block->next = idle_blocks;
+    idle_blocks = block;
+    pthread_mutex_unlock(&pool_lock);
 }
 
-void lki_free_idle_blocks(emu_device *device)
+void lki_free_idle_blocks(void)
 {
-    while (device->idle) {
-        emu_block *block = device->idle;
-        device->idle = block->next;
-        destroy(block);
-    }
+    pthread_mutex_lock(&pool_lock);
+    shrink_pool(0);
+    pthread_mutex_unlock(&pool_lock);
 }
 
 void *lk_emu_place_shared(int slot, size_t bytes, size_t alignment, const char *name,

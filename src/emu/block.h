@@ -7,7 +7,8 @@
 /* A block whose lanes are set to start the launch's kernel, or NULL if there is no memory. */
 emu_block *lki_block_acquire(emu_launch *launch);
 void lki_block_release(emu_block *block);
-void lki_free_idle_blocks(emu_device *device);
+/* Released blocks wait for the next launch, on any device, until this. */
+void lki_free_idle_blocks(void);
 
 /* Keeps only the LDS that the launch sized. */
 void lki_forget_arrays(emu_block *block);

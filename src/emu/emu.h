@@ -3,6 +3,7 @@
 #ifndef EMU_EMU_H
 #define EMU_EMU_H
 
+#include "emu/host/timelines.h"
 #include "emu/map.h"
 #include "runtime/backend.h"
 #include "runtime/error.h"
@@ -24,6 +25,8 @@ enum {
     /* Room for the largest LDS, with a gap around each array. A gap keeps an address's bank. */
     EMU_SHARED_GAP = 1024,
     EMU_SHARED_SPAN = 1 << 20,
+    /* Each lane's stack takes two of the 65,530 mappings that Linux allows a process. */
+    EMU_MAX_RESIDENT_LANES = 16384,
     EMU_POLL_HISTORY = 4,
     EMU_MAX_CLUSTER = 8,
 };
@@ -34,11 +37,25 @@ typedef struct emu_settings {
     int threads;
 } emu_settings;
 
+/* A host thread's stack, innermost first: an address within each call, then NULL. */
+typedef struct host_frames {
+    const char *code[16];
+} host_frames;
+
 typedef struct emu_device {
-    pthread_mutex_t lock; /* guards the settings and the idle blocks */
+    pthread_mutex_t lock; /* guards the next two */
     emu_settings settings;
-    struct emu_block *idle;
     size_t shadow_bytes;
+
+    _Atomic uintptr_t streams_created;
+    timelines order; /* The device's memory_lock guards this and the call sites. */
+    lki_map call_sites;
+    struct {
+        _Atomic bool is_pending;
+        lki_allocation allocation;
+        ptrdiff_t offset;
+        host_frames frames;
+    } host_access;
 
     pthread_mutex_t report_lock; /* guards the rest */
     lki_map locations;           /* code address -> "file:line" */
@@ -83,7 +100,7 @@ typedef struct emu_launch {
     struct checker *checker; /* NULL in an unchecked launch */
     int cluster_blocks;      /* 1 for a kernel without clusters */
     uint64_t clusters, batch;
-    int most_resident;
+    _Atomic int spare_room; /* for how many more clusters, beside each worker's first */
     _Atomic uint64_t next_cluster;
     _Atomic bool stopped;
 
@@ -162,6 +179,15 @@ static inline emu_block *lki_running_block(void)
 static inline emu_device *lki_emu_device(const lk_device *device)
 {
     return device->state;
+}
+
+static inline bool lki_is_checking(const lk_device *device)
+{
+    emu_device *state = lki_emu_device(device);
+    pthread_mutex_lock(&state->lock);
+    bool checking = state->settings.check || state->settings.profile;
+    pthread_mutex_unlock(&state->lock);
+    return checking;
 }
 
 /* In a function that a kernel calls: an address within that call. */

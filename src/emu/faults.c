@@ -11,9 +11,18 @@ enum { CAUGHT = sizeof caught / sizeof *caught };
 static struct sigaction previous[CAUGHT];
 static pthread_mutex_t handlers_lock = PTHREAD_MUTEX_INITIALIZER;
 static int launches;
+static fault_handler *_Atomic first_handler;
 
 static void pass_on(int number, siginfo_t *info, void *context)
 {
+    /* A handler that we have replaced may have replaced ours, and pass the signal back. */
+    enum { PASSED_ON = 0x6C6B };
+    if (info->si_errno == PASSED_ON) {
+        signal(number, SIG_DFL);
+        raise(number);
+        return;
+    }
+    info->si_errno = PASSED_ON;
     for (int i = 0; i < CAUGHT; i++) {
         if (caught[i] != number)
             continue;
@@ -30,17 +39,21 @@ static void pass_on(int number, siginfo_t *info, void *context)
 
 static void on_fault(int number, siginfo_t *info, void *context)
 {
+    const mcontext_t *machine = &((ucontext_t *)context)->uc_mcontext;
+#ifdef __x86_64__
+    void *code = (void *)machine->gregs[REG_RIP];
+#else
+    void *code = (void *)machine->pc;
+#endif
+    fault_handler *first = first_handler;
+    if (number == SIGSEGV && first && first(info->si_addr, code))
+        return;
     emu_block *block = lki_running_block();
     if (!block || !lk_emu_running.lane) {
         pass_on(number, info, context);
         return;
     }
-    const mcontext_t *machine = &((ucontext_t *)context)->uc_mcontext;
-#ifdef __x86_64__
-    block->fault.code = (void *)machine->gregs[REG_RIP];
-#else
-    block->fault.code = (void *)machine->pc;
-#endif
+    block->fault.code = code;
     block->fault.signal = number;
     block->fault.address = info->si_addr;
     block->fault.thread = lk_emu_running.lane->thread;
@@ -62,14 +75,23 @@ void lki_report_fault(emu_block *block)
                    block->fault.address, launch->checker ? "" : "; LANEKIT_CHECK=1 tells more");
 }
 
+static void set_handler(int which, bool is_wanted)
+{
+    /* For a lane the handler never returns, so its signal must stay unblocked. */
+    struct sigaction found,
+        ours = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
+    sigaction(caught[which], is_wanted ? &ours : &previous[which], &found);
+    if (found.sa_sigaction != on_fault && is_wanted)
+        previous[which] = found;
+    else if (found.sa_sigaction != on_fault) /* The program has installed its own since. */
+        sigaction(caught[which], &found, NULL);
+}
+
 void lki_catch_faults(void)
 {
-    /* The handler never returns, so its signal must stay unblocked. */
-    struct sigaction action = {.sa_sigaction = on_fault,
-                               .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
     pthread_mutex_lock(&handlers_lock);
     for (int i = 0; i < CAUGHT && launches == 0; i++)
-        sigaction(caught[i], &action, &previous[i]);
+        set_handler(i, true);
     launches++;
     pthread_mutex_unlock(&handlers_lock);
 }
@@ -79,7 +101,18 @@ void lki_stop_catching_faults(void)
     pthread_mutex_lock(&handlers_lock);
     launches--;
     for (int i = 0; i < CAUGHT && launches == 0; i++)
-        sigaction(caught[i], &previous[i], NULL);
+        if (caught[i] != SIGSEGV || !first_handler)
+            set_handler(i, false);
+    pthread_mutex_unlock(&handlers_lock);
+}
+
+void lki_offer_faults_to(fault_handler *handler)
+{
+    pthread_mutex_lock(&handlers_lock);
+    first_handler = handler;
+    for (int i = 0; i < CAUGHT; i++)
+        if (caught[i] == SIGSEGV)
+            set_handler(i, handler || launches);
     pthread_mutex_unlock(&handlers_lock);
 }
 

@@ -13,8 +13,6 @@
 
 enum {
     MAX_WORKERS = 64,
-    /* Each lane's stack takes two of the 65,530 mappings that Linux allows a process. */
-    MAX_RESIDENT_LANES = 16384,
     MAX_RESIDENT_BLOCKS = 512,
     IDLE_ROUNDS_BEFORE_ANOTHER_BLOCK = 4,
     IDLE_ROUNDS_OF_A_STALL = 256,
@@ -25,6 +23,7 @@ typedef struct worker {
     emu_launch *launch;
     emu_block *resident, *spare;
     int resident_count;
+    int borrowed;       /* clusters of the launch's spare room */
     uint64_t next, end; /* its batch of clusters */
     uint64_t idle_rounds, stale_polls;
     bool stalled, confirmed;
@@ -186,12 +185,47 @@ static bool all_are_stalled(worker *self, bool stalled, bool leaving)
     return all;
 }
 
+/* The workers share the room for waiting blocks, so how many fit does not depend on their number.
+ */
+static void admit_another_cluster(worker *self)
+{
+    int room = self->launch->spare_room;
+    while (room > 0 && !atomic_compare_exchange_weak(&self->launch->spare_room, &room, room - 1))
+        continue;
+    if (room > 0) {
+        self->borrowed++;
+        admit_cluster(self);
+    }
+}
+
+static void release_block(emu_block *block)
+{
+    if (block->check)
+        lki_check_block_release(block);
+    block->launch->engine->release(block);
+}
+
+/* Another worker may need the stacks too. A checked launch has no other, and keeps its blocks. */
+static void return_room(worker *self)
+{
+    emu_launch *launch = self->launch;
+    while (self->borrowed && self->resident_count <= self->borrowed * launch->cluster_blocks) {
+        for (int i = 0; i < launch->cluster_blocks && self->spare && !launch->checker; i++) {
+            emu_block *block = self->spare;
+            self->spare = block->next;
+            release_block(block);
+        }
+        self->borrowed--;
+        launch->spare_room++;
+    }
+}
+
 static void after_idle_round(worker *self)
 {
     emu_launch *launch = self->launch;
     if (++self->idle_rounds >= IDLE_ROUNDS_BEFORE_ANOTHER_BLOCK &&
-        self->resident_count + launch->cluster_blocks <= launch->most_resident)
-        admit_cluster(self);
+        (self->next < self->end || launch->next_cluster < launch->clusters))
+        admit_another_cluster(self);
     if (self->idle_rounds < IDLE_ROUNDS_OF_A_STALL || self->stale_polls < STALE_POLLS_OF_A_STALL)
         return;
     emu_block *waiting = self->resident;
@@ -208,9 +242,7 @@ static void release_blocks(emu_block *block)
 {
     while (block) {
         emu_block *next = block->next;
-        if (block->check)
-            lki_check_block_release(block);
-        block->launch->engine->release(block);
+        release_block(block);
         block = next;
     }
 }
@@ -236,12 +268,14 @@ static void *work(void *argument)
             if (self.stalled)
                 all_are_stalled(&self, false, false);
         }
+        return_room(&self);
     }
+    release_blocks(self.resident);
+    release_blocks(self.spare);
+    self.launch->spare_room++;
     all_are_stalled(&self, false, true);
     fesetenv(&callers);
     lki_fault_stack_end(&stack);
-    release_blocks(self.resident);
-    release_blocks(self.spare);
     return NULL;
 }
 
@@ -253,32 +287,46 @@ static int worker_count(const emu_launch *launch)
     uint64_t count =
         (uint64_t)(launch->settings.threads ? launch->settings.threads : lki_host_cores());
     uint64_t most =
-        MAX_RESIDENT_LANES / (uint64_t)(launch->request->threads * launch->cluster_blocks);
+        EMU_MAX_RESIDENT_LANES / (uint64_t)(launch->request->threads * launch->cluster_blocks);
     most = most < MAX_WORKERS ? most : MAX_WORKERS;
     count = count < most ? count : most;
     count = count < launch->clusters ? count : launch->clusters;
     return count > 1 ? (int)count : 1;
 }
 
+/* The lanes of the helper threads of all launches in the process, which share its mappings. */
+static _Atomic int helper_lanes;
+
+static bool start_helper(emu_launch *launch, pthread_t *helper, int lanes)
+{
+    if ((helper_lanes += lanes) <= EMU_MAX_RESIDENT_LANES &&
+        pthread_create(helper, NULL, work, launch) == 0)
+        return true;
+    helper_lanes -= lanes;
+    return false;
+}
+
 static void run_workers(emu_launch *launch)
 {
     int count = worker_count(launch), started = 1;
+    int lanes = launch->request->threads * launch->cluster_blocks;
     uint64_t batch = launch->clusters / (64 * (uint64_t)count);
     launch->batch = batch < 1 ? 1 : batch > 256 ? 256 : batch;
-    int resident = MAX_RESIDENT_LANES / launch->request->threads;
-    launch->most_resident =
-        (resident < MAX_RESIDENT_BLOCKS ? resident : MAX_RESIDENT_BLOCKS) / count;
+    int room = EMU_MAX_RESIDENT_LANES / lanes, most = MAX_RESIDENT_BLOCKS / launch->cluster_blocks;
     pthread_t helpers[MAX_WORKERS];
     lki_catch_faults();
-    /* If the system refuses a thread, the others do its share. */
+    /* If a thread cannot be had, the others do its share. */
     pthread_mutex_lock(&launch->lock);
-    while (started < count && pthread_create(&helpers[started], NULL, work, launch) == 0)
+    while (started < count && start_helper(launch, &helpers[started], lanes))
         started++;
     launch->working = started;
+    launch->spare_room += (room < most ? room : most) - started;
     pthread_mutex_unlock(&launch->lock);
     work(launch);
-    while (--started > 0)
+    while (--started > 0) {
         pthread_join(helpers[started], NULL);
+        helper_lanes -= lanes;
+    }
     lki_stop_catching_faults();
 }
 
@@ -303,7 +351,7 @@ void lki_prepare_launch(emu_launch *launch, lk_device *device, const lki_launch 
     pthread_mutex_unlock(&state->lock);
 }
 
-void lki_run_grid(emu_launch *launch)
+void lki_run_grid(emu_launch *launch, lk_stream *stream)
 {
     bool checked = launch->settings.check || launch->settings.profile;
     if (checked && !lki_check_begin(launch)) {
@@ -312,7 +360,7 @@ void lki_run_grid(emu_launch *launch)
     }
     run_workers(launch);
     if (checked)
-        lki_check_end(launch);
+        lki_check_end(launch, stream);
 }
 
 lk_status lki_launch_status(const emu_launch *launch)

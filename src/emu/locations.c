@@ -1,7 +1,9 @@
 #include "emu/locations.h"
 
 #include <dlfcn.h>
+#include <execinfo.h>
 #include <fcntl.h>
+#include <gnu/libc-version.h>
 #include <limits.h>
 #include <link.h>
 #include <spawn.h>
@@ -13,14 +15,19 @@
 
 enum { BATCH = 256, OPTIONS = 5 };
 
-bool lki_find_host_image(const emu_launch *launch, code_image *found)
+static bool find_image_of(const void *code, code_image *found)
 {
     Dl_info info;
     struct link_map *map;
-    if (!dladdr1((const void *)launch->run_lanes, &info, (void **)&map, RTLD_DL_LINKMAP))
+    if (!dladdr1(code, &info, (void **)&map, RTLD_DL_LINKMAP))
         return false;
     found->bias = map->l_addr;
     return realpath(*map->l_name ? map->l_name : "/proc/self/exe", found->path) != NULL;
+}
+
+bool lki_find_host_image(const emu_launch *launch, code_image *found)
+{
+    return find_image_of((const void *)launch->run_lanes, found);
 }
 
 void lki_name_host_code(const emu_launch *launch, const code_image *image, const void *code,
@@ -47,8 +54,19 @@ static void remember(emu_launch *launch, const void *code, const char *location)
         *slot = strdup(location);
 }
 
+static void take_kernel_line(void *launch, const void *code, const char *line)
+{
+    if (!is_library_frame(launch, line))
+        remember(launch, code, line);
+}
+
+typedef struct line_taker {
+    void (*take)(void *state, const void *code, const char *line);
+    void *state;
+} line_taker;
+
 /* For each address there is a line with it, then its inlined frames, innermost first. */
-static void read_frames(emu_launch *launch, FILE *output, uintptr_t bias)
+static void read_frames(line_taker taker, FILE *output, uintptr_t bias)
 {
     char line[PATH_MAX + 64];
     const void *code = NULL;
@@ -57,12 +75,12 @@ static void read_frames(emu_launch *launch, FILE *output, uintptr_t bias)
         line[remark ? (size_t)(remark - line) : strcspn(line, "\n")] = '\0';
         if (strncmp(line, "0x", 2) == 0)
             code = (const void *)(bias + strtoull(line, NULL, 16));
-        else if (code && !strchr(line, '?') && !is_library_frame(launch, line))
-            remember(launch, code, line);
+        else if (code && !strchr(line, '?'))
+            taker.take(taker.state, code, line);
     }
 }
 
-static void ask_addr2line(emu_launch *launch, const code_image *file, const void *const *codes,
+static void ask_addr2line(line_taker taker, const code_image *file, const void *const *codes,
                           size_t count)
 {
     char numbers[BATCH][20];
@@ -83,7 +101,7 @@ static void ask_addr2line(emu_launch *launch, const code_image *file, const void
     close(ends[1]);
     FILE *output = fdopen(ends[0], "r");
     if (output) {
-        read_frames(launch, output, file->bias);
+        read_frames(taker, output, file->bias);
         fclose(output);
     } else {
         close(ends[0]);
@@ -105,7 +123,7 @@ void lki_look_up_locations(emu_launch *launch, const void *const *codes, size_t 
             if (codes[next] && !lki_map_get(known, (uintptr_t)codes[next]))
                 batch[size++] = codes[next];
         if (size)
-            ask_addr2line(launch, &file, batch, size);
+            ask_addr2line((line_taker){take_kernel_line, launch}, &file, batch, size);
         for (size_t i = 0; i < size; i++) {
             char bare[PATH_MAX + 64];
             launch->engine->name_code(launch, &file, batch[i], bare, sizeof bare);
@@ -118,4 +136,38 @@ const char *lki_location(const emu_launch *launch, const void *code)
 {
     const char *location = lki_map_get(&lki_emu_device(launch->device)->locations, (uintptr_t)code);
     return location ? location : launch->request->build.site;
+}
+
+void lki_capture_frames(host_frames *frames, const void *faulted)
+{
+    enum { DEPTH = sizeof frames->code / sizeof *frames->code };
+    void *returns[DEPTH];
+    int count = backtrace(returns, DEPTH);
+    for (int i = 0; i < DEPTH; i++)
+        frames->code[i] = i < count ? (const char *)returns[i] - (returns[i] != faulted) : NULL;
+}
+
+static void take_host_line(void *state, const void *code, const char *line)
+{
+    (void)code;
+    char *location = state;
+    size_t own_sources = sizeof __FILE__ - sizeof "emu/locations.c";
+    if (!location[0] && strncmp(line, __FILE__, own_sources) != 0)
+        snprintf(location, LOCATION_BYTES, "%s", line);
+}
+
+void lki_locate_frames(const host_frames *frames, char location[LOCATION_BYTES])
+{
+    Dl_info libc = {0}, own;
+    dladdr(gnu_get_libc_version(), &libc);
+    location[0] = '\0';
+    for (size_t i = 0; i < sizeof frames->code / sizeof *frames->code && !location[0]; i++) {
+        const void *code = frames->code[i];
+        code_image file;
+        if (code && dladdr(code, &own) && own.dli_fbase != libc.dli_fbase &&
+            find_image_of(code, &file))
+            ask_addr2line((line_taker){take_host_line, location}, &file, &code, 1);
+    }
+    if (!location[0])
+        snprintf(location, LOCATION_BYTES, "a line of the host's code (compile it with -g)");
 }

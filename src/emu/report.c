@@ -30,6 +30,15 @@ static void print_place(const emu_launch *launch, const emu_place *place, const 
             place->thread % wave_size);
 }
 
+static bool is_first_report(emu_device *device, uint64_t key)
+{
+    void **seen = lki_map_slot(&device->reported, key | 1);
+    bool is_first = !seen || !*seen;
+    if (seen)
+        *seen = device;
+    return is_first;
+}
+
 void lki_report(emu_launch *launch, const char *kind, const emu_place *first,
                 const emu_place *second, const char *format, ...)
 {
@@ -46,8 +55,7 @@ void lki_report(emu_launch *launch, const char *kind, const emu_place *first,
     /* A pair of sites is one finding, whichever of the two ran first. */
     uint64_t sites = second ? lki_hash_text(here) + lki_hash_text(there)
                             : lki_mix(lki_hash_text(here), lki_hash_text(kind));
-    void **seen = lki_map_slot(&device->reported, lki_mix(lki_hash_text(kernel), sites) | 1);
-    if (!seen || !*seen) {
+    if (is_first_report(device, lki_mix(lki_hash_text(kernel), sites))) {
         flockfile(stderr);
         fprintf(stderr, "==lanekit== ERROR: %s in kernel %s on %s\n", kind, kernel,
                 launch->device->listing->name);
@@ -57,8 +65,6 @@ void lki_report(emu_launch *launch, const char *kind, const emu_place *first,
         fprintf(stderr, "  %s\n", detail);
         funlockfile(stderr);
     }
-    if (seen)
-        *seen = device;
     pthread_mutex_unlock(&device->report_lock);
 
     pthread_mutex_lock(&launch->lock);
@@ -68,6 +74,30 @@ void lki_report(emu_launch *launch, const char *kind, const emu_place *first,
                  here);
     }
     pthread_mutex_unlock(&launch->lock);
+}
+
+void lki_report_on_host(lk_device *device, const char *kind, uint64_t key, const char *format, ...)
+{
+    emu_device *state = lki_emu_device(device);
+    pthread_mutex_lock(&state->report_lock);
+    if (is_first_report(state, key)) {
+        va_list arguments;
+        va_start(arguments, format);
+        flockfile(stderr);
+        fprintf(stderr, "==lanekit== ERROR: %s on %s\n", kind, device->listing->name);
+        vfprintf(stderr, format, arguments);
+        fputc('\n', stderr);
+        funlockfile(stderr);
+        va_end(arguments);
+    }
+    pthread_mutex_unlock(&state->report_lock);
+}
+
+void lki_describe_allocation(const lki_allocation *allocation, ptrdiff_t offset, char *text,
+                             size_t capacity)
+{
+    snprintf(text, capacity, "byte %td of allocation %" PRIu64 " (%zu bytes at %p)", offset,
+             allocation->number, allocation->bytes, (const void *)allocation->address);
 }
 
 void lki_out_of_memory(emu_launch *launch, const char *what)

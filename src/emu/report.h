@@ -21,6 +21,11 @@ __attribute__((format(printf, 5, 6))) void lki_report(emu_launch *launch, const 
                                                       const emu_place *first,
                                                       const emu_place *second, const char *format,
                                                       ...);
+/* Prints a finding about the host's calls, once per device and key. */
+__attribute__((format(printf, 4, 5))) void
+lki_report_on_host(lk_device *device, const char *kind, uint64_t key, const char *format, ...);
+void lki_describe_allocation(const lki_allocation *allocation, ptrdiff_t offset, char *text,
+                             size_t capacity);
 void lki_report_fault(emu_block *block);
 /* Fails and stops the launch. */
 void lki_out_of_memory(emu_launch *launch, const char *what);

@@ -35,6 +35,7 @@ static void start_block(emu_block *block)
 
 static __attribute__((noinline)) void enter(emu_block *block, lki_lane *first)
 {
+    lk_emu_running.lane = first; /* A huge frame faults before the kernel could say so. */
     lki_switch(&block->scheduler, first);
     lk_emu_running.lane = NULL;
 }

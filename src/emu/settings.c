@@ -1,4 +1,5 @@
 /* The calls of lanekit/emulator.h. */
+#include "emu/backend.h"
 #include "emu/check/check.h"
 
 static lk_status lock_emulator(lk_device *device, emu_device **state)
@@ -21,9 +22,8 @@ static lk_status switch_checker(lk_device *device, bool profile, bool on)
     *(profile ? &state->settings.profile : &state->settings.check) = on;
     bool checking = state->settings.check || state->settings.profile;
     pthread_mutex_unlock(&state->lock);
-    /* An unchecked launch may write anything. */
     if (!checking)
-        lki_mark_all_written(device);
+        lki_stop_checking_memory(device);
     if (profile && on)
         lki_clear_profile(state);
     return LK_OK;

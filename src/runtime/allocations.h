@@ -9,11 +9,14 @@ typedef struct lki_allocation {
     size_t bytes;
     char *span; /* what the back end reserved around it */
     size_t span_bytes;
-    uint64_t number;    /* counts from 1, for reports */
-    bool freed;         /* kept by the checker, to see a use after free */
-    uint8_t *written;   /* the checker's bit per byte; NULL if every byte counts as written */
-    void *unset_origin; /* the simulator's note of what stored unset bytes; one allocation */
-    void *shadow;       /* the checker's records, during a launch */
+    uint64_t number;     /* counts from 1, for reports */
+    bool freed;          /* kept by the checker, to see a use after free */
+    uint8_t *written;    /* the checker's bit per byte; NULL if every byte counts as written */
+    void *unset_origin;  /* the simulator's note of what stored unset bytes; one allocation */
+    void *shadow;        /* the checker's records, during a launch */
+    struct layer *calls; /* the checker's list of the calls that have touched it */
+    struct lk_device *guardian; /* its device, if the checker keeps the host out of it */
+    bool is_open;               /* a guarded allocation's pages are accessible at present */
 } lki_allocation;
 
 typedef struct lki_allocations {

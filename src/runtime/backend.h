@@ -84,6 +84,9 @@ struct lki_backend {
     lk_status (*release)(lk_device *device, lki_allocation *allocation);
     /* Optional. True if it has freed the memory but holds on to its addresses. */
     bool (*quarantine)(lk_device *device, lki_allocation *allocation);
+    /* Optional. On a GPU, freeing waits for every stream; this is how a model of one learns that.
+     */
+    lk_status (*after_free)(lk_device *device);
     lk_status (*copy)(lk_stream *stream, lki_transfer kind, void *to, const void *from,
                       size_t bytes);
     lk_status (*fill)(lk_stream *stream, void *to, uint8_t byte, size_t bytes);

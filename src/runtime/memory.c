@@ -63,6 +63,15 @@ static lk_status take_out(lk_device *device, void *pointer, lki_allocation **tak
     return LK_OK;
 }
 
+/* Outside the lock: a GPU waits for its kernels here, and other threads' calls must not. */
+static lk_status release(lk_device *device, lki_allocation *allocation)
+{
+    lk_status status = device->backend->release(device, allocation);
+    if (status == LK_OK || !allocation->span || !put_in(device, allocation))
+        free(allocation);
+    return status;
+}
+
 lk_status lk_free(lk_device *device, void *pointer)
 {
     REQUIRE(device);
@@ -72,13 +81,10 @@ lk_status lk_free(lk_device *device, void *pointer)
     pthread_mutex_lock(&device->memory_lock);
     lk_status status = take_out(device, pointer, &allocation);
     pthread_mutex_unlock(&device->memory_lock);
-    if (status != LK_OK || !allocation)
-        return status;
-    /* Outside the lock: a GPU waits for its kernels here, and other threads' calls must not. */
-    status = device->backend->release(device, allocation);
-    if (status == LK_OK || !allocation->span || !put_in(device, allocation))
-        free(allocation);
-    return status;
+    TRY(status);
+    if (allocation)
+        TRY(release(device, allocation));
+    return device->backend->after_free ? device->backend->after_free(device) : LK_OK;
 }
 
 void lki_release_all_memory(lk_device *device)

@@ -93,12 +93,12 @@ void lki_describe_sim_launch(sim_launch *launch, lk_device *device, const lki_la
     adopt_kernel(launch, kernel);
 }
 
-static void run_grid(sim_launch *launch)
+static void run_grid(sim_launch *launch, lk_stream *stream)
 {
     sim_module *module = launch->kernel->module;
     if (module->log)
         pthread_mutex_lock(&module->log_lock);
-    lki_run_grid(&launch->common);
+    lki_run_grid(&launch->common, stream);
     if (module->log) {
         lki_empty_log(launch);
         pthread_mutex_unlock(&module->log_lock);
@@ -118,7 +118,7 @@ lk_status lki_sim_launch(lk_stream *stream, const lki_launch *request)
         return NO_HOST_MEMORY("a kernel's arguments");
     memset(launch.constants, 0, launch.constant_bytes);
     fill_constants(&launch);
-    run_grid(&launch);
+    run_grid(&launch, stream);
     free(launch.constants);
     free(launch.variables.shadow);
     return lki_launch_status(&launch.common);

@@ -179,3 +179,35 @@ LK_KERNEL(repeat_a_maximum, test_args, args, THREADS)
     lk_atomic_max(largest, 0, 0, LK_SCOPE_DEVICE);
     lk_atomic_max(largest, 0, lk_thread_id(), LK_SCOPE_DEVICE);
 }
+
+#define EVERY_BITWISE(cells, T, scope)            \
+    do {                                          \
+        lk_atomic_and(cells, 0, ~(T)mine, scope); \
+        lk_atomic_or(cells, 1, (T)mine, scope);   \
+        lk_atomic_xor(cells, 2, (T)mine, scope);  \
+    } while (0)
+
+/* Three cells each of: 64 bits; 64 in LDS; 32, for the whole system; and 64, by the compiler's own
+ * builtins. */
+LK_KERNEL(bitwise, test_args, args, THREADS)
+{
+    LK_SHARED_BUFFER(uint64_t, lds, 3);
+    uint64_t *out = (uint64_t *)args.out, mine = ((const uint64_t *)args.in)[lk_thread_id()];
+    int t = lk_thread_id();
+    if (t < 3)
+        lk_set(lds, t, out[3 + t]);
+    lk_barrier();
+    EVERY_BITWISE(lk_bind_global(out, 3), uint64_t, LK_SCOPE_DEVICE);
+    EVERY_BITWISE(lds, uint64_t, LK_SCOPE_BLOCK);
+    EVERY_BITWISE(lk_bind_global((int32_t *)(out + 9), 3), int32_t, LK_SCOPE_SYSTEM);
+#ifdef __CUDACC__
+    EVERY_BITWISE(lk_bind_global(out + 6, 3), uint64_t, LK_SCOPE_SYSTEM);
+#else
+    __atomic_fetch_and(out + 6, ~mine, __ATOMIC_RELAXED);
+    __atomic_fetch_or(out + 7, mine, __ATOMIC_SEQ_CST);
+    __atomic_fetch_xor(out + 8, mine, __ATOMIC_ACQ_REL);
+#endif
+    lk_barrier();
+    if (t < 3)
+        out[3 + t] = lk_get(lds, t);
+}

@@ -6,6 +6,7 @@
 /* clang-format on */
 #define DECLARE(name, type) LK_DECLARE_KERNEL(atomics_##name);
 TYPES(DECLARE)
+LK_DECLARE_KERNEL(bitwise);
 LK_DECLARE_KERNEL(updates);
 LK_DECLARE_KERNEL(locked_count);
 LK_DECLARE_KERNEL(released_to_its_block);
@@ -60,6 +61,24 @@ TEST(every_atomic_on_every_type)
 #define TRY(name, type) \
     try_atomics(&atomics_##name, type, false), try_atomics(&atomics_##name, type, true);
     TYPES(TRY)
+}
+
+TEST(bitwise_atomics)
+{
+    uint64_t in[64], any = 0, odd = 0, ones = UINT64_MAX;
+    for (int i = 0; i < COUNT(in); i++) {
+        in[i] = UINT64_C(1) << pick(0, 63);
+        any |= in[i];
+        odd ^= in[i];
+    }
+    struct {
+        uint64_t wide[3][3];
+        uint32_t narrow[4];
+    } out = {{{ones}, {ones}, {ones}}, {UINT32_MAX}},
+      expected = {{{~any, any, odd}, {~any, any, odd}, {~any, any, odd}},
+                  {~(uint32_t)any, (uint32_t)any, (uint32_t)odd}};
+    run(&bitwise, 1, &out, sizeof out, (test_args){.in = on_device(in, sizeof in)});
+    assert_memory_equal(&out, &expected, sizeof out);
 }
 
 TEST(updates_in_every_space)
@@ -149,7 +168,7 @@ TEST(some_global_float_adds_flush_subnormals)
 }
 
 DEVICE_TESTS(T(every_atomic_on_every_type), T(some_global_float_adds_flush_subnormals),
-             T(updates_in_every_space), T(a_lock_orders_plain_accesses),
+             T(bitwise_atomics), T(updates_in_every_space), T(a_lock_orders_plain_accesses),
              T(lanes_of_an_amd_wave_cannot_wait_for_each_other),
              T(lanes_may_contend_and_spin_together), T(blocks_can_wait_for_later_ones),
              T(a_lane_that_has_ended_holds_nobody_back))

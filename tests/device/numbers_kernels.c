@@ -2,23 +2,26 @@
 
 #include <lanekit/device.h>
 
-/* Six results for each of n floats. */
+/* Sixteen results for each of n floats. */
 LK_KERNEL(functions, test_args, args, 64)
 {
     int at = lk_block_id(LK_X) * 64 + lk_thread_id();
     float x = ((const float *)args.in)[at];
-    LK_STATIC_BUFFER(float, 6) results;
-    LK_ASSIGN(results, lk_exp(x), lk_exp2(x), lk_log(x), lk_rsqrt(x), lk_tanh(x), lk_erf(x));
-    lk_store(lk_bind_global((float *)args.out, 6 * args.n), 6 * at, &results);
+    LK_STATIC_BUFFER(float, 16) results;
+    LK_ASSIGN(results, lk_exp(x), lk_exp2(x), lk_log(x), lk_rsqrt(x), lk_tanh(x), lk_erf(x),
+              lk_sin(x), lk_cos(x), lk_sqrt(x), lk_floor(x), lk_relu(x), lk_sigmoid(x), lk_silu(x),
+              lk_gelu(x), lk_gelu_tanh(x), lk_activate((lk_activation)args.mode, x));
+    lk_store(lk_bind_global((float *)args.out, 16 * args.n), 16 * at, &results);
 }
 
-LK_KERNEL(angles_and_roots, test_args, args, 64)
+LK_KERNEL(of_doubles, test_args, args, 1)
 {
-    int at = lk_block_id(LK_X) * 64 + lk_thread_id();
-    float x = ((const float *)args.in)[at];
-    LK_STATIC_BUFFER(float, 4) results;
-    LK_ASSIGN(results, lk_sin(x), lk_cos(x), lk_sqrt(lk_abs(x)), lk_floor(x));
-    lk_store(lk_bind_global((float *)args.out, 4 * args.n), 4 * at, &results);
+    double *out = (double *)args.out, x = out[0];
+    out[0] = lk_sqrt(x);
+    out[1] = lk_rsqrt(x);
+    out[2] = lk_floor(x);
+    out[3] = lk_fma(x, 3, 1.0F);
+    out[4] = sizeof lk_sqrt(args.n) + sizeof lk_fma(1.0F, 2, 3.0F);
 }
 
 #define ROUND_TRIPS(T)                               \

@@ -4,56 +4,89 @@
 #include <math.h>
 
 LK_DECLARE_KERNEL(functions);
-LK_DECLARE_KERNEL(angles_and_roots);
+LK_DECLARE_KERNEL(of_doubles);
 LK_DECLARE_KERNEL(roundings);
 LK_DECLARE_KERNEL(extremes);
 LK_DECLARE_KERNEL(quotients);
 
 enum { N = 1 << 15 };
 
-TEST(functions_keep_their_stated_error)
+static double gated(double x, double gate)
 {
-    static const float specials[] = {0,   -0.0F,   1,       -1,           INFINITY, -INFINITY,
-                                     NAN, FLT_MAX, FLT_MIN, FLT_TRUE_MIN, 88.7F,    -103};
-    static const double ulps[6] = {4, 2, 2, 2, 4, 3};
-    static float in[N], out[N][6];
-    for (int i = 0; i < N; i++) {
-        uint32_t bits = lk_random(1, (uint64_t)i);
-        memcpy(&in[i], &bits, 4);
-        in[i] = i < COUNT(specials) ? specials[i]
-                : i % 2             ? in[i]
-                                    : (float)(bits * 0x1p-31 - 1) * (i % 4 ? 2 : 100);
-    }
-    run(&functions, N / 64, out, sizeof out, (test_args){.in = on_device(in, sizeof in), .n = N});
-    for (int i = 0; i < N; i++) {
-        double x = in[i], exact[6] = {exp(x), exp2(x), log(x), 1 / sqrt(x), tanh(x), erf(x)};
-        for (int f = 0; f < 6; f++) {
-            float nearest = (float)exact[f];
-            double ulp =
-                fmax(ldexp(1, (nearest == 0 || !isfinite(nearest) ? -999 : ilogb(exact[f])) - 23),
-                     FLT_TRUE_MIN);
-            bool same = out[i][f] == nearest || (isnan(nearest) && isnan(out[i][f]));
-            if (!same && !(fabs(out[i][f] - exact[f]) <= ulps[f] * ulp))
-                fail_msg("function %d of %a is %a, not %a", f, x, out[i][f], exact[f]);
-        }
+    return x == -INFINITY ? 0 : x * gate;
+}
+
+static void check_functions(float given, const float *got)
+{
+    double x = given, inner = 2 * sqrt(M_2_PI) * (x + 0.044715 * x * x * x);
+    const struct {
+        const char *name;
+        double exact, ulps;
+    } expected[16] = {
+        {"exp", exp(x), 4},
+        {"exp2", exp2(x), 2},
+        {"log", log(x), 2},
+        {"rsqrt", 1 / sqrt(x), 2},
+        {"tanh", tanh(x), 4},
+        {"erf", erf(x), 3},
+        {"sin", sin(x), 3},
+        {"cos", cos(x), 3},
+        {"sqrt", sqrt(x), 1},
+        {"floor", floor(x), 0},
+        {"relu", x < 0 ? 0 : x, 0},
+        {"sigmoid", 1 / (1 + exp(-x)), 6},
+        {"silu", gated(x, 1 / (1 + exp(-x))), 6},
+        {"gelu", gated(x, erfc(-x * M_SQRT1_2) / 2), 8},
+        {"gelu_tanh", gated(x, 1 / (1 + exp(-inner))), 6},
+        {"activate", gated(x, 1 / (1 + exp(-inner))), 6},
+    };
+    for (int f = 0; f < COUNT(expected); f++) {
+        double exact = expected[f].exact;
+        float nearest = (float)exact;
+        double ulp = isnormal(nearest) ? ldexp(1, ilogb(exact) - 23) : FLT_TRUE_MIN;
+        bool same = got[f] == nearest || (isnan(nearest) && isnan(got[f]));
+        if (!same && !(fabs(got[f] - exact) <= expected[f].ulps * ulp))
+            fail_msg("%s of %a is %a, not %a", expected[f].name, x, got[f], exact);
     }
 }
 
-TEST(sines_stay_accurate_at_large_angles)
+/* Every f16 and bf16; then floats of any bits, and many where the activations' tails lie. */
+static float sample(int i)
 {
-    static float in[N] = {INFINITY, NAN, 0x1p29F}, out[N][4];
-    for (int i = 3; i < N; i++)
-        in[i] = ldexpf((float)(lk_random(2, (uint64_t)i) * 0x1p-31 - 1), i % 40 - 11);
-    run(&angles_and_roots, N / 64, out, sizeof out,
-        (test_args){.in = on_device(in, sizeof in), .n = N});
-    for (int i = 0; i < 3; i++)
-        assert_true(isnan(out[i][0]) && isnan(out[i][1]));
-    for (int i = 3; i < N; i++) {
-        double x = in[i];
-        assert_true(fabs(out[i][0] - sin(x)) <= 2e-7 && fabs(out[i][1] - cos(x)) <= 2e-7);
-        assert_true(fabs(out[i][2] - sqrt(fabs(x))) <= 0x1p-23 * out[i][2] &&
-                    out[i][3] == floor(x));
+    /* The last two lie closest to multiples of pi / 2. */
+    static const float specials[] = {FLT_MAX, FLT_TRUE_MIN, 88.7F,
+                                     -103,    252.89821F,   0x1.f37c8ap95F};
+    uint32_t bits = lk_random(1, (uint64_t)i);
+    switch (i >> 16) {
+    case 0: return lk_to_f32((lk_f16){(uint16_t)i});
+    case 1: return lk_to_f32((lk_bf16){(uint16_t)i});
+    case 2: return i % 65536 < COUNT(specials) ? specials[i % 65536] : lki_float_of(bits);
+    default: return (float)(bits * 0x1p-31 - 1) * (i % 2 ? 16 : i % 4 ? 2 : 110);
     }
+}
+
+TEST(functions_keep_their_stated_error)
+{
+    enum { SAMPLES = 6 << 16 };
+    static float in[SAMPLES], out[SAMPLES][16];
+    int count = checking ? N : SAMPLES;
+    for (int i = 0; i < count; i++)
+        in[i] = sample(i * (SAMPLES / count));
+    run(&functions, count / 64, out, count * sizeof out[0],
+        (test_args){.in = on_device(in, count * sizeof in[0]),
+                    .n = count,
+                    .mode = LK_ACTIVATION_GELU_TANH});
+    for (int i = 0; i < count; i++)
+        check_functions(in[i], out[i]);
+}
+
+TEST(a_double_is_not_narrowed)
+{
+    const double x = 0x1p40 + 1.5;
+    double out[5] = {x};
+    run(&of_doubles, 1, out, sizeof out, (test_args){0});
+    assert_true(fabs(out[0] / sqrt(x) - 1) < 0x1p-51 && fabs(out[1] * sqrt(x) - 1) < 0x1p-50);
+    assert_true(out[2] == 0x1p40 + 1 && out[3] == 0x3p40 + 5.5 && out[4] == 2 * sizeof(float));
 }
 
 static const struct {
@@ -117,6 +150,6 @@ TEST(doubles_divide_exactly_over_their_whole_range)
         assert_true(out[i] == in[i][0] / in[i][1]);
 }
 
-DEVICE_TESTS(T(doubles_divide_exactly_over_their_whole_range),
-             T(sines_stay_accurate_at_large_angles), T(negative_zero_is_the_lesser_and_nan_loses),
-             T(functions_keep_their_stated_error), T(saturation_and_stochastic_rounding))
+DEVICE_TESTS(T(doubles_divide_exactly_over_their_whole_range), T(a_double_is_not_narrowed),
+             T(negative_zero_is_the_lesser_and_nan_loses), T(functions_keep_their_stated_error),
+             T(saturation_and_stochastic_rounding))

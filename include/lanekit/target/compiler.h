@@ -52,6 +52,26 @@
 #define LKI_END_C
 #endif
 
+/* One of two values, with its own type. C++ evaluates both. */
+#ifdef __cplusplus
+template <class A, class B> LK_HOST_DEVICE A lki_pick(char (*)[2], A a, B)
+{
+    return a;
+}
+template <class A, class B> LK_HOST_DEVICE B lki_pick(char (*)[1], A, B b)
+{
+    return b;
+}
+#define LKI_PICK(condition, a, b) lki_pick((char (*)[(condition) ? 2 : 1])0, a, b)
+#else
+#define LKI_PICK __builtin_choose_expr
+#endif
+
+/* HIP lets an enum name a variable only under sizeof. */
+#define LKI_CLASS_OF(x) sizeof(char[__builtin_classify_type(*(__typeof__(x) *)0)])
+#define LKI_IS_POINTER(x) (LKI_CLASS_OF(x) == 5)
+#define LKI_IS_STRUCT(x) (LKI_CLASS_OF(x) == 12)
+
 /* Wraps a statement expression. nvcc crashes on a member of one, but not on a member of a call. */
 #ifdef __CUDACC__
 #define LKI_VALUE [](auto lki_value) { return lki_value; }

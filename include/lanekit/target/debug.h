@@ -12,6 +12,7 @@
 
 #define LKI_PRINTF(...) ((void)printf(__VA_ARGS__))
 #define LKI_ASSERT(condition, text) assert(condition)
+#define LKI_REQUIRE(condition, text) ((void)0)
 
 #else
 
@@ -68,6 +69,10 @@ LK_DEVICE void lki_assertion_failed(const char *text)
     (LKI_LIKELY(condition) ? (void)0 : lki_assertion_failed(LKI_SITE ": " text))
 
 #endif
+
+/* For what the library asks of its callers. The compiler knows the block's size here, so the test
+ * folds away in a correct kernel. */
+#define LKI_REQUIRE LKI_ASSERT
 
 LK_DEVICE uint64_t lki_bits_of_double(double value)
 {

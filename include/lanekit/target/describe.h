@@ -14,11 +14,11 @@
 
 #define LKI_FACT(key, value) __asm__ volatile("// LKI_FACT(" #key ", %0)" ::"n"((int)(value)));
 #define LKI_WAVES_PER_SIMD(waves) (, )
-#define LKI_ENTRY(name, type, args, threads, a, b, c)                                     \
+#define LKI_ENTRY(name, type, args, threads, attributes)                                  \
     LKI_DESCRIBER void name(void)                                                         \
     {                                                                                     \
         __asm__ volatile("// LKI_KERNEL(" #name ", " LKI_EXPANDED_TEXT(__LINE__) ")" ::); \
-        LKI_FACTS(type, threads, a, b, c)                                                 \
+        LKI_FACTS(type, threads, attributes)                                              \
     }                                                                                     \
     LK_DEVICE void lki_body_##name(const type args __attribute__((unused)))
 

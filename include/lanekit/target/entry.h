@@ -5,12 +5,14 @@
 
 #include <lanekit/target/compiler.h>
 
-#define LKI_NO_ATTRIBUTE (, )
 #define LKI_GPU_FORM(gpu, ...) gpu
 #define LKI_FACT_FORM(gpu, ...) __VA_ARGS__
-#define LKI_FACTS(type, threads, a, b, c) \
-    LKI_FACT(THREADS, threads)            \
-    LKI_FACT(ARGUMENT_BYTES, sizeof(type)) LKI_FACT_FORM a LKI_FACT_FORM b LKI_FACT_FORM c
+#define LKI_EACH_FORM(form, a, b, c, d, e, f, g, h) \
+    form a form b form c form d form e form f form g form h
+#define LKI_GPU_FORMS(...) LKI_EACH_FORM(LKI_GPU_FORM, __VA_ARGS__)
+#define LKI_FACT_FORMS(...) LKI_EACH_FORM(LKI_FACT_FORM, __VA_ARGS__)
+#define LKI_FACTS(type, threads, attributes) \
+    LKI_FACT(THREADS, threads) LKI_FACT(ARGUMENT_BYTES, sizeof(type)) LKI_FACT_FORMS attributes
 
 #if defined(LKI_EMULATE)
 #include <lanekit/target/emu/entry.h>
@@ -23,9 +25,9 @@
 #elif defined(__CUDACC__)
 
 #define LKI_WAVES_PER_SIMD(waves) (, )
-#define LKI_ENTRY(name, type, args, threads, a, b, c)                                     \
-    extern "C" __global__ LKI_GPU_FORM a LKI_GPU_FORM b LKI_GPU_FORM c __launch_bounds__( \
-        threads) void name(const __grid_constant__ type args)
+#define LKI_ENTRY(name, type, args, threads, attributes)                                 \
+    extern "C" __global__ LKI_GPU_FORMS attributes __launch_bounds__(threads) void name( \
+        const __grid_constant__ type args)
 
 #else
 
@@ -46,9 +48,9 @@
 #define LKI_WAVES_PER_SIMD(waves) (LKI_AMD_ATTRIBUTE(amdgpu_waves_per_eu(waves)), )
 /* Without the size, the compiler allows for 1,024 threads, and so for 128 VGPRs on CDNA. It learns
  * the range of thread ids from that too late to drop checks against it, hence the assumption. */
-#define LKI_ENTRY(name, type, args, threads, a, b, c)                                  \
+#define LKI_ENTRY(name, type, args, threads, attributes)                               \
     LK_DEVICE void lki_body_##name(type args);                                         \
-    LKI_AMD_KERNEL LKI_GPU_FORM a LKI_GPU_FORM b LKI_GPU_FORM c LKI_AMD_ATTRIBUTE(     \
+    LKI_AMD_KERNEL LKI_GPU_FORMS attributes LKI_AMD_ATTRIBUTE(                         \
         amdgpu_flat_work_group_size(threads, threads)) void name(const type lki_given) \
     {                                                                                  \
         unsigned thread = __builtin_amdgcn_workitem_id_x();                            \

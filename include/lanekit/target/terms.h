@@ -25,14 +25,16 @@ typedef enum lki_atomic_op {
     LKI_ATOMIC_MIN = 5,
     LKI_ATOMIC_MAX = 6,
     LKI_ATOMIC_ADD_UNSAFE = 7,
-    /* Only machine code has these. */
     LKI_ATOMIC_SUBTRACT = 8,
     LKI_ATOMIC_AND = 9,
     LKI_ATOMIC_OR = 10,
     LKI_ATOMIC_XOR = 11,
     LKI_ATOMIC_INCREMENT = 12,
     LKI_ATOMIC_DECREMENT = 13,
+    LKI_ATOMIC_NAND = 14,
 } lki_atomic_op;
+
+#define LKI_IS_BITWISE(op) ((op) >= LKI_ATOMIC_AND && (op) <= LKI_ATOMIC_XOR)
 
 /* One relaxed atomic. Values travel as bits, in the low bytes. */
 typedef struct lki_atomic {

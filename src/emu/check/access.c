@@ -38,9 +38,11 @@ static void notice_spinning(checker *self, const void *address, unsigned kind, c
     }
 }
 
-/* Of up to 16 bytes. */
-static void check(emu_block *block, const char *address, size_t bytes, unsigned kind, bool reads,
-                  const void *code)
+/* Checks up to 16 bytes of `load`, which is empty if the access reads nothing. The emulator cannot
+ * tell which bytes of a load are used, so it reports only a load that has no written byte. An
+ * atomic uses them all. */
+static void check(emu_block *block, const char *address, size_t bytes, unsigned kind,
+                  byte_range load, const void *code)
 {
     checker *self = block->launch->checker;
     notice_spinning(self, address, kind, code);
@@ -60,10 +62,11 @@ static void check(emu_block *block, const char *address, size_t bytes, unsigned 
                           .is_shared = where->array != NULL};
     size_t offset = (size_t)(address - where->origin);
     if (where->written && !lki_test_written(where->written, offset, bytes, kind & ACCESS_WRITE) &&
-        reads) {
+        load.bytes) {
         if (lki_report_early_read(block, where, address, bytes, site))
             return;
-        lki_note_unwritten_read(block, where, address, site);
+        if (kind & ACCESS_ATOMIC || (address == load.start && lki_is_wholly_unwritten(where, load)))
+            lki_note_unwritten_read(block, where, address, site);
     }
     record access = record_of(self->clock, lk_emu_running.lane->thread, kind, site);
     lki_shadow_access(block, where, address, bytes, access);
@@ -71,14 +74,28 @@ static void check(emu_block *block, const char *address, size_t bytes, unsigned 
         lki_profile_access(block, where, address, bytes, access);
 }
 
-void lki_check_range(const void *address, size_t bytes, unsigned kind, const void *code)
+static void check_part(byte_range part, byte_range whole, unsigned kind, const void *code)
 {
     emu_block *block = lki_running_block();
-    if ((uintptr_t)address - (uintptr_t)block->visible.arguments < block->private_bytes)
+    if ((uintptr_t)part.start - (uintptr_t)block->visible.arguments < block->private_bytes)
         return;
-    for (size_t done = 0; done < bytes; done += 16)
-        check(block, (const char *)address + done, bytes - done < 16 ? bytes - done : 16, kind,
-              kind == ACCESS_READ, code);
+    for (size_t done = 0; done < part.bytes; done += 16)
+        check(block, part.start + done, part.bytes - done < 16 ? part.bytes - done : 16, kind,
+              kind == ACCESS_READ ? whole : (byte_range){0}, code);
+}
+
+void lki_check_range(const void *address, size_t bytes, unsigned kind, const void *code)
+{
+    byte_range whole = {address, bytes};
+    check_part(whole, whole, kind, code);
+}
+
+static void check_piece_of_vector(const char *address, size_t bytes, unsigned kind,
+                                  const void *code)
+{
+    byte_range piece = {address, bytes}, vector = lki_running_block()->launch->checker->vector;
+    check_part(piece, (uintptr_t)address - (uintptr_t)vector.start < vector.bytes ? vector : piece,
+               kind, code);
 }
 
 static inline void check_alignment(const char *address, int alignment, const void *code)
@@ -92,7 +109,8 @@ void lki_check_atomic(emu_block *block, const lki_atomic *atomic, const void *co
     unsigned kind = ACCESS_ATOMIC | (atomic->op != LKI_ATOMIC_LOAD ? ACCESS_WRITE : 0) |
                     (atomic->scope == LK_SCOPE_BLOCK ? ACCESS_BLOCK_SCOPE : 0);
     bool reads = atomic->op != LKI_ATOMIC_STORE && atomic->op != LKI_ATOMIC_EXCHANGE;
-    check(block, atomic->address, (size_t)atomic->bytes, kind, reads, code);
+    byte_range load = {atomic->address, reads ? (size_t)atomic->bytes : 0};
+    check(block, atomic->address, (size_t)atomic->bytes, kind, load, code);
     check_alignment(atomic->address, atomic->bytes, code);
     lki_order_atomic(block, atomic);
 }
@@ -101,7 +119,7 @@ HOT void move_checked(void *to, const void *from, size_t bytes, unsigned kind, c
 {
     const char *address = kind == ACCESS_WRITE ? to : from;
     if (!lki_check_quickly(address, bytes, kind, code))
-        lki_check_range(address, bytes, kind, code);
+        check_piece_of_vector(address, bytes, kind, code);
     memcpy(to, from, bytes);
 }
 

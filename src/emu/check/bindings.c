@@ -100,9 +100,18 @@ static __attribute__((cold)) void report_access(const char *kind, const void *co
 /* Not a function, which the compiler would find never to return: see lki_abandon. */
 #define STOP(...) (report_access(__VA_ARGS__), lki_abandon())
 
+static void note_vector(const char *base, int element, int64_t at, int width)
+{
+    int before = at >= 0 ? 0 : at > -width ? (int)-at : width;
+    lki_running_block()->launch->checker->vector = (byte_range){
+        (const char *)((uintptr_t)base + (uintptr_t)(at + before) * (uintptr_t)element),
+        (size_t)(width - before) * (size_t)element};
+}
+
 void lk_emu_check_access(lk_space space, const void *base, int64_t size, int element, int64_t at,
                          int width)
 {
+    note_vector(base, element, at, width);
     if (is_lds(space) && (at < 0 || at > size - width))
         STOP("access outside an LDS array", CALLER, base, size, at, width, "do not lie inside it");
     if (space == LK_SPACE_GLOBAL && bytes_of(size, element) > LK_MAX_WINDOW_BYTES && at < size &&
@@ -118,6 +127,7 @@ void lk_emu_check_promise(lk_space space, const void *base, int64_t size, int el
     int64_t reach = LK_MAX_WINDOW_BYTES / (uint32_t)element,
             first = (int64_t)((uint64_t)at + (uint64_t)scalar_at);
     uintptr_t alignment = width * element < 16 ? (uintptr_t)width * (uintptr_t)element : 16;
+    note_vector(base, element, first, width);
     if (space == LK_SPACE_GLOBAL)
         log_binding(lki_running_block(), NULL, scalar_at, CALLER);
     if (at < 0 || scalar_at < 0 || at > reach || scalar_at > reach || first > reach - width)

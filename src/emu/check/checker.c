@@ -1,7 +1,10 @@
 /* The checker's life through a launch, and its clock. */
 #include "emu/check/checker.h"
 
+#include "emu/host/guard.h"
 #include "runtime/grow.h"
+
+#include <stdio.h>
 
 bool lki_check_begin(emu_launch *launch)
 {
@@ -18,18 +21,36 @@ bool lki_check_begin(emu_launch *launch)
     return true;
 }
 
-void lki_check_end(emu_launch *launch)
+/* Checks the launch as a whole against other streams' calls, and closes its memory to the host. */
+static lk_status leave_memory(emu_launch *launch, lk_stream *stream)
 {
-    checker *self = launch->checker;
     const lki_allocations *table = &launch->device->allocations;
+    host_call call = {.stream = stream,
+                      .name = launch->request->kernel->name,
+                      .is_launch = true,
+                      .has_fences = launch->checker->order != NULL};
     for (size_t i = 0; i < table->count; i++) {
         lki_allocation *allocation = table->sorted[i];
+        if (allocation->shadow && !allocation->freed)
+            lki_add_footprints(&call, allocation);
         free(allocation->shadow);
         allocation->shadow = NULL;
+        lki_close_guard(allocation);
     }
+    lk_status status = lki_check_call(&call);
     pthread_mutex_unlock(&launch->device->memory_lock);
+    return status == LK_OK ? lki_report_host_access(launch->device) : status;
+}
 
+void lki_check_end(emu_launch *launch, lk_stream *stream)
+{
+    checker *self = launch->checker;
     lki_report_unwritten_reads(self);
+    lk_status status = leave_memory(launch, stream);
+    if (status != LK_OK && launch->status == LK_OK) {
+        launch->status = status;
+        snprintf(launch->message, sizeof launch->message, "%s", lk_last_error());
+    }
     if (launch->settings.profile)
         lki_publish_profile(self);
     emu_device *device = lki_emu_device(launch->device);
@@ -57,8 +78,7 @@ void lki_check_block_start(emu_block *block)
         return;
     }
     check->start_clock = check->barrier_clock = ++self->clock;
-    free(check->threads);
-    check->threads = NULL;
+    lki_forget_threads(block);
     check->copy_count = 0;
     check->last_visit_after = 0;
     memset(check->shared_written, 0, block->shared_end / 8);

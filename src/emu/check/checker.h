@@ -2,7 +2,9 @@
 #ifndef EMU_CHECK_CHECKER_H
 #define EMU_CHECK_CHECKER_H
 
+#include "emu/access_kind.h"
 #include "emu/check/check.h"
+#include "emu/host/calls.h"
 #include "emu/report.h"
 
 /* An access, packed into 64 bits. The clock ticks at every barrier, fence and change of block, so
@@ -10,14 +12,6 @@
 typedef uint64_t record;
 
 enum { CLOCK_BITS = 38, THREAD_BITS = 10, KIND_BITS = 3, MAX_SITES = 1 << 13 };
-
-typedef enum access_kind {
-    ACCESS_READ = 0,
-    ACCESS_WRITE = 1,
-    ACCESS_ATOMIC = 2,
-    ACCESS_BLOCK_SCOPE = 4,    /* atomic only to its own block */
-    ACCESS_PERHAPS_ATOMIC = 4, /* without ACCESS_ATOMIC: plain, but it does not race with atomics */
-} access_kind;
 
 static inline record record_of(uint64_t clock, int thread, unsigned kind, unsigned site)
 {
@@ -67,10 +61,18 @@ typedef struct region {
     const emu_shared_array *array;
 } region;
 
+typedef struct byte_range {
+    const char *start;
+    size_t bytes;
+} byte_range;
+
+/* A node in the graph of knowledge.h, by its number. Zero is no knowledge. */
+typedef uint32_t knowledge;
+
 /* What a thread has learnt, and can pass on, through fences and atomics. */
 typedef struct thread_order {
-    struct knowledge *known;
-    struct knowledge *read[2], *released[2]; /* within its block, and beyond it */
+    knowledge known;
+    knowledge read[2], released[2]; /* within its block, and beyond it */
 } thread_order;
 
 /* An asynchronous copy into LDS that its thread has not waited for. */
@@ -90,6 +92,9 @@ typedef struct block_check {
     uint64_t arrival_clocks[2], peer_clocks[EMU_MAX_CLUSTER];
     emu_place last_visit; /* a peer's latest access to its LDS, after this many cluster barriers */
     uint64_t last_visit_after;
+    /* The lanes whose next exchange names a lane past the end of the wave, and one such number. */
+    uint64_t overreaching[EMU_MAX_WAVES];
+    int missing_lanes[EMU_MAX_WAVES];
     thread_order *threads; /* NULL until the block meets a fence */
     shadow_page shared_pages[EMU_SHARED_SPAN / PAGE_BYTES];
     uint8_t shared_written[EMU_SHARED_SPAN / 8];
@@ -177,10 +182,21 @@ typedef struct checker {
     uint64_t passes;
 
     struct order *order;
+    byte_range vector; /* all of the latest access to a buffer, which may take several pieces */
     /* What the access in hand will write, where the engine knows. Writing the same is no race. */
     const char *stored;
     size_t stored_bytes;
 } checker;
+
+static inline uint64_t lki_block_at_clock(const checker *self, uint64_t clock)
+{
+    size_t low = 0, high = self->run_count;
+    while (high - low > 1) {
+        size_t middle = low + (high - low) / 2;
+        *(self->runs[middle].start <= clock ? &low : &high) = middle;
+    }
+    return self->runs[low].block;
+}
 
 /* sites.c */
 unsigned lki_site_number(checker *self, const void *key, bool is_text);
@@ -231,7 +247,11 @@ record *lki_new_plane(emu_block *block, int fineness);
 void lki_refine_page(emu_block *block, shadow_page *page, int fineness);
 void lki_free_planes(checker *self);
 
+/* footprints.c */
+void lki_add_footprints(host_call *call, lki_allocation *allocation);
+
 /* written.c */
+bool lki_is_wholly_unwritten(const region *where, byte_range load);
 void lki_note_unwritten_read(emu_block *block, const region *where, const char *address,
                              unsigned site);
 void lki_report_unwritten_reads(checker *self);
@@ -249,11 +269,12 @@ bool lki_is_ordered_in_cluster(const emu_block *block, record earlier);
 emu_block *lki_owner_of_lds(emu_block *block, const char *address, emu_place visit);
 
 /* order.c */
-uint64_t lki_block_at_clock(const checker *self, uint64_t clock);
 bool lki_is_ordered_by_fences(emu_block *block, record earlier, int thread);
 void lki_order_atomic(emu_block *block, const lki_atomic *atomic);
 /* After a barrier, each of these threads knows what any of them knew. */
 void lki_share_order(emu_block *block, int first, int count);
+/* Drops what the threads of a block that has ended knew. */
+void lki_forget_threads(emu_block *block);
 void lki_free_order(checker *self);
 
 /* bindings.c */

@@ -27,7 +27,6 @@ LK_API void lk_emu_read_range(const void *address, size_t bytes);
 LK_API void lk_emu_write_range(const void *address, size_t bytes);
 LK_API void *lk_emu_memmove(void *to, const void *from, size_t bytes);
 LK_API void *lk_emu_memset(void *to, int byte, size_t bytes);
-LK_API void lk_emu_misaligned(const void *details, const char *address);
 LK_API void lk_emu_init(void);
 
 void lk_emu_read_range(const void *address, size_t bytes)
@@ -51,13 +50,6 @@ void *lk_emu_memset(void *to, int byte, size_t bytes)
 {
     lki_check_range(to, bytes, ACCESS_WRITE, CALLER);
     return memset(to, byte, bytes);
-}
-
-/* From -fsanitize=alignment, whose details are a file, a line, a column, a type and this. */
-void lk_emu_misaligned(const void *details, const char *address)
-{
-    uint8_t log_alignment = ((const uint8_t *)details)[2 * sizeof(void *) + 2 * sizeof(uint32_t)];
-    lki_report_misaligned(lki_running_block(), address, (size_t)1 << log_alignment, CALLER);
 }
 
 /* Each checked object calls this as the program starts; the checker starts with a launch. */

@@ -1,7 +1,8 @@
 /* Which memory an address belongs to, and the findings when it belongs to none. */
 #include "emu/check/checker.h"
 
-#include <inttypes.h>
+#include "emu/host/guard.h"
+
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,8 +15,7 @@ void lki_describe_bytes(const region *where, const char *address, char *text, si
     if (where->allocation && !where->allocation->number)
         snprintf(text, capacity, "address %#tx of the code object", offset);
     else if (where->allocation)
-        snprintf(text, capacity, "byte %td of allocation %" PRIu64 " (%zu bytes at %p)", offset,
-                 where->allocation->number, where->bytes, (const void *)where->start);
+        lki_describe_allocation(where->allocation, offset, text, capacity);
     else if (where->array->is_all)
         snprintf(text, capacity, "byte %td of the block's LDS (%zu bytes)", offset, where->bytes);
     else if (where->array->name)
@@ -55,7 +55,7 @@ static region of_allocation(emu_block *block, lki_allocation *allocation)
     if (!allocation->shadow) {
         size_t pages = allocation->bytes / PAGE_BYTES + 1;
         allocation->shadow = calloc(pages, sizeof(shadow_page));
-        if (!allocation->shadow) {
+        if (!allocation->shadow || !lki_open_guard(allocation)) {
             lki_out_of_memory(block->launch, "the checker");
             lki_abandon();
         }

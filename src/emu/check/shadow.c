@@ -1,6 +1,7 @@
 /* Race detection. Each cell of memory keeps its last writer and two of its readers. */
 #include "emu/check/checker.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static inline bool is_own_block(const emu_block *block, const checker *self, record earlier)
@@ -8,21 +9,6 @@ static inline bool is_own_block(const emu_block *block, const checker *self, rec
     uint64_t clock = clock_of(earlier);
     return clock >= self->run_start ||
            (clock >= block->check->start_clock && lki_block_at_clock(self, clock) == block->number);
-}
-
-static const char *name_of(record access, bool earlier)
-{
-    static const char *const names[2][4] = {
-        {"read", "write", "atomic read", "atomic write"},
-        {"earlier read", "earlier write", "earlier atomic read", "earlier atomic write"}};
-    return names[earlier][kind_of(access) & 3];
-}
-
-static bool are_atomic_together(unsigned a, unsigned b, bool own_block)
-{
-    if (a & b & ACCESS_ATOMIC)
-        return own_block || !((a | b) & ACCESS_BLOCK_SCOPE);
-    return (a | b) & ACCESS_ATOMIC && (a & ACCESS_ATOMIC ? b : a) & ACCESS_PERHAPS_ATOMIC;
 }
 
 static __attribute__((cold)) void consider_race(emu_block *block, const region *where,
@@ -42,14 +28,8 @@ static __attribute__((cold)) void consider_race(emu_block *block, const region *
     lki_is_new_finding(block, now->code, then->code);
     now->raced = then->raced = true;
 
-    static const char *const races[2][3] = {
-        {"LDS race (read after write)", "LDS race (write after read)",
-         "LDS race (write after write)"},
-        {"global race (read after write)", "global race (write after read)",
-         "global race (write after write)"}};
-    int sort = !(kind_of(access) & ACCESS_WRITE) ? 0 : kind_of(earlier) & ACCESS_WRITE ? 2 : 1;
-    emu_place first = lki_here(name_of(access, false), now->code, now->text);
-    emu_place second = {name_of(earlier, true), then->code, then->text,
+    emu_place first = lki_here(name_of_access(kind_of(access), false), now->code, now->text);
+    emu_place second = {name_of_access(kind_of(earlier), true), then->code, then->text,
                         lki_block_at_clock(self, clock_of(earlier)), thread_of(earlier)};
     char text[512];
     lki_describe_bytes(where, address, text, sizeof text);
@@ -65,8 +45,11 @@ static __attribute__((cold)) void consider_race(emu_block *block, const region *
                           : !own_block                         ? "fences and device-scope atomics"
                           : in_one_wave(self, access, earlier) ? "lk_wave_barrier or lk_barrier"
                                                                : "lk_barrier";
-    lki_report(block->launch, races[!where->array][sort], &first, &second,
-               "at %s, with no %s between them", text, missing);
+    char kind[64];
+    snprintf(kind, sizeof kind, "%s race (%s)", where->array ? "LDS" : "global",
+             name_of_race(kind_of(access), kind_of(earlier)));
+    lki_report(block->launch, kind, &first, &second, "at %s, with no %s between them", text,
+               missing);
 }
 
 typedef struct visit {

@@ -14,30 +14,25 @@ static void set_bits(uint8_t *bitmap, size_t first, size_t end)
         lki_test_written(bitmap, first, 1, true);
 }
 
-void lki_mark_written(lk_device *device, const void *address, const void *like, size_t bytes)
+void lki_mark_written(const lki_allocation *target, const char *to, const lki_allocation *source,
+                      const char *from, size_t bytes)
 {
-    pthread_mutex_lock(&device->memory_lock);
-    const lki_allocation *to = lki_allocation_at(&device->allocations, address);
-    const lki_allocation *from = like ? lki_allocation_at(&device->allocations, like) : NULL;
-    if (to && to->written) {
-        size_t first = (size_t)((const char *)address - to->address);
-        set_bits(to->written, first, first + bytes);
-        for (size_t i = 0; from && from->written && i < bytes; i++)
-            if (!lki_test_written(from->written, (size_t)((const char *)like - from->address) + i,
-                                  1, false))
-                lki_unmark_written(to->written, first + i);
-    }
-    pthread_mutex_unlock(&device->memory_lock);
+    if (!target->written)
+        return;
+    size_t first = (size_t)(to - target->address);
+    set_bits(target->written, first, first + bytes);
+    for (size_t i = 0; source && source->written && i < bytes; i++)
+        if (!lki_test_written(source->written, (size_t)(from - source->address) + i, 1, false))
+            lki_unmark_written(target->written, first + i);
 }
 
-void lki_mark_all_written(lk_device *device)
+bool lki_is_wholly_unwritten(const region *where, byte_range load)
 {
-    pthread_mutex_lock(&device->memory_lock);
-    for (size_t i = 0; i < device->allocations.count; i++) {
-        free(device->allocations.sorted[i]->written);
-        device->allocations.sorted[i]->written = NULL;
-    }
-    pthread_mutex_unlock(&device->memory_lock);
+    for (size_t i = 0; i < load.bytes; i++)
+        if (lki_region_holds(where, load.start + i, 1) &&
+            lki_test_written(where->written, (size_t)(load.start + i - where->origin), 1, false))
+            return false;
+    return true;
 }
 
 /* The report waits for the launch's end: if the write comes later, the race is the better one. */

@@ -79,6 +79,7 @@ static uint64_t new_value(int family, const lki_atomic *atomic, uint64_t old)
     case LKI_ATOMIC_AND: return old & operand;
     case LKI_ATOMIC_OR: return old | operand;
     case LKI_ATOMIC_XOR: return old ^ operand;
+    case LKI_ATOMIC_NAND: return ~(old & operand);
     case LKI_ATOMIC_INCREMENT: return old >= operand ? 0 : old + 1;
     case LKI_ATOMIC_DECREMENT: return old == 0 || old > operand ? operand : old - 1;
     default:
@@ -104,6 +105,10 @@ uint64_t lki_apply_atomic(const lki_arch *arch, const lki_atomic *atomic, bool *
     uint64_t old, value;
     if (atomic->bytes == 4)
         UPDATE(uint32_t);
+    else if (atomic->bytes == 1)
+        UPDATE(uint8_t);
+    else if (atomic->bytes == 2)
+        UPDATE(uint16_t);
     else
         UPDATE(uint64_t);
     *changed |= value != old;

@@ -94,6 +94,9 @@ static void move(emu_block *block, emu_wave *wave, uint64_t active)
     if (block->check && is_pattern && absent)
         report_inactive(block, &lanes[first], lki_lowest_bit(absent));
 
+    if (block->check)
+        lki_check_sources(block, (int)(wave - block->waves), active);
+
     int8_t sources[64];
     uint32_t values[NONE + 1] = {0};
     find_sources(sources, lanes, first, lki_highest_bit(active) + 1, wave_size);

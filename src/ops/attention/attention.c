@@ -65,8 +65,8 @@ static lk_status check_sizes(const lk_attention_problem *p)
         return INVALID("attention: %" PRId64 " heads do not fall into groups for %" PRId64
                        " heads of keys",
                        p->heads, p->kv_heads);
-    if (!(p->scale >= 0 && p->scale < 0x1p100F))
-        return INVALID("attention: the scale is %g, and must be a positive number",
+    if (!(fabsf(p->scale) < 0x1p100F))
+        return INVALID("attention: the scale is %g, and its size must be below 2^100",
                        (double)p->scale);
     return LK_OK;
 }
@@ -117,7 +117,8 @@ lk_status lk_attention(lk_stream *stream, const lk_attention_problem *problem)
                                 .blocks_per_head = lki_divisor_of(per_head),
                                 .heads = lki_divisor_of(p.heads),
                                 .group = lki_divisor_of(p.heads / p.kv_heads),
-                                .scale = p.scale > 0 ? p.scale : 1 / sqrtf((float)p.dim),
+                                .scale = p.scale != 0 ? fabsf(p.scale) : 1 / sqrtf((float)p.dim),
+                                .negates = p.scale < 0,
                                 .causal = p.causal};
     const lk_kernel *const instances[2][2] = {{&attention_f16_64, &attention_f16_128},
                                               {&attention_bf16_64, &attention_bf16_128}};

@@ -9,6 +9,7 @@
 static const option causal_option = {.name = "--causal"};
 static const option q_lengths_option = {.name = "--q-lengths", .takes_value = true};
 static const option kv_lengths_option = {.name = "--kv-lengths", .takes_value = true};
+static const option scale_option = {.name = "--scale", .takes_value = true};
 
 enum { Q, K, V, Q_LENGTHS, KV_LENGTHS, MAX_DIM = 128 };
 
@@ -18,6 +19,7 @@ static lk_attention_problem problem_of(const job *call)
     lk_attention_problem p = LK_ATTENTION_PROBLEM;
     p.type = call->inputs[Q].type;
     p.causal = value_of(call->options, &causal_option) != NULL;
+    read_float(call->options, &scale_option, &p.scale);
     p.batch = q[0];
     p.heads = q[1];
     p.q_length = q[2];
@@ -51,6 +53,10 @@ static outcome plan(job *call)
 {
     static const lk_type types[] = {LK_F16, LK_BF16, 0};
     tensor *in = call->inputs;
+    float scale = 1;
+    STEP(read_float(call->options, &scale_option, &scale));
+    if (scale == 0)
+        return REFUSE("--scale takes any number but zero; the default is 1 / sqrt(head size)");
     for (int i = Q; i <= V; i++) {
         STEP(require_rank(call, &in[i], 4, 4));
         STEP(require_type(call, &in[i], types));
@@ -81,15 +87,16 @@ static lk_status launch(const job *call, lk_stream *stream)
     return lk_attention(stream, &problem);
 }
 
-static double score_of(const double *query, const double *key, int dim, double *magnitude)
+static double score_of(const lk_attention_problem *p, const double *query, const double *key,
+                       double *magnitude)
 {
-    double sum = 0, size = 0;
-    for (int d = 0; d < dim; d++) {
+    double sum = 0, size = 0, scale = p->scale != 0 ? p->scale : 1 / sqrt((double)p->dim);
+    for (int d = 0; d < p->dim; d++) {
         sum += query[d] * key[d];
         size += fabs(query[d] * key[d]);
     }
-    *magnitude = fmax(*magnitude, size / sqrt(dim));
-    return sum / sqrt(dim);
+    *magnitude = fmax(*magnitude, size * fabs(scale));
+    return sum * scale;
 }
 
 static void attend(const lk_attention_problem *p, const double *query, const double *keys,
@@ -98,9 +105,9 @@ static void attend(const lk_attention_problem *p, const double *query, const dou
     int dim = (int)p->dim;
     double largest = -INFINITY, magnitude = 0, total = 0, sums[MAX_DIM] = {0}, sizes[MAX_DIM] = {0};
     for (int64_t j = 0; j < seen; j++)
-        largest = fmax(largest, score_of(query, keys + j * dim, dim, &magnitude));
+        largest = fmax(largest, score_of(p, query, keys + j * dim, &magnitude));
     for (int64_t j = 0; j < seen; j++) {
-        double weight = exp(score_of(query, keys + j * dim, dim, &magnitude) - largest);
+        double weight = exp(score_of(p, query, keys + j * dim, &magnitude) - largest);
         total += weight;
         for (int d = 0; d < dim; d++) {
             sums[d] += weight * values[j * dim + d];
@@ -198,17 +205,18 @@ static const char *const cases[] = {
     "--shape 1,1,1,37,140,128 --causal --dtype bf16",
     "--shape 3,1,1,40,150,64 --kv-lengths any",
     "--shape 3,1,1,70,90,64 --q-lengths any --kv-lengths any --causal --dtype bf16",
+    "--shape 1,2,1,70,90,64 --causal --scale -0.25",
     NULL,
 };
 
 static const operation attention_operation = {
     .name = "attention",
-    .usage = "Q.npy K.npy V.npy [--causal] [--q-lengths L.npy] [--kv-lengths L.npy]"
+    .usage = "Q.npy K.npy V.npy [--causal] [--scale X] [--q-lengths L.npy] [--kv-lengths L.npy]"
              "\tbatch x heads x length x dim, with dim 64 or 128; f16 or bf16; --shape is that,\n"
              "      or BATCH,HEADS,KV_HEADS,Q_LENGTH,KV_LENGTH,DIM",
     .input_count = 3,
     .optional_inputs = {&q_lengths_option, &kv_lengths_option},
-    .options = OPTIONS(&causal_option, &q_lengths_option, &kv_lengths_option),
+    .options = OPTIONS(&causal_option, &q_lengths_option, &kv_lengths_option, &scale_option),
     .default_type = LK_F16,
     .plan = plan,
     .launch = launch,

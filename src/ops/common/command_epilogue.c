@@ -40,11 +40,15 @@ lk_activation activation_of(const job *call)
 
 static double activated(lk_activation which, double x)
 {
+    bool gates = which == LK_ACTIVATION_GELU || which == LK_ACTIVATION_GELU_TANH ||
+                 which == LK_ACTIVATION_SILU;
+    if (gates && x == -INFINITY)
+        return 0;
     switch (which) {
     case LK_ACTIVATION_RELU: return x < 0 ? 0 : x;
     case LK_ACTIVATION_GELU: return x * erfc(-x * M_SQRT1_2) / 2;
     case LK_ACTIVATION_GELU_TANH:
-        return x * (1 + tanh(sqrt(M_2_PI) * (x + 0.044715 * x * x * x))) / 2;
+        return x / (1 + exp(-2 * sqrt(M_2_PI) * (x + 0.044715 * x * x * x)));
     case LK_ACTIVATION_SILU: return x / (1 + exp(-x));
     case LK_ACTIVATION_SIGMOID: return 1 / (1 + exp(-x));
     case LK_ACTIVATION_TANH: return tanh(x);
@@ -57,9 +61,13 @@ void activate_expectation(const job *call, double *value, double *slack)
     lk_activation which = activation_of(call);
     double x = *value;
     *value = activated(which, x);
-    /* None is steeper than 1.2. A gate's own error counts as much as what it lets through. */
-    if (which > LK_ACTIVATION_RELU)
-        *slack = 1.2 * *slack + 0x1p-21 * (fabs(*value) + fmin(fabs(x), 8)) + 0x1p-126;
+    if (which <= LK_ACTIVATION_RELU)
+        return;
+    /* The argument's error counts by how far it moves the result, which in a tail is very little.
+     * Twice the move at either end covers a turning point between them. */
+    double moved = fmax(fabs(activated(which, x - *slack) - *value),
+                        fabs(activated(which, x + *slack) - *value));
+    *slack = fmin(2 * moved, 1.2 * *slack) + 0x1p-20 * fabs(*value) + 0x1p-147;
 }
 
 outcome plan_floats(tensor *input, const option *which, int64_t count, bool or_one)

@@ -49,6 +49,13 @@ lk_status lki_check_float_type(const char *operation, lk_type type)
     return LK_OK;
 }
 
+lk_status lki_check_number_type(const char *operation, lk_type type)
+{
+    if (type != LK_F32 && type != LK_F16 && type != LK_BF16 && type != LK_I32 && type != LK_I64)
+        return UNSUPPORTED_TYPE(operation, type, "f32, f16, bf16, i32 or i64");
+    return LK_OK;
+}
+
 lk_status lki_check_activation(const char *operation, lk_activation activation)
 {
     if ((unsigned)activation > LK_ACTIVATION_TANH)

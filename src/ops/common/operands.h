@@ -20,6 +20,19 @@
     static const lk_kernel *const name##_instances[] = { \
         [LK_F32] = &name##_f32, [LK_F16] = &name##_f16, [LK_BF16] = &name##_bf16}
 
+/* The same, and for i32 and i64. */
+#define NUMBER_INSTANCES(name)                                                    \
+    SHIPPED_KERNEL(name##_f32);                                                   \
+    SHIPPED_KERNEL(name##_f16);                                                   \
+    SHIPPED_KERNEL(name##_bf16);                                                  \
+    SHIPPED_KERNEL(name##_i32);                                                   \
+    SHIPPED_KERNEL(name##_i64);                                                   \
+    static const lk_kernel *const name##_instances[] = {[LK_F32] = &name##_f32,   \
+                                                        [LK_F16] = &name##_f16,   \
+                                                        [LK_BF16] = &name##_bf16, \
+                                                        [LK_I32] = &name##_i32,   \
+                                                        [LK_I64] = &name##_i64}
+
 typedef struct operand {
     const char *name;
     const void *pointer;
@@ -36,6 +49,8 @@ lk_status lki_check_operands(const char *operation, operand out, operand in, boo
 
 /* Takes f32, f16 and bf16. */
 lk_status lki_check_float_type(const char *operation, lk_type type);
+/* Takes i32 and i64 too. */
+lk_status lki_check_number_type(const char *operation, lk_type type);
 lk_status lki_check_activation(const char *operation, lk_activation activation);
 /* Copies a struct that starts with its struct_size over `whole`, which holds the defaults: a
  * program built against an older, shorter one gets those for the rest. */

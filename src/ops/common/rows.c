@@ -2,7 +2,6 @@
 
 lk_status lki_check_rows(const char *operation, lk_type type, row_arguments args, operand *in)
 {
-    TRY(lki_check_float_type(operation, type));
     *in = (operand){"in", args.in, type, 0};
     return lki_count_elements(operation, args.rows, args.columns, 1, &in->elements);
 }

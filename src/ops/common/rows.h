@@ -5,10 +5,10 @@
 #include "common/row_arguments.h"
 #include "ops/common/operands.h"
 
-/* Checks the type and the sizes, and describes the input. */
+/* Checks the sizes, and describes the input. */
 lk_status lki_check_rows(const char *operation, lk_type type, row_arguments args, operand *in);
 lk_grid lki_grid_for_rows(const lk_stream *stream, row_arguments args);
-/* Checks and launches an operation whose output is like its input. */
+/* Checks all but the type, and launches an operation whose output is like its input. */
 lk_status lki_map_rows(const char *operation, const lk_kernel *const *instances, lk_stream *stream,
                        lk_type type, row_arguments args);
 

@@ -4,6 +4,7 @@
 #include <math.h>
 
 static const option to_option = {.name = "--to", .takes_value = true};
+static const option saturate_option = {.name = "--saturate"};
 
 static outcome plan(job *call)
 {
@@ -23,8 +24,9 @@ static outcome plan(job *call)
 
 static lk_status launch(const job *call, lk_stream *stream)
 {
-    return lk_convert(stream, call->output.type, call->device_output, call->inputs[0].type,
-                      call->device_inputs[0], count_of(&call->output.shape));
+    return (value_of(call->options, &saturate_option) ? lk_convert_saturating : lk_convert)(
+        stream, call->output.type, call->device_output, call->inputs[0].type,
+        call->device_inputs[0], count_of(&call->output.shape));
 }
 
 /* Rounds by scaling, from the formats' published figures, and shares nothing with the kernel's way.
@@ -41,6 +43,8 @@ static void reference(const job *call, const double *const *inputs, expectation 
         [LK_E5M2FNUZ] = {2, -15, 57344, NAN},
     };
     lk_type type = call->output.type;
+    double beyond =
+        value_of(call->options, &saturate_option) ? formats[type].largest : formats[type].overflow;
     for (int64_t i = 0, count = count_of(&call->output.shape); i < count; i++) {
         double x = inputs[0][i];
         int exponent = isfinite(x) && ilogb(x) > formats[type].least_exponent
@@ -48,8 +52,7 @@ static void reference(const job *call, const double *const *inputs, expectation 
                            : formats[type].least_exponent;
         double step = ldexp(1, exponent - formats[type].mantissa),
                rounded = nearbyint(x / step) * step;
-        expected.values[i] =
-            fabs(rounded) > formats[type].largest ? copysign(formats[type].overflow, x) : rounded;
+        expected.values[i] = fabs(rounded) > formats[type].largest ? copysign(beyond, x) : rounded;
     }
 }
 
@@ -82,15 +85,19 @@ static const char *const cases[] = {
     "--shape 2049 --from e5m2 --to f32",
     "--shape 2049 --from e4m3fnuz --to e4m3",
     "--shape 2049 --from e5m2fnuz --to f32",
+    "--shape 2049 --to e4m3 --saturate",
+    "--shape 2049 --to e5m2fnuz --saturate",
+    "--shape 2049 --from f16 --to f16 --saturate",
+    "--shape 2049 --from f64 --to f32 --saturate",
     NULL,
 };
 
 static const operation convert_operation = {
     .name = "convert",
-    .usage = "X.npy --to f32|f16|bf16|e4m3|e5m2|e4m3fnuz|e5m2fnuz [--from TYPE]\t"
+    .usage = "X.npy --to f32|f16|bf16|e4m3|e5m2|e4m3fnuz|e5m2fnuz [--from TYPE] [--saturate]\t"
              "rounds to nearest even; bf16 and fp8 travel as their bits, in u16 and u8",
     .input_count = 1,
-    .options = OPTIONS(&to_option),
+    .options = OPTIONS(&to_option, &saturate_option),
     .default_type = LK_F32,
     .plan = plan,
     .launch = launch,

@@ -139,9 +139,12 @@ static void activate_reference(const job *call, const double *const *inputs, exp
 /* From 2^-16 to 2^15, with a NaN. */
 static void widen(job *call)
 {
+    static const double specials[] = {NAN, INFINITY, -INFINITY};
     tensor *in = &call->inputs[0];
     for (int64_t i = 0, count = count_of(&in->shape); i < count; i++)
-        set_element(in, i, i == 5 ? NAN : ldexp(element_of(in, i), (int)(i % 32) - 16));
+        set_element(in, i,
+                    i < 3 ? specials[i]
+                          : ldexp(element_of(in, i), i % 2 ? (int)(i / 2 % 32) - 16 : 4));
 }
 
 #define EACH_ACTIVATION(options)                                                                   \

@@ -4,6 +4,7 @@
 #include <math.h>
 
 static const option eps_option = {.name = "--eps", .takes_value = true};
+static const option weights_dtype_option = {.name = "--weights-dtype", .takes_value = true};
 
 enum { X, GAMMA, BETA };
 
@@ -27,9 +28,18 @@ static outcome plan(job *call)
         return REFUSE("--eps: %s is negative", value_of(call->options, &eps_option));
     STEP(plan_rows(call));
     shape row = {1, {size_from_end(&call->output.shape, 1)}};
+    if (call->inputs[X].data && value_of(call->options, &weights_dtype_option))
+        return REFUSE("--weights-dtype goes with --shape: weights from a file keep their type");
+    bool mixed = false;
     for (int i = GAMMA; i < call->operation->input_count; i++) {
         STEP(require_shape(&call->inputs[i], &row, i == GAMMA ? "GAMMA" : "BETA"));
-        STEP(require_same_type(&call->inputs[X], &call->inputs[i]));
+        STEP(require_type(call, &call->inputs[i], (const lk_type[]){LK_F32, LK_F16, LK_BF16, 0}));
+        mixed |= call->inputs[i].type != call->output.type;
+    }
+    for (tensor *weights = &call->inputs[GAMMA]; mixed && weights->name; weights++) {
+        if (weights->data)
+            STEP(convert_tensor(weights, LK_F32));
+        weights->type = LK_F32;
     }
     return DONE;
 }
@@ -37,13 +47,13 @@ static outcome plan(job *call)
 static lk_status launch(const job *call, lk_stream *stream)
 {
     void *const *in = call->device_inputs;
-    lk_type type = call->output.type;
+    lk_type type = call->output.type, weight_type = call->inputs[GAMMA].type;
     int64_t rows = count_before(&call->output.shape, 1),
             columns = size_from_end(&call->output.shape, 1);
-    return centres(call) ? lk_layernorm(stream, type, call->device_output, in[X], in[GAMMA],
-                                        in[BETA], rows, columns, eps_of(call))
-                         : lk_rmsnorm(stream, type, call->device_output, in[X], in[GAMMA], rows,
-                                      columns, eps_of(call));
+    return centres(call) ? lk_layernorm_mixed(stream, type, call->device_output, in[X], weight_type,
+                                              in[GAMMA], in[BETA], rows, columns, eps_of(call))
+                         : lk_rmsnorm_mixed(stream, type, call->device_output, in[X], weight_type,
+                                            in[GAMMA], rows, columns, eps_of(call));
 }
 
 static void reference(const job *call, const double *const *inputs, expectation expected)
@@ -88,8 +98,10 @@ static void roughen(job *call)
 
 static outcome shape_inputs(job *call, const shape *given)
 {
-    for (int i = GAMMA; i < call->operation->input_count && given->rank > 0; i++)
+    for (int i = GAMMA; i < call->operation->input_count && given->rank > 0; i++) {
         call->inputs[i].shape = (shape){1, {size_from_end(given, 1)}};
+        STEP(read_type(call->options, &weights_dtype_option, &call->inputs[i].type));
+    }
     return DONE;
 }
 
@@ -105,12 +117,15 @@ static const char *const cases[] = {
     "--dtype f16 --shape 4,9001",
     "--dtype bf16 --shape 8,517",
     "--dtype bf16 --shape 4,9001",
+    "--dtype f16 --shape 4,9001 --weights-dtype f32",
+    "--dtype bf16 --shape 8,517 --weights-dtype f32",
     NULL,
 };
 
-#define SHARED_PARTS                                                                         \
-    .options = OPTIONS(&eps_option), .default_type = LK_F32, .plan = plan, .launch = launch, \
-    .reference = reference, .shape_inputs = shape_inputs, .roughen = roughen, .cases = cases
+#define SHARED_PARTS                                                                              \
+    .options = OPTIONS(&eps_option, &weights_dtype_option), .default_type = LK_F32, .plan = plan, \
+    .launch = launch, .reference = reference, .shape_inputs = shape_inputs, .roughen = roughen,   \
+    .cases = cases
 
 static const operation layernorm_operation = {
     .name = "layernorm",

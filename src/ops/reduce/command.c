@@ -25,7 +25,9 @@ static outcome plan(job *call)
     int reduction = reduction_of(call);
     if (reduction == NOT_A_REDUCTION)
         return REFUSE("reduce needs --op sum, max, min or argmax");
-    STEP(plan_rows(call));
+    STEP(plan_number_rows(call));
+    if (reduction == LK_REDUCE_SUM)
+        STEP(require_sums_to_fit(&call->inputs[0], false));
     if (reduction != LK_REDUCE_SUM && size_from_end(&call->output.shape, 1) == 0)
         return REFUSE("%s: the last axis of shape %s is empty, so it has no %s",
                       call->inputs[0].name, text_of(&call->output.shape).text,
@@ -54,7 +56,7 @@ static void reference(const job *call, const double *const *inputs, expectation 
         for (int64_t i = 0; i < columns; i++) {
             if (reduction == LK_REDUCE_SUM) {
                 expected.values[r] += row[i];
-                expected.slack[r] += 0x1p-20 * fabs(row[i]);
+                expected.slack[r] += slack_per_term(call->output.type) * fabs(row[i]);
             } else if (!isnan(row[best]) &&
                        (isnan(row[i]) ||
                         (reduction == LK_REDUCE_MIN ? row[i] < row[best] : row[i] > row[best]))) {
@@ -106,13 +108,17 @@ static const char *const cases[] = {
     "--shape 9,77 --op argmax --dtype bf16",
     "--shape 9,77 --op sum --dtype f16",
     "--shape 9,77 --op max --dtype bf16",
+    "--shape 4,5003 --op sum --dtype i32",
+    "--shape 9,77 --op min --dtype i32",
+    "--shape 9,77 --op sum --dtype i64",
+    "--shape 4,5003 --op argmax --dtype i64",
     NULL,
 };
 
 static const operation reduce_operation = {
     .name = "reduce",
-    .usage =
-        "X.npy --op sum|max|min|argmax\tover the last axis; f32, f16 or bf16; argmax gives i64",
+    .usage = "X.npy --op sum|max|min|argmax\tover the last axis; f32, f16, bf16, i32 or i64; "
+             "argmax gives i64",
     .input_count = 1,
     .options = OPTIONS(&op_option),
     .default_type = LK_F32,

@@ -1,7 +1,7 @@
 #include "ops/common/rows.h"
 #include "reduce/arguments.h"
 
-FLOAT_INSTANCES(reduce);
+NUMBER_INSTANCES(reduce);
 
 lk_status lk_reduce_rows(lk_stream *stream, lk_reduction reduction, lk_type type, void *out,
                          const void *in, int64_t rows, int64_t columns)
@@ -14,6 +14,7 @@ lk_status lk_reduce_rows(lk_stream *stream, lk_reduction reduction, lk_type type
                              reduction == LK_REDUCE_MIN,
                              reduction == LK_REDUCE_ARGMAX};
     operand input;
+    TRY(lki_check_number_type("reduce", type));
     TRY(lki_check_rows("reduce", type, args.rows, &input));
     TRY(lki_count_elements("reduce", rows, 1, 1, &rows));
     if (columns == 0 && !args.sums)

@@ -2,6 +2,12 @@
 
 #include <math.h>
 
+static outcome plan(job *call)
+{
+    STEP(plan_number_rows(call));
+    return require_sums_to_fit(&call->inputs[0], true);
+}
+
 static lk_status launch(const job *call, lk_stream *stream)
 {
     const shape *in = &call->inputs[0].shape;
@@ -15,7 +21,8 @@ static void reference(const job *call, const double *const *inputs, expectation 
     for (int64_t i = 0, count = count_of(&call->output.shape); i < count; i++) {
         bool first = i % columns == 0;
         expected.values[i] = (first ? 0 : expected.values[i - 1]) + inputs[0][i];
-        expected.slack[i] = (first ? 0 : expected.slack[i - 1]) + 0x1p-20 * fabs(inputs[0][i]);
+        expected.slack[i] = (first ? 0 : expected.slack[i - 1]) +
+                            slack_per_term(call->output.type) * fabs(inputs[0][i]);
     }
 }
 
@@ -32,15 +39,18 @@ static const char *const cases[] = {
     "--dtype f16 --shape 9,133",
     "--dtype f16 --shape 2,9001",
     "--dtype bf16 --shape 3,2049",
+    "--dtype i32 --shape 3,5003",
+    "--dtype i64 --shape 9,133",
+    "--dtype i64 --shape 2,2049",
     NULL,
 };
 
 static const operation scan_operation = {
     .name = "scan",
-    .usage = "X.npy\tthe running sum along the last axis; f32, f16 or bf16",
+    .usage = "X.npy\tthe running sum along the last axis; f32, f16, bf16, i32 or i64",
     .input_count = 1,
     .default_type = LK_F32,
-    .plan = plan_rows,
+    .plan = plan,
     .launch = launch,
     .reference = reference,
     .describe_for_peers = describe_for_peers,

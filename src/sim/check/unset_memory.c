@@ -176,6 +176,15 @@ static size_t first_unset(uint8_t *written, size_t offset, size_t end)
     return offset;
 }
 
+/* A download copies a struct's padding too. The unset end of a word is taken for that. */
+static size_t first_unset_but_padding(uint8_t *written, size_t offset, size_t end)
+{
+    offset = first_unset(written, offset, end);
+    while (offset < end && lki_test_written(written, offset & ~(size_t)3, 1, false))
+        offset = first_unset(written, (offset | 3) + 1, end);
+    return offset;
+}
+
 static lk_status report_download(lk_device *device, const unset_origin *origin, const char *where)
 {
     static const char kind[] = "unset bytes in a download";
@@ -199,7 +208,7 @@ lk_status lki_check_download(lk_device *device, const void *from, size_t bytes)
     size_t end = allocation && allocation->written
                      ? (size_t)((const char *)from - allocation->address) + bytes
                      : 0;
-    size_t first = end ? first_unset(allocation->written, end - bytes, end) : 0;
+    size_t first = end ? first_unset_but_padding(allocation->written, end - bytes, end) : 0;
     if (first < end) {
         const char *byte = allocation->address + first;
         const unset_origin *known = allocation->unset_origin;

@@ -104,6 +104,15 @@ LK_DEVICE uint64_t lki_unsafe_add(lki_atomic atomic)
     return old;
 }
 
+#define LKI_FETCH_EXTREME_OR_BITS()                          \
+    switch (atomic.op) {                                     \
+    case LKI_ATOMIC_MIN: LKI_FETCH_INTEGER(fetch_min) break; \
+    case LKI_ATOMIC_MAX: LKI_FETCH_INTEGER(fetch_max) break; \
+    case LKI_ATOMIC_AND: LKI_FETCH_INTEGER(fetch_and) break; \
+    case LKI_ATOMIC_OR: LKI_FETCH_INTEGER(fetch_or) break;   \
+    default: LKI_FETCH_INTEGER(fetch_xor) break;             \
+    }
+
 LK_DEVICE uint64_t lki_fetch_on_any_memory(lki_atomic atomic)
 {
     uint64_t old = 0;
@@ -113,10 +122,8 @@ LK_DEVICE uint64_t lki_fetch_on_any_memory(lki_atomic atomic)
             LKI_FETCH(fetch_add, float)
         else if (atomic.type == LK_F64)
             LKI_FETCH(fetch_add, double)
-        else if (atomic.op == LKI_ATOMIC_MIN)
-            LKI_FETCH_INTEGER(fetch_min)
         else
-            LKI_FETCH_INTEGER(fetch_max)
+            LKI_FETCH_EXTREME_OR_BITS()
     }
     return old;
 }
@@ -127,17 +134,16 @@ LK_DEVICE uint64_t lki_atomic_instruction(lki_atomic atomic)
     uint64_t old = 0;
     bool adds_floats =
         atomic.op == LKI_ATOMIC_ADD && (atomic.type == LK_F32 || atomic.type == LK_F64);
-    bool compares = atomic.op == LKI_ATOMIC_MIN || atomic.op == LKI_ATOMIC_MAX;
+    bool pcie_lacks =
+        atomic.op == LKI_ATOMIC_MIN || atomic.op == LKI_ATOMIC_MAX || LKI_IS_BITWISE(atomic.op);
     if (atomic.op == LKI_ATOMIC_ADD_UNSAFE)
         old = lki_unsafe_add(atomic);
-    else if (adds_floats || (compares && atomic.scope == LK_SCOPE_SYSTEM))
+    else if (adds_floats || (pcie_lacks && atomic.scope == LK_SCOPE_SYSTEM))
         old = lki_fetch_on_any_memory(atomic);
     else if (atomic.op == LKI_ATOMIC_ADD)
         LKI_FETCH_INTEGER(fetch_add)
-    else if (atomic.op == LKI_ATOMIC_MIN)
-        LKI_FETCH_INTEGER(fetch_min)
-    else if (atomic.op == LKI_ATOMIC_MAX)
-        LKI_FETCH_INTEGER(fetch_max)
+    else if (pcie_lacks)
+        LKI_FETCH_EXTREME_OR_BITS()
     else if (atomic.bytes == 4)
         LKI_MOVE_BITS(uint32_t)
     else

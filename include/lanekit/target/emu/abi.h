@@ -85,6 +85,7 @@ LK_API void lk_emu_read(void *to, const void *from, int bytes, int alignment);
 LK_API void lk_emu_write(void *to, const void *from, int bytes, int alignment);
 LK_API void lk_emu_write_async(void *to, const void *from, int bytes, const void *barrier);
 LK_API void lk_emu_wait_async(const void *barrier);
+LK_API void lk_emu_note_missing_lane(int source);
 LK_API void lk_emu_check_binding(lk_space space, const void *base, int64_t size, int element);
 LK_API void lk_emu_check_access(lk_space space, const void *base, int64_t size, int element,
                                 int64_t at, int width);

@@ -11,7 +11,7 @@
 
 #ifdef LKI_HANDLE
 
-#define LKI_ENTRY(name, type, args, threads, a, b, c) \
+#define LKI_ENTRY(name, type, args, threads, attributes) \
     LKI_DEFINE_HANDLE(name) LKI_BODY(name, type, args)
 
 #else
@@ -39,16 +39,16 @@ LKI_UNWATCHED void lki_next_thread(int threads)
         lki_suspend(LKI_WAIT_EXIT, NULL);
 }
 
-#define LKI_ENTRY(name, type, args, block_threads, a, b, c)                                     \
-    LKI_BODY(name, type, args);                                                                 \
-    static void lki_lanes_of_##name(lki_lane *lane)                                             \
-    {                                                                                           \
-        for (const type copy = *(const type *)lki_enter(lane);; lki_next_thread(block_threads)) \
-            lki_body_##name(copy);                                                              \
-    }                                                                                           \
-    static const lki_fact lki_facts_of_##name[] = {LKI_FACTS(type, block_threads, a, b, c){0}}; \
-    const lki_host_image LKI_SYMBOL(name, LKI_JOIN(LKI_KIND, LKI_EMULATE)) = {                  \
-        {lki_facts_of_##name, LKI_SITE, lki_headers}, lki_lanes_of_##name};                     \
+#define LKI_ENTRY(name, type, args, block_threads, attributes)                                     \
+    LKI_BODY(name, type, args);                                                                    \
+    static void lki_lanes_of_##name(lki_lane *lane)                                                \
+    {                                                                                              \
+        for (const type copy = *(const type *)lki_enter(lane);; lki_next_thread(block_threads))    \
+            lki_body_##name(copy);                                                                 \
+    }                                                                                              \
+    static const lki_fact lki_facts_of_##name[] = {LKI_FACTS(type, block_threads, attributes){0}}; \
+    const lki_host_image LKI_SYMBOL(name, LKI_JOIN(LKI_KIND, LKI_EMULATE)) = {                     \
+        {lki_facts_of_##name, LKI_SITE, lki_headers}, lki_lanes_of_##name};                        \
     LKI_BODY(name, type, args)
 
 #endif

@@ -6,7 +6,7 @@
 
 /* The checker must not see the emulator's own accesses. */
 #ifdef LKI_CHECKED
-#define LKI_UNWATCHED static __attribute__((noinline, unused, no_sanitize("thread", "alignment")))
+#define LKI_UNWATCHED static __attribute__((noinline, unused, no_sanitize("thread", "undefined")))
 #define LKI_WHEN_CHECKED(call) call
 #else
 #define LKI_UNWATCHED LK_DEVICE

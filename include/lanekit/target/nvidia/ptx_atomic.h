@@ -39,6 +39,9 @@ LK_DEVICE void lki_fence(lk_scope scope)
         break;                                                                                  \
     case LKI_ATOMIC_EXCHANGE: LKI_PTX_UPDATE(".exch.b" #bits, R); break;                        \
     case LKI_ATOMIC_CAS: LKI_PTX_SCOPED("atom", ".cas.b" #bits " %0, [%1], %3, %2;", R); break; \
+    case LKI_ATOMIC_AND: LKI_PTX_UPDATE(".and.b" #bits, R); break;                              \
+    case LKI_ATOMIC_OR: LKI_PTX_UPDATE(".or.b" #bits, R); break;                                \
+    case LKI_ATOMIC_XOR: LKI_PTX_UPDATE(".xor.b" #bits, R); break;                              \
     case LKI_ATOMIC_MIN:                                                                        \
         if (atomic.type == LK_I##bits) {                                                        \
             LKI_PTX_UPDATE(".min.s" #bits, R);                                                  \

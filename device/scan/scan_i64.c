@@ -1,0 +1,5 @@
+#define NAME scan_i64
+#define ELEMENT uint64_t
+#define NUMBER ELEMENT
+#define CARRY ELEMENT
+#include "scan.h"
