@@ -68,11 +68,12 @@ set_source_files_properties(src/cli/devices.c PROPERTIES COMPILE_DEFINITIONS "BU
 set_source_files_properties(src/cli/main.c PROPERTIES COMPILE_DEFINITIONS "VERSION=\"${PROJECT_VERSION}\"")
 set_target_properties(lanekit_command PROPERTIES OUTPUT_NAME lanekit)
 include(cmake/bench.cmake)
+include(cmake/exec.cmake)
 
 if(LANEKIT_INSTALL)
   include(cmake/install.cmake)
 elseif(NOT PROJECT_IS_TOP_LEVEL)
-  set_target_properties(lanekit_command ${lanekit_shared} PROPERTIES EXCLUDE_FROM_ALL ON)
+  set_target_properties(lanekit_command lanekit_exec ${lanekit_shared} PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
 
 if(LANEKIT_TESTS OR LANEKIT_GPU_CHECKS)

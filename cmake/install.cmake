@@ -10,6 +10,8 @@ if(BUILD_SHARED_LIBS)
   set_target_properties(lanekit_command PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
 endif()
 install(TARGETS lanekit_command)
+install(TARGETS lanekit_exec DESTINATION ${CMAKE_INSTALL_LIBDIR}/lanekit/exec)
+install(FILES ${exec_aliases} DESTINATION ${CMAKE_INSTALL_LIBDIR}/lanekit/exec)
 add_custom_target(lanekit_installed DEPENDS lanekit_command ${lanekit_static} ${lanekit_shared})
 install(DIRECTORY include/lanekit TYPE INCLUDE)
 install(FILES LICENSE README.md TYPE DOC)
@@ -21,11 +23,11 @@ if(BUILD_SHARED_LIBS)
   set(default_kind shared)
 endif()
 configure_package_config_file(cmake/lanekitConfig.cmake.in lanekitConfig.cmake
-  INSTALL_DESTINATION ${package_directory} PATH_VARS CMAKE_INSTALL_INCLUDEDIR)
+  INSTALL_DESTINATION ${package_directory} PATH_VARS CMAKE_INSTALL_INCLUDEDIR CMAKE_INSTALL_BINDIR)
 write_basic_package_version_file(lanekitConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/lanekitConfig.cmake ${PROJECT_BINARY_DIR}/lanekitConfigVersion.cmake
               cmake/lanekitKernels.cmake cmake/lanekitToolchains.cmake cmake/lanekitTargets.cmake
-              cmake/lanekitImages.cmake cmake/describe.cmake cmake/hooks.txt
+              cmake/lanekitImages.cmake cmake/lanekitExec.cmake cmake/describe.cmake cmake/hooks.txt
         DESTINATION ${package_directory})
 
 # Its paths start from the file itself, so that the install can move.

@@ -21,7 +21,7 @@ function(_lanekit_gpu_command build)
     get_property(clang GLOBAL PROPERTY _lanekit_clang)
     _lanekit_version_of(${build})
     set(command ${clang} --target=amdgcn-amd-amdhsa -mcpu=${build} -mcode-object-version=${version}
-                -nogpulib -ffreestanding ${amd_flags} ${c_flags})
+                -DLKI_CODE_OBJECT_VERSION=${version} -nogpulib -ffreestanding ${amd_flags} ${c_flags})
   elseif(compiler STREQUAL "hipcc")
     _lanekit_hipcc_flags(${build})
     set(command ${LANEKIT_HIPCC} ${hipcc_flags} --no-gpu-bundle-output ${amd_flags} -Qunused-arguments ${flags})

@@ -116,7 +116,19 @@ typedef struct lk_gemm_problem {
     const void *user[2];     /* device pointers for its hooks */
 } lk_gemm_problem;
 
+#if LKI_HAS_CONSTEXPR /* C++ warns of members that an initialiser leaves out. */
+static constexpr lk_gemm_problem lki_gemm_defaults()
+{
+    lk_gemm_problem problem = {};
+    problem.struct_size = sizeof problem;
+    problem.batch = 1;
+    problem.alpha = 1;
+    return problem;
+}
+#define LK_GEMM_PROBLEM {lki_gemm_defaults()}
+#else
 #define LK_GEMM_PROBLEM {.struct_size = sizeof(lk_gemm_problem), .batch = 1, .alpha = 1}
+#endif
 
 LK_API lk_status lk_gemm(lk_stream *stream, const lk_gemm_problem *problem);
 /* Sets the problem's instance and split_k, where they are open, to the library's choice, and its
@@ -149,7 +161,17 @@ typedef struct lk_attention_problem {
     float *lse; /* or NULL: the log of each query's sum of exponentials, batch x heads x q_length */
 } lk_attention_problem;
 
+#if LKI_HAS_CONSTEXPR
+static constexpr lk_attention_problem lki_attention_defaults()
+{
+    lk_attention_problem problem = {};
+    problem.struct_size = sizeof problem;
+    return problem;
+}
+#define LK_ATTENTION_PROBLEM {lki_attention_defaults()}
+#else
 #define LK_ATTENTION_PROBLEM {.struct_size = sizeof(lk_attention_problem)}
+#endif
 
 LK_API lk_status lk_attention(lk_stream *stream, const lk_attention_problem *problem);
 
@@ -168,8 +190,19 @@ typedef struct lk_conv2d_problem {
     const float *bias; /* one per filter, or NULL */
 } lk_conv2d_problem;
 
+#if LKI_HAS_CONSTEXPR
+static constexpr lk_conv2d_problem lki_conv2d_defaults()
+{
+    lk_conv2d_problem problem = {};
+    problem.struct_size = sizeof problem;
+    problem.stride[0] = problem.stride[1] = problem.dilation[0] = problem.dilation[1] = 1;
+    return problem;
+}
+#define LK_CONV2D_PROBLEM {lki_conv2d_defaults()}
+#else
 #define LK_CONV2D_PROBLEM \
     {.struct_size = sizeof(lk_conv2d_problem), .stride = {1, 1}, .dilation = {1, 1}}
+#endif
 
 LK_API lk_status lk_conv2d(lk_stream *stream, const lk_conv2d_problem *problem);
 LK_API lk_status lk_conv2d_output_size(const lk_conv2d_problem *problem, int64_t *height,

@@ -110,9 +110,32 @@ struct lki_family_of_a_type_that_dynamic_buffers_cannot_hold {
     char code[LK_TYPE_OTHER + 1];
 };
 
+/* The compilers' own small floats have the bits of ours. */
+#if defined(__FLT16_MAX__) && !defined(__CUDACC__) && \
+    (defined(__clang__) || !defined(__cplusplus) || __GNUC__ >= 13)
+__extension__ typedef _Float16 lki_native_f16;
+#define LKI_NATIVE_F16(X) X(f16, lki_native_f16, )
+#else
+#define LKI_NATIVE_F16(X)
+#endif
+#if defined(__clang__) && __clang_major__ >= 17 && !defined(__CUDACC__)
+#define LKI_NATIVE_BF16(X) X(bf16, __bf16, )
+#else
+#define LKI_NATIVE_BF16(X)
+#endif
+
 #ifdef __cplusplus
+/* So have those of HIP's and CUDA's headers. */
+struct __half;         /* NOLINT(bugprone-reserved-identifier) */
+struct __hip_bfloat16; /* NOLINT(bugprone-reserved-identifier) */
+struct __nv_bfloat16;  /* NOLINT(bugprone-reserved-identifier) */
 #define LKI_FAMILY_CASE(name, T, ...) LKI_BOTH_SIDES lki_family_##name *lki_family(const T *);
 LKI_TYPES(LKI_FAMILY_CASE)
+LKI_NATIVE_F16(LKI_FAMILY_CASE)
+LKI_NATIVE_BF16(LKI_FAMILY_CASE)
+LKI_FAMILY_CASE(f16, __half, )
+LKI_FAMILY_CASE(bf16, __hip_bfloat16, )
+LKI_FAMILY_CASE(bf16, __nv_bfloat16, )
 LKI_FAMILY_CASE(i64, long long, LK_I64)
 LKI_FAMILY_CASE(u64, unsigned long long, LK_U64)
 LKI_BOTH_SIDES lki_family_of_a_type_that_dynamic_buffers_cannot_hold *
@@ -128,6 +151,7 @@ lki_family(const volatile void *);
 #define LKI_OTHER_FAMILY(T)                                                                     \
     _Generic(*(__typeof__(T) *)0, LKI_FAMILY_CASE(i64, long, ) LKI_FAMILY_CASE(i64, long long, ) \
              LKI_FAMILY_CASE(u64, unsigned long, ) LKI_FAMILY_CASE(u64, unsigned long long, )   \
+             LKI_NATIVE_F16(LKI_FAMILY_CASE) LKI_NATIVE_BF16(LKI_FAMILY_CASE)                   \
              default: (struct lki_family_of_a_type_that_dynamic_buffers_cannot_hold *)0)
 /* clang-format on */
 #endif

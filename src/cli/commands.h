@@ -9,5 +9,7 @@ outcome validate_command(const options *given);
 outcome run_command(const options *given);
 outcome bench_command(const options *given);
 outcome tensor_map_command(const options *given);
+/* This one gets what follows its name, since most of that belongs to another program. */
+outcome exec_command(int count, char **arguments);
 
 #endif

@@ -21,6 +21,7 @@ static void print_help(FILE *to)
           "       lanekit run OP IN.npy... -o OUT.npy   run an operation on your tensors\n"
           "       lanekit bench OP --shape 2,3          validate and time an operation\n"
           "       lanekit tensor-map 'TEXT'             verify a tensor map and print it\n"
+          "       lanekit exec -- PROGRAM [ARG...]      run a HIP program on a sim: device\n"
           "\noperations:\n",
           to);
     const operation *op;
@@ -49,6 +50,9 @@ static void print_help(FILE *to)
 
 static outcome dispatch(int count, char **arguments)
 {
+    if (count > 0 && strcmp(arguments[0], "exec") == 0 &&
+        !(count == 2 && find_option_in(OPTIONS(&help_option), arguments[1], strlen(arguments[1]))))
+        return exec_command(count - 1, arguments + 1);
     options given;
     STEP(parse_options(count, arguments, &given));
     if (value_of(&given, &version_option)) {
@@ -62,6 +66,8 @@ static outcome dispatch(int count, char **arguments)
     for (size_t i = 0; i < sizeof commands / sizeof *commands; i++)
         if (strcmp(given.words[0], commands[i].name) == 0)
             return commands[i].run(&given);
+    if (strcmp(given.words[0], "exec") == 0)
+        return REFUSE("exec comes before its options");
     return REFUSE("unknown command '%s'; see lanekit --help", given.words[0]);
 }
 

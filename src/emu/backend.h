@@ -15,6 +15,21 @@ bool lki_cpu_quarantine(lk_device *device, lki_allocation *allocation);
 lk_status lki_cpu_copy(lk_stream *stream, lki_transfer kind, void *to, const void *from,
                        size_t bytes);
 lk_status lki_cpu_fill(lk_stream *stream, void *to, uint8_t byte, size_t bytes);
+
+/* A copy or, with no source, a fill. */
+typedef struct cpu_transfer {
+    const char *name; /* of the call, for reports */
+    char *to;
+    const char *from;
+    uint32_t pattern;
+    size_t pattern_bytes, bytes;
+    bool writes_device, reads_device;
+} cpu_transfer;
+
+/* The bytes arrive even with a finding. */
+lk_status lki_cpu_transfer(lk_stream *stream, const cpu_transfer *what);
+/* Lets the host touch an allocation, all of which then counts as written. */
+void lki_share_with_host(lki_allocation *allocation);
 /* An unchecked launch may touch anything, so what the checker knew of memory no longer holds. */
 void lki_stop_checking_memory(lk_device *device);
 

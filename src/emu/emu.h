@@ -47,6 +47,7 @@ typedef struct emu_device {
     emu_settings settings;
     size_t shadow_bytes;
 
+    void (*on_finding)(void); /* optional; called for each report that is printed */
     _Atomic uintptr_t streams_created;
     timelines order; /* The device's memory_lock guards this and the call sites. */
     lki_map call_sites;

@@ -38,13 +38,21 @@ void lki_name_host_code(const emu_launch *launch, const code_image *image, const
              (size_t)((uintptr_t)code - image->bias));
 }
 
+/* In code that lanekit did not build, only the path tells HIP's, clang's and our own headers. */
+static bool is_in_foreign_header(const char *line)
+{
+    return strstr(line, "/include/hip/") || strstr(line, "/__clang_") ||
+           (strstr(line, "/include/lanekit/") && !strstr(line, "/lanekit/kernels/"));
+}
+
 /* The kernels that ship as headers are the user's code; the other headers are not. */
 static bool is_library_frame(const emu_launch *launch, const char *line)
 {
     const lki_found_build *build = &launch->request->build;
     size_t length = build->headers_length;
-    return length && strncmp(line, build->headers, length) == 0 &&
-           strncmp(line + length, "kernels/", 8) != 0;
+    if (!length)
+        return is_in_foreign_header(line);
+    return strncmp(line, build->headers, length) == 0 && strncmp(line + length, "kernels/", 8) != 0;
 }
 
 static void remember(emu_launch *launch, const void *code, const char *location)
@@ -152,7 +160,7 @@ static void take_host_line(void *state, const void *code, const char *line)
     (void)code;
     char *location = state;
     size_t own_sources = sizeof __FILE__ - sizeof "emu/locations.c";
-    if (!location[0] && strncmp(line, __FILE__, own_sources) != 0)
+    if (!location[0] && strncmp(line, __FILE__, own_sources) != 0 && !is_in_foreign_header(line))
         snprintf(location, LOCATION_BYTES, "%s", line);
 }
 

@@ -57,32 +57,29 @@ bool lki_cpu_quarantine(lk_device *device, lki_allocation *allocation)
     return true;
 }
 
+void lki_share_with_host(lki_allocation *allocation)
+{
+    forget_contents(allocation);
+    lki_unguard(allocation);
+}
+
 void lki_stop_checking_memory(lk_device *device)
 {
     pthread_mutex_lock(&device->memory_lock);
-    for (size_t i = 0; i < device->allocations.count; i++) {
-        forget_contents(device->allocations.sorted[i]);
-        lki_unguard(device->allocations.sorted[i]);
-    }
+    for (size_t i = 0; i < device->allocations.count; i++)
+        lki_share_with_host(device->allocations.sorted[i]);
     pthread_mutex_unlock(&device->memory_lock);
 }
 
-/* A copy or, with no source, a fill. */
-typedef struct transfer {
-    const char *name;
-    char *to;
-    const char *from;
-    uint8_t byte;
-    size_t bytes;
-    bool writes_device, reads_device;
-} transfer;
-
-static void move_bytes(const transfer *what)
+static void move_bytes(const cpu_transfer *what)
 {
     if (what->from)
-        memcpy(what->to, what->from, what->bytes);
+        memmove(what->to, what->from, what->bytes);
+    else if (what->pattern_bytes == 1)
+        memset(what->to, (int)what->pattern, what->bytes);
     else
-        memset(what->to, what->byte, what->bytes);
+        for (size_t at = 0; at < what->bytes; at += what->pattern_bytes)
+            memcpy(what->to + at, &what->pattern, what->pattern_bytes);
 }
 
 static lki_allocation *add_side(host_call *call, const char *address, size_t bytes, unsigned kind)
@@ -96,8 +93,7 @@ static lki_allocation *add_side(host_call *call, const char *address, size_t byt
     return allocation;
 }
 
-/* The bytes arrive even with a finding. */
-static lk_status run_transfer(lk_stream *stream, const transfer *what)
+lk_status lki_cpu_transfer(lk_stream *stream, const cpu_transfer *what)
 {
     lk_device *device = stream->device;
     if (!lki_is_checking(device)) {
@@ -129,12 +125,13 @@ lk_status lki_cpu_copy(lk_stream *stream, lki_transfer kind, void *to, const voi
 {
     static const char *const names[] = {
         [LKI_UPLOAD] = "lk_upload", [LKI_DOWNLOAD] = "lk_download", [LKI_ON_DEVICE] = "lk_memcpy"};
-    lk_status status = run_transfer(stream, &(transfer){.name = names[kind],
-                                                        .to = to,
-                                                        .from = from,
-                                                        .bytes = bytes,
-                                                        .writes_device = kind != LKI_DOWNLOAD,
-                                                        .reads_device = kind != LKI_UPLOAD});
+    lk_status status =
+        lki_cpu_transfer(stream, &(cpu_transfer){.name = names[kind],
+                                                 .to = to,
+                                                 .from = from,
+                                                 .bytes = bytes,
+                                                 .writes_device = kind != LKI_DOWNLOAD,
+                                                 .reads_device = kind != LKI_UPLOAD});
     /* On a GPU the host would have waited, so one finding must not lead to more. */
     if (status == LK_ERROR_KERNEL && kind != LKI_ON_DEVICE)
         lki_cpu_stream_synchronize(stream);
@@ -143,8 +140,10 @@ lk_status lki_cpu_copy(lk_stream *stream, lki_transfer kind, void *to, const voi
 
 lk_status lki_cpu_fill(lk_stream *stream, void *to, uint8_t byte, size_t bytes)
 {
-    return run_transfer(
-        stream,
-        &(transfer){
-            .name = "lk_memset", .to = to, .byte = byte, .bytes = bytes, .writes_device = true});
+    return lki_cpu_transfer(stream, &(cpu_transfer){.name = "lk_memset",
+                                                    .to = to,
+                                                    .pattern = byte,
+                                                    .pattern_bytes = 1,
+                                                    .bytes = bytes,
+                                                    .writes_device = true});
 }

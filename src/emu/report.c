@@ -36,6 +36,8 @@ static bool is_first_report(emu_device *device, uint64_t key)
     bool is_first = !seen || !*seen;
     if (seen)
         *seen = device;
+    if (is_first && device->on_finding)
+        device->on_finding();
     return is_first;
 }
 

@@ -85,6 +85,16 @@ static inline gpu_result read_properties(lki_listing *listing)
     return result;
 }
 
+static inline void forget_failure(void)
+{
+}
+
+static inline gpu_result load_module(gpu_module *module, const unsigned char *code, void **copy)
+{
+    *copy = NULL;
+    return driver.module_load(module, code);
+}
+
 static inline gpu_result open_context(int ordinal, gpu_context *context)
 {
     CUdevice device;

@@ -2,6 +2,7 @@
 #include "gpu/gpu.h"
 
 #include <dlfcn.h>
+#include <limits.h>
 #include <string.h>
 
 gpu_calls driver;
@@ -18,6 +19,16 @@ static lk_status open_library(void **library)
         if (!(*library = dlopen(names[i], RTLD_NOW)))
             snprintf(causes + strlen(causes), sizeof causes - strlen(causes), "%s%s", i ? "; " : "",
                      dlerror());
+#ifdef GPU_HOME
+    const char *const homes[] = {getenv(GPU_HOME_VARIABLE), GPU_HOME};
+    for (int i = 0; i < 2 * NAMES && !*library; i++) {
+        const char *home = homes[i / NAMES];
+        char path[PATH_MAX];
+        if (home && *home &&
+            snprintf(path, sizeof path, "%s/lib/%s", home, names[i % NAMES]) < PATH_MAX)
+            *library = dlopen(path, RTLD_NOW);
+    }
+#endif
     return *library ? LK_OK : FAIL(LK_ERROR_NO_DEVICE, "cannot load " GPU_LIBRARY ": %s", causes);
 }
 

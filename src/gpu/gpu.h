@@ -12,6 +12,7 @@
 typedef struct loaded_kernel {
     const lk_kernel *kernel;
     gpu_module module;
+    void *image; /* a copy of its code object, which the module may still read */
     gpu_function function;
     int static_shared_bytes;
     gpu_pointer log; /* if it prints or asserts, on AMD */
@@ -30,6 +31,7 @@ static inline lk_status status_of(gpu_result result, const char *device, const c
 {
     if (result == GPU_SUCCESS)
         return LK_OK;
+    forget_failure();
     return FAIL(result == GPU_OUT_OF_MEMORY ? LK_ERROR_OUT_OF_MEMORY
                 : result == GPU_ASSERTION   ? LK_ERROR_KERNEL
                                             : LK_ERROR_DRIVER,

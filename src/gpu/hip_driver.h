@@ -13,6 +13,7 @@
 
 #include <elf.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define OWN(name) lki_hip_##name
@@ -20,6 +21,7 @@
 #define CALLS(X)                               \
     COMMON_CALLS(X)                            \
     X(error_name, hipGetErrorName, )           \
+    X(take_last_error, hipGetLastError, )      \
     X(runtime_version, hipRuntimeGetVersion, ) \
     X(properties, hipGetDeviceProperties, )    \
     X(module_global, hipModuleGetGlobal, )     \
@@ -36,6 +38,9 @@ extern gpu_calls driver __asm__("lki_hip_driver");
  * layout under the old symbol. Python wheels bring a copy that has no number. */
 #define GPU_LIBRARY "libamdhip64"
 #define GPU_LIBRARIES "libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5", "libamdhip64.so"
+/* Where the libraries are if the loader does not know. */
+#define GPU_HOME_VARIABLE "ROCM_PATH"
+#define GPU_HOME "/opt/rocm"
 
 typedef hipError_t gpu_result;
 typedef hipDeviceptr_t gpu_pointer;
@@ -60,6 +65,12 @@ static inline const char *result_name(gpu_result result)
     return driver.error_name(result);
 }
 
+/* lanekit reports its own failures, so the application must not find them again. */
+static inline void forget_failure(void)
+{
+    (void)driver.take_last_error();
+}
+
 static inline gpu_result read_properties(lki_listing *listing)
 {
     hipDeviceProp_t properties;
@@ -70,7 +81,12 @@ static inline gpu_result read_properties(lki_listing *listing)
     snprintf(listing->arch_name, sizeof listing->arch_name, "%.*s",
              (int)strcspn(properties.gcnArchName, ":"), properties.gcnArchName);
     snprintf(listing->description, sizeof listing->description, "%.255s", properties.name);
-    listing->info.compute_units = properties.multiProcessorCount;
+    /* On RDNA, HIP counts workgroup processors, each of two compute units. */
+    const lki_arch *arch = lki_arch_named(listing->arch_name);
+    listing->info.compute_units =
+        properties.multiProcessorCount * (arch && !lki_is_cdna(arch) ? 2 : 1);
+    listing->info.emulated =
+        strncmp(properties.name, LKI_SIMULATED_GPU, strlen(LKI_SIMULATED_GPU)) == 0;
     listing->info.memory_bytes = properties.totalGlobalMem;
     return hipSuccess;
 }
@@ -110,6 +126,16 @@ static inline gpu_result ask_about_capture(bool *cannot_capture)
     gpu_result result = driver.runtime_version(&version);
     *cannot_capture = version < 50300000;
     return result;
+}
+
+/* ROCm 6.0 to 6.2 reopen the file that holds an image, and fail if its path has a space. A copy on
+ * the heap lies in no file. The linker puts the table of sections last. */
+static inline gpu_result load_module(gpu_module *module, const unsigned char *code, void **copy)
+{
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)code;
+    size_t bytes = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
+    *copy = malloc(bytes);
+    return *copy ? driver.module_load(module, memcpy(*copy, code, bytes)) : hipErrorOutOfMemory;
 }
 
 /* Asking for a name that is not there would leave an error for the application to find. */

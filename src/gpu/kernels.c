@@ -20,7 +20,8 @@ static gpu_result prepare_function(loaded_kernel *loaded, const unsigned char *c
 
 static lk_status load(lk_device *device, const unsigned char *code, loaded_kernel *loaded)
 {
-    lk_status status = ON_DEVICE(device, "loading", driver.module_load(&loaded->module, code));
+    lk_status status =
+        ON_DEVICE(device, "loading", load_module(&loaded->module, code, &loaded->image));
     if (status == LK_OK)
         return ON_DEVICE(device, "finding a kernel in its code object",
                          prepare_function(loaded, code, device->listing->arch->shared_bytes));
@@ -41,6 +42,13 @@ static lk_status load_beside_captures(lk_device *device, const unsigned char *co
     return status == LK_OK ? status_of(restored, name, "restoring stream capture") : status;
 }
 
+static void unload(lk_device *device, const loaded_kernel *loaded)
+{
+    if (loaded->module)
+        ON_DEVICE(device, "unloading a kernel", driver.module_unload(loaded->module));
+    free(loaded->image);
+}
+
 static lk_status find_or_load(lk_device *device, const lki_launch *launch, loaded_kernel *loaded)
 {
     gpu_state *state = device->state;
@@ -56,8 +64,8 @@ static lk_status find_or_load(lk_device *device, const lki_launch *launch, loade
     if (status == LK_OK) {
         state->kernels[state->count++] = *loaded;
         state->has_logs = state->has_logs || loaded->log;
-    } else if (loaded->module) {
-        ON_DEVICE(device, "unloading a kernel", driver.module_unload(loaded->module));
+    } else {
+        unload(device, loaded);
     }
     return status;
 }
@@ -70,7 +78,7 @@ void OWN(unload_kernels)(lk_device *device)
     if (OWN(read_logs)(&device->default_stream) == LK_ERROR_KERNEL)
         fprintf(stderr, "==lanekit== ERROR: %s\n", lk_last_error());
     for (size_t i = 0; i < state->count; i++)
-        ON_DEVICE(device, "unloading a kernel", driver.module_unload(state->kernels[i].module));
+        unload(device, &state->kernels[i]);
     free(state->kernels);
 }
 

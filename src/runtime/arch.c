@@ -15,10 +15,14 @@
     .has_tensor_unit = LKI_##F##_TENSOR_UNIT
 #define BUILD(F, processor, number, version) \
     .build = (processor), .build_machine = (number), CAPABILITIES(F)
-#define ROW(chip, shared_build, number, product, units, gigahertz, mebibytes, ...) \
-    {.name = #chip,                                                                \
-     .machine = (number),                                                          \
-     .cache_mebibytes = (mebibytes),                                               \
+#define ROW(chip, shared_build, number, example, units, gigahertz, mebibytes, bandwidth, ...) \
+    {.name = #chip,                                                                           \
+     .machine = (number),                                                                     \
+     .product = (example),                                                                    \
+     .compute_units = (units),                                                                \
+     .megahertz = (int)(1000 * (gigahertz) + 0.5),                                            \
+     .gigabytes_per_second = (bandwidth),                                                     \
+     .cache_mebibytes = (mebibytes),                                                          \
      LKI_APPLY(BUILD, LKI_BUILD_##shared_build)},
 const lki_arch lki_archs[LKI_ARCH_COUNT] = {LKI_TARGETS(ROW)};
 

@@ -8,9 +8,9 @@
 
 /* targets.h and families.h say what the members mean. */
 typedef struct lki_arch {
-    const char *name, *build;
+    const char *name, *build, *product;
     unsigned machine, build_machine;
-    int cache_mebibytes;
+    int compute_units, megahertz, cache_mebibytes, gigabytes_per_second;
     int family, wave_size, shared_bytes, shared_array_bytes, banks, cache_line, chiplets;
     int registers, matrix, fp8, copy_bytes, adds;
     unsigned word3, load_bits[3], store_bits[3];
@@ -34,6 +34,10 @@ static inline bool lki_is_amd(const lki_arch *arch)
 {
     return LKI_IS_CDNA(arch->family) || LKI_IS_RDNA(arch->family);
 }
+
+/* How the stand-in for the HIP runtime starts its device's name, so that it is not taken for a GPU.
+ */
+#define LKI_SIMULATED_GPU "lanekit CPU simulator"
 
 /* NULL if there is none of that name. Features may follow it, as in gfx942:sramecc+:xnack-, and
  * change nothing, since code objects are built for any setting of them. */

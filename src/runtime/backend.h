@@ -110,6 +110,7 @@ enum { LKI_BACKEND_COUNT = 4 };
 /* In the order in which their devices are listed, and a default is chosen. */
 extern const lki_backend *const lki_backends[LKI_BACKEND_COUNT];
 
+lk_status lki_free_without_waiting(lk_device *device, void *pointer);
 void lki_release_all_memory(lk_device *device);
 
 static inline char *lki_align_pointer(char *pointer, size_t alignment)

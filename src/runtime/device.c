@@ -3,10 +3,12 @@
 #include "runtime/environment.h"
 #include "runtime/error.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 enum { MAX_DEVICES = 64 };
 LK_STATIC_ASSERT((int)LKI_ARCH_COUNT <= (int)MAX_DEVICES, "a CPU device for each target");
@@ -38,7 +40,7 @@ static lk_status add_device(const lki_backend *backend, const lki_arch *modelled
     info->name = listing->name;
     info->arch = listing->arch_name;
     info->description = listing->description;
-    info->emulated = backend->runs_on_cpu;
+    info->emulated |= backend->runs_on_cpu;
     info->supported = listing->arch != NULL;
     info->wave_size = listing->arch ? listing->arch->wave_size : 0;
     info->max_shared_bytes = listing->arch ? (size_t)listing->arch->shared_bytes : 0;
@@ -156,6 +158,18 @@ static const lki_listing *default_device(bool checking)
     return NULL;
 }
 
+/* Falling back on the emulator must not pass for running on the machine's AMD GPU. */
+static void warn_of_unreached_gpu(const lki_listing *chosen)
+{
+    enum { HIP = 0 };
+    static atomic_flag warned = ATOMIC_FLAG_INIT;
+    if (!chosen->backend->runs_on_cpu || listed(HIP)->count || access("/dev/kfd", F_OK) != 0 ||
+        atomic_flag_test_and_set(&warned))
+        return;
+    fprintf(stderr, "==lanekit== using %s: this machine has /dev/kfd, but HIP lists no GPU: %s\n",
+            chosen->name, list_once(HIP, true) != LK_OK ? lk_last_error() : "it counts none");
+}
+
 static lk_status choose(const char *name, const lki_listing **listing)
 {
     uint64_t checking;
@@ -168,6 +182,8 @@ static lk_status choose(const char *name, const lki_listing **listing)
             return FAIL(LK_ERROR_NO_DEVICE, "LANEKIT_DEVICE: %s", lk_last_error());
     } else if (!(*listing = default_device(checking))) {
         return FAIL(LK_ERROR_NO_DEVICE, "there is no default device");
+    } else {
+        warn_of_unreached_gpu(*listing);
     }
     const lk_device_info *info = &(*listing)->info;
     if (!info->supported)

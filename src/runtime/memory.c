@@ -72,18 +72,22 @@ static lk_status release(lk_device *device, lki_allocation *allocation)
     return status;
 }
 
-lk_status lk_free(lk_device *device, void *pointer)
+lk_status lki_free_without_waiting(lk_device *device, void *pointer)
 {
-    REQUIRE(device);
-    if (!pointer)
-        return LK_OK;
     lki_allocation *allocation;
     pthread_mutex_lock(&device->memory_lock);
     lk_status status = take_out(device, pointer, &allocation);
     pthread_mutex_unlock(&device->memory_lock);
     TRY(status);
-    if (allocation)
-        TRY(release(device, allocation));
+    return allocation ? release(device, allocation) : LK_OK;
+}
+
+lk_status lk_free(lk_device *device, void *pointer)
+{
+    REQUIRE(device);
+    if (!pointer)
+        return LK_OK;
+    TRY(lki_free_without_waiting(device, pointer));
     return device->backend->after_free ? device->backend->after_free(device) : LK_OK;
 }
 

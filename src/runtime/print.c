@@ -8,7 +8,7 @@ enum { MAX_WIDTH = 4096 };
 
 typedef struct record {
     const uint64_t *values, *values_end;
-    const char *text, *text_end;
+    const char *text, *text_end; /* NULL if each string lies among the values, in whole words */
 } record;
 
 static uint64_t take_value(record *in)
@@ -16,8 +16,18 @@ static uint64_t take_value(record *in)
     return in->values < in->values_end ? *in->values++ : 0;
 }
 
+static const char *take_inline_text(record *in)
+{
+    const char *text = (const char *)in->values;
+    const char *end = memchr(text, '\0', 8 * (size_t)(in->values_end - in->values));
+    in->values = end ? in->values + (end - text) / 8 + 1 : in->values_end;
+    return end ? text : "";
+}
+
 static const char *take_text(record *in)
 {
+    if (!in->text)
+        return take_inline_text(in);
     const char *text = in->text, *end = memchr(text, '\0', (size_t)(in->text_end - text));
     in->text = end ? end + 1 : in->text_end;
     return end ? text : "";
@@ -57,7 +67,7 @@ static const char *print_conversion(FILE *to, const char *at, record *in)
     bool is_integer = strchr("diouxX", kind);
     snprintf(format, sizeof format, "%%%.*s*.*%s%c", flag_count, flags, is_integer ? "ll" : "",
              kind);
-    uint64_t value = kind == '%' ? 0 : take_value(in);
+    uint64_t value = kind == '%' || (kind == 's' && !in->text) ? 0 : take_value(in);
     double real;
     memcpy(&real, &value, sizeof real);
     if (kind == 'd' || kind == 'i')
@@ -85,6 +95,11 @@ static void print_record(FILE *to, record in)
         fwrite(at, 1, plain, to);
         at = at[plain] ? print_conversion(to, at + plain + 1, &in) : at + plain;
     }
+}
+
+void lki_print_message(FILE *to, const uint64_t *words, size_t count)
+{
+    print_record(to, (record){words, words + count, NULL, NULL});
 }
 
 void lki_print_records(FILE *to, const uint64_t *words, size_t bytes)

@@ -22,6 +22,15 @@ static void trap(sim_wave *wave, const instruction *self)
     lki_sim_stop(wave, "trap", "`%s` would make the runtime abort the program", self->text);
 }
 
+static void interrupt_host(sim_wave *wave, const instruction *self)
+{
+    const sim_host *host = &wave->block->launch->host;
+    const char *problem = host->interrupt ? host->interrupt() : "only lanekit exec answers it";
+    if (problem)
+        lki_sim_stop(wave, "unanswered call to the host", "`%s`: %s", self->text, problem);
+    wave->block->common.progressed = true;
+}
+
 static void go_to(sim_wave *wave, const instruction *target)
 {
     if (!target)
@@ -237,6 +246,15 @@ static const struct {
 };
 /* clang-format on */
 
+static void take_message(decoder *self)
+{
+    const char *message = lki_take_modifier(self, "sendmsg");
+    if (lki_after(message, "MSG_INTERRUPT"))
+        self->made->run = interrupt_host;
+    else if (!lki_after(message, "MSG_DEALLOC_VGPRS"))
+        lki_refuse(self, "the message is unknown");
+}
+
 static void ignore_operands(decoder *self)
 {
     statement *text = &self->text;
@@ -244,9 +262,8 @@ static void ignore_operands(decoder *self)
         self->made->wait_states += lki_take_operand(self, NUMBER, 1).value & 15;
     else if (strcmp(text->mnemonic, "s_set_gpr_idx_off") == 0)
         self->index_mode = 0;
-    else if (strcmp(text->mnemonic, "s_sendmsg") == 0 &&
-             !lki_after(lki_take_modifier(self, "sendmsg"), "MSG_DEALLOC_VGPRS"))
-        lki_refuse(self, "the message is unknown");
+    else if (strcmp(text->mnemonic, "s_sendmsg") == 0)
+        take_message(self);
     text->argument_count = text->modifier_count = 0;
 }
 

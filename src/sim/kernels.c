@@ -24,6 +24,19 @@ static int find_extent(struct dl_phdr_info *image, size_t size, void *context)
     return found->bytes != 0;
 }
 
+lk_status lki_load_sim_module(const unsigned char *file, size_t limit, const lki_arch *arch,
+                              sim_module **module)
+{
+    code_object object;
+    TRY(lki_load_code_object(file, limit, arch, &object));
+    if (!(*module = malloc(sizeof **module))) {
+        lki_free_code_object(&object);
+        return NO_HOST_MEMORY("a code object");
+    }
+    **module = (sim_module){.object = object, .log_lock = PTHREAD_MUTEX_INITIALIZER, .file = -1};
+    return LK_OK;
+}
+
 static lk_status find_module(sim_device *device, const lki_arch *arch, const unsigned char *code,
                              sim_module **found)
 {
@@ -32,25 +45,19 @@ static lk_status find_module(sim_device *device, const lki_arch *arch, const uns
             return LK_OK;
     extent file = {(uintptr_t)code, 0};
     dl_iterate_phdr(find_extent, &file);
-    code_object object;
-    TRY(lki_load_code_object(code, file.bytes, arch, &object));
-    sim_module *module = malloc(sizeof *module);
-    if (!module) {
-        lki_free_code_object(&object);
-        return NO_HOST_MEMORY("a code object");
-    }
-    *module =
-        (sim_module){device->modules, object, .log_lock = PTHREAD_MUTEX_INITIALIZER, .file = -1};
+    sim_module *module;
+    TRY(lki_load_sim_module(code, file.bytes, arch, &module));
+    module->next = device->modules;
     Elf64_Sym log;
-    if (lki_find_symbol(&object, LKI_LOG_SYMBOL, "", &log) && log.st_size == sizeof(lki_log) &&
-        log.st_value % _Alignof(lki_log) == 0)
-        module->log = (lki_log *)(object.image + log.st_value);
+    if (lki_find_symbol(&module->object, LKI_LOG_SYMBOL, "", &log) &&
+        log.st_size == sizeof(lki_log) && log.st_value % _Alignof(lki_log) == 0)
+        module->log = (lki_log *)(module->object.image + log.st_value);
     *found = device->modules = module;
     return LK_OK;
 }
 
-static lk_status find_kernel(sim_module *module, const lki_arch *arch, const char *name,
-                             sim_kernel **found)
+lk_status lki_find_sim_kernel(sim_module *module, const lki_arch *arch, const char *name,
+                              sim_kernel **found)
 {
     for (*found = module->kernels; *found; *found = (*found)->next)
         if (strcmp((*found)->name, name) == 0)
@@ -72,8 +79,8 @@ static lk_status find_kernel(sim_module *module, const lki_arch *arch, const cha
     return LK_OK;
 }
 
-lk_status lki_find_sim_kernel(lk_device *device, const lki_launch *request, bool is_checked,
-                              sim_kernel **kernel)
+lk_status lki_find_embedded_kernel(lk_device *device, const lki_launch *request,
+                                   sim_kernel **kernel)
 {
     sim_device *state = device->state;
     const lki_arch *arch = device->listing->arch;
@@ -82,11 +89,18 @@ lk_status lki_find_sim_kernel(lk_device *device, const lki_launch *request, bool
     pthread_mutex_lock(&state->lock);
     lk_status status = find_module(state, arch, request->build.code, &module);
     if (status == LK_OK)
-        status = find_kernel(module, arch, name, kernel);
-    if (status == LK_OK && is_checked && !(*kernel)->notes)
-        status = lki_make_notes(*kernel);
+        status = lki_find_sim_kernel(module, arch, name, kernel);
     pthread_mutex_unlock(&state->lock);
     return status == LK_OK ? LK_OK : FAIL(status, "kernel %s: %s", name, lk_last_error());
+}
+
+lk_status lki_prepare_to_check(lk_device *device, sim_kernel *kernel)
+{
+    sim_device *state = device->state;
+    pthread_mutex_lock(&state->lock);
+    lk_status status = kernel->notes ? LK_OK : lki_make_notes(kernel);
+    pthread_mutex_unlock(&state->lock);
+    return status == LK_OK ? LK_OK : FAIL(status, "kernel %s: %s", kernel->name, lk_last_error());
 }
 
 /* For lanekit's own tests: a line for each kernel, with the addresses that checked launches
@@ -113,22 +127,26 @@ static void append_coverage(const char *path, const sim_kernel *kernel)
     free(line);
 }
 
+void lki_free_sim_module(sim_module *module)
+{
+    const char *coverage = getenv("LKI_SIM_COVERAGE");
+    for (sim_kernel *kernel; (kernel = module->kernels); free(kernel)) {
+        module->kernels = kernel->next;
+        if (coverage && kernel->notes)
+            append_coverage(coverage, kernel);
+        lki_free_notes(kernel);
+        lki_free_program(&kernel->program);
+        free(kernel->name);
+    }
+    lki_free_code_object(&module->object);
+    if (module->file >= 0)
+        close(module->file);
+    free(module);
+}
+
 void lki_unload_sim_kernels(lk_device *device)
 {
     sim_device *state = device->state;
-    const char *coverage = getenv("LKI_SIM_COVERAGE");
-    for (sim_module *module; (module = state->modules); free(module)) {
+    for (sim_module *module; (module = state->modules); lki_free_sim_module(module))
         state->modules = module->next;
-        for (sim_kernel *kernel; (kernel = module->kernels); free(kernel)) {
-            module->kernels = kernel->next;
-            if (coverage && kernel->notes)
-                append_coverage(coverage, kernel);
-            lki_free_notes(kernel);
-            lki_free_program(&kernel->program);
-            free(kernel->name);
-        }
-        lki_free_code_object(&module->object);
-        if (module->file >= 0)
-            close(module->file);
-    }
 }

@@ -36,17 +36,31 @@ typedef struct sim_device {
     sim_module *modules;
 } sim_device;
 
-/* Loads and decodes the kernel at its first launch. */
-lk_status lki_find_sim_kernel(lk_device *device, const lki_launch *request, bool is_checked,
+/* These three are for a module that its caller owns. A kernel is decoded when it is first found. */
+lk_status lki_load_sim_module(const unsigned char *file, size_t limit, const lki_arch *arch,
+                              sim_module **module);
+lk_status lki_find_sim_kernel(sim_module *module, const lki_arch *arch, const char *name,
                               sim_kernel **kernel);
+void lki_free_sim_module(sim_module *module);
+
+/* The device owns the modules of the kernels that lanekit built. */
+lk_status lki_find_embedded_kernel(lk_device *device, const lki_launch *request,
+                                   sim_kernel **kernel);
+lk_status lki_prepare_to_check(lk_device *device, sim_kernel *kernel);
 void lki_unload_sim_kernels(lk_device *device);
 
 /* check/encodings.c */
 lk_status lki_make_notes(sim_kernel *kernel);
 void lki_free_notes(sim_kernel *kernel);
 
+/* check/unset_memory.c: before a module is freed, since reports of unset bytes name its kernels. */
+void lki_forget_origins(lk_device *device, const sim_module *module);
+
 /* launch.c */
 lk_status lki_sim_launch(lk_stream *stream, const lki_launch *request);
+/* `variables` stands for the image of the kernel's module. */
+lk_status lki_run_sim_kernel(lk_stream *stream, const lki_launch *request, sim_kernel *kernel,
+                             lki_allocation *variables, sim_host *host);
 /* Fills in as much of a launch as a report needs. */
 void lki_describe_sim_launch(sim_launch *launch, lk_device *device, const lki_launch *request,
                              sim_kernel *kernel);

@@ -8,8 +8,6 @@
 #include <stdlib.h>
 
 enum {
-    /* The stack of a kernel that recurses. HIP's default is smaller. */
-    DYNAMIC_STACK_BYTES = 16 << 10,
     MOST_PRIVATE_BYTES = 128 << 10,
     MOST_ARGUMENT_BYTES = 64 << 10,
     HIDDEN_ARGUMENT_BYTES = 256,
@@ -29,25 +27,26 @@ static void fill_constants(sim_launch *launch)
 {
     enum { APERTURES_IN_QUEUE = 64, FIRST_ABI_WITH_SIZES = 3 };
     const lki_launch *request = launch->common.request;
-    uint16_t threads = (uint16_t)request->threads;
+    const uint16_t *block = launch->host.block;
     uint32_t x = (uint32_t)request->grid.x, y = (uint32_t)request->grid.y,
              z = (uint32_t)request->grid.z;
     char *arguments = launch->constants + ARGUMENT_OFFSET;
     const dispatch_packet packet = {.dimensions = 3,
-                                    .block = {threads, 1, 1},
-                                    .grid = {x * threads, y, z},
+                                    .block = {block[0], block[1], block[2]},
+                                    .grid = {x * block[0], y * block[1], z * block[2]},
                                     .private_bytes = launch->private_bytes,
                                     .shared_bytes = launch->shared_bytes,
                                     .arguments = (uintptr_t)arguments};
     const uint32_t apertures[] = {SHARED_APERTURE, PRIVATE_APERTURE};
     const hidden_arguments hidden = {.blocks = {x, y, z},
-                                     .block_threads = {threads, 1, 1},
+                                     .block_threads = {block[0], 1, 1},
                                      .dimensions = 3,
                                      .launch_shared_bytes = request->shared_bytes};
     memcpy(launch->constants, &packet, sizeof packet);
     memcpy(launch->constants + QUEUE_OFFSET + APERTURES_IN_QUEUE, apertures, sizeof apertures);
     memcpy(arguments, request->arguments, request->argument_bytes);
-    if (launch->program->object->file[EI_ABIVERSION] >= FIRST_ABI_WITH_SIZES)
+    if (!launch->host.interrupt &&
+        launch->program->object->file[EI_ABIVERSION] >= FIRST_ABI_WITH_SIZES)
         memcpy(arguments + (request->argument_bytes + 7) / 8 * 8, &hidden, sizeof hidden);
 }
 
@@ -78,19 +77,12 @@ static lk_status size_launch(sim_launch *launch)
     return LK_OK;
 }
 
-static void adopt_kernel(sim_launch *launch, sim_kernel *kernel)
-{
-    const code_object *object = &kernel->module->object;
-    launch->kernel = kernel;
-    launch->program = &kernel->program;
-    launch->variables = (lki_allocation){.address = object->image, .bytes = object->image_bytes};
-}
-
 void lki_describe_sim_launch(sim_launch *launch, lk_device *device, const lki_launch *request,
                              sim_kernel *kernel)
 {
     lki_prepare_launch(&launch->common, device, request, &lki_sim_engine);
-    adopt_kernel(launch, kernel);
+    launch->kernel = kernel;
+    launch->program = &kernel->program;
 }
 
 static void run_grid(sim_launch *launch, lk_stream *stream)
@@ -105,13 +97,13 @@ static void run_grid(sim_launch *launch, lk_stream *stream)
     }
 }
 
-lk_status lki_sim_launch(lk_stream *stream, const lki_launch *request)
+lk_status lki_run_sim_kernel(lk_stream *stream, const lki_launch *request, sim_kernel *kernel,
+                             lki_allocation *variables, sim_host *host)
 {
-    sim_launch launch;
-    sim_kernel *kernel;
-    lki_prepare_launch(&launch.common, stream->device, request, &lki_sim_engine);
-    TRY(lki_find_sim_kernel(stream->device, request, launch.common.settings.check, &kernel));
-    adopt_kernel(&launch, kernel);
+    sim_launch launch = {.variables = variables, .host = *host};
+    lki_describe_sim_launch(&launch, stream->device, request, kernel);
+    if (launch.common.settings.check)
+        TRY(lki_prepare_to_check(stream->device, kernel));
     TRY(size_launch(&launch));
     launch.constants = aligned_alloc(128, launch.constant_bytes);
     if (!launch.constants)
@@ -120,6 +112,18 @@ lk_status lki_sim_launch(lk_stream *stream, const lki_launch *request)
     fill_constants(&launch);
     run_grid(&launch, stream);
     free(launch.constants);
-    free(launch.variables.shadow);
+    host->was_stopped = launch.common.stopped;
     return lki_launch_status(&launch.common);
+}
+
+lk_status lki_sim_launch(lk_stream *stream, const lki_launch *request)
+{
+    sim_kernel *kernel;
+    TRY(lki_find_embedded_kernel(stream->device, request, &kernel));
+    const code_object *object = &kernel->module->object;
+    lki_allocation variables = {.address = object->image, .bytes = object->image_bytes};
+    lk_status status = lki_run_sim_kernel(stream, request, kernel, &variables,
+                                          &(sim_host){.block = {(uint16_t)request->threads, 1, 1}});
+    free(variables.shadow);
+    return status;
 }

@@ -70,16 +70,24 @@ static bool has_buffer_scratch(const lki_arch *arch)
            arch->family == LK_FAMILY_RDNA2;
 }
 
-/* A thread's y and z are zero. They share v0 with x, but for the two oldest families. */
+/* A thread's x, y and z share v0, ten bits each, but for the two oldest families. */
 static void set_thread_ids(sim_wave *wave)
 {
-    enum { EXTRA_IDS_SHIFT = 11 };
-    int family = wave->program->arch->family, count = 1;
-    if (family == LK_FAMILY_CDNA1 || family == LK_FAMILY_RDNA2)
-        count += (int)(wave->program->descriptor.rsrc2 >> EXTRA_IDS_SHIFT & 3);
+    enum { EXTRA_IDS_SHIFT = 11, BITS = 10 };
+    const uint16_t *sizes = wave->block->launch->host.block;
+    int family = wave->program->arch->family;
+    int axes = 1 + (int)(wave->program->descriptor.rsrc2 >> EXTRA_IDS_SHIFT & 3);
+    int count = family == LK_FAMILY_CDNA1 || family == LK_FAMILY_RDNA2 ? axes : 1;
     memset(wave->value.v, 0, (size_t)count * sizeof(row));
     for (int lane = 0; lane < wave->lanes; lane++)
         wave->value.v[0][lane] = (uint32_t)thread_of_lane(wave, (uint64_t)lane);
+    for (int lane = 0; lane < wave->lanes && sizes[1] * sizes[2] > 1; lane++) {
+        uint32_t rest = wave->value.v[0][lane];
+        wave->value.v[0][lane] = 0;
+        for (int axis = 0; axis < axes && axis < 3; rest /= sizes[axis++])
+            wave->value.v[axis % count][lane] |= rest % sizes[axis]
+                                                 << (count == 1 ? BITS * axis : 0);
+    }
     if (wave->check)
         lki_clear_unset_rows(wave, registers_at(VECTOR, 0, count), UINT64_MAX);
 }

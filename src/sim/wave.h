@@ -54,6 +54,15 @@ typedef struct dispatch_packet {
     uint64_t kernel, arguments, more_reserved, signal;
 } dispatch_packet;
 
+/* What a runtime other than lanekit's own adds to a launch. It has filled in the hidden arguments.
+ */
+typedef struct sim_host {
+    uint16_t block[3];
+    span mailbox;                   /* memory in which kernels leave requests; it is not checked */
+    const char *(*interrupt)(void); /* serves them, or says why it cannot */
+    bool was_stopped;               /* set if the launch did not run to its end */
+} sim_host;
+
 typedef struct sim_launch {
     emu_launch common; /* first, so that a pointer to it is ours */
     struct sim_kernel *kernel;
@@ -61,10 +70,13 @@ typedef struct sim_launch {
     uint32_t shared_bytes, private_bytes;
     char *constants; /* the packet, the queue and the arguments */
     size_t constant_bytes;
-    lki_allocation variables; /* the code object's image, for the race checker */
+    lki_allocation *variables; /* the code object's image, for the race checker */
+    sim_host host;
 } sim_launch;
 
 enum { QUEUE_OFFSET = 64, ARGUMENT_OFFSET = 512 };
+/* The stack of a kernel that recurses. HIP's default is smaller. */
+enum { DYNAMIC_STACK_BYTES = 16 << 10 };
 enum { KNOWN_SPANS = 8 };
 
 typedef struct sim_block {

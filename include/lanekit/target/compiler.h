@@ -52,6 +52,12 @@
 #define LKI_END_C
 #endif
 
+#if defined(__cplusplus) && __cplusplus >= 201402L
+#define LKI_HAS_CONSTEXPR 1
+#else
+#define LKI_HAS_CONSTEXPR 0
+#endif
+
 /* One of two values, with its own type. C++ evaluates both. */
 #ifdef __cplusplus
 template <class A, class B> LK_HOST_DEVICE A lki_pick(char (*)[2], A a, B)

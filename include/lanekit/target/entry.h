@@ -45,6 +45,15 @@
 #define LKI_AMD_ATTRIBUTE(attribute) __attribute__((attribute))
 #endif
 
+/* Older compilers would keep the load that this assumes something of. */
+#if __clang_major__ >= 22
+#define LKI_ASSUME_BLOCK_SIZE(threads)                         \
+    unsigned block_size = __builtin_amdgcn_workgroup_size_x(); \
+    __builtin_assume(block_size == (threads))
+#else
+#define LKI_ASSUME_BLOCK_SIZE(threads)
+#endif
+
 #define LKI_WAVES_PER_SIMD(waves) (LKI_AMD_ATTRIBUTE(amdgpu_waves_per_eu(waves)), )
 /* Without the size, the compiler allows for 1,024 threads, and so for 128 VGPRs on CDNA. It learns
  * the range of thread ids from that too late to drop checks against it, hence the assumption. */
@@ -55,6 +64,7 @@
     {                                                                                  \
         unsigned thread = __builtin_amdgcn_workitem_id_x();                            \
         __builtin_assume(thread < (threads));                                          \
+        LKI_ASSUME_BLOCK_SIZE(threads);                                                \
         lki_body_##name(lki_given);                                                    \
     }                                                                                  \
     LK_DEVICE void lki_body_##name(const type args __attribute__((unused)))

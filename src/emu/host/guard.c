@@ -108,7 +108,7 @@ lk_status lki_report_host_access(lk_device *device)
     pthread_mutex_unlock(&guard_lock);
     lki_locate_frames(&frames, location);
     lki_report_on_host(device, kind, lki_hash_text(location),
-                       "  access at %s\n  at %s; the host must use lk_upload or lk_download",
+                       "  access at %s\n  at %s; the host must copy such memory, not touch it",
                        location, where);
     return FAIL(LK_ERROR_KERNEL, "%s at %s", kind, location);
 }

@@ -35,8 +35,9 @@ const region *lki_global_region(sim_wave *wave, const char *address, size_t byte
     if (in_image < object->image_bytes)
         return in_image < object->first_writable
                    ? NULL
-                   : lki_keep_region(block_of(wave), &launch->variables);
-    if ((uintptr_t)address - (uintptr_t)launch->constants < launch->constant_bytes)
+                   : lki_keep_region(block_of(wave), launch->variables);
+    if ((uintptr_t)address - (uintptr_t)launch->constants < launch->constant_bytes ||
+        (uintptr_t)address - launch->host.mailbox.start < launch->host.mailbox.bytes)
         return NULL;
     return lki_find_allocation(block_of(wave), address, bytes, "access",
                                code_of(wave, wave->current));

@@ -6,7 +6,6 @@
 #include "sim/kernels.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 /* The latest store of unset bytes into an allocation, and the part that such stores have reached.
@@ -57,6 +56,17 @@ static void note_origin(sim_wave *wave, const region *where, const char *byte, u
                                 wave->block->common.number, thread_of_lane(wave, lane)};
     origin->start = byte < origin->start ? byte : origin->start;
     origin->end = byte >= origin->end ? byte + 1 : origin->end;
+}
+
+void lki_forget_origins(lk_device *device, const sim_module *module)
+{
+    pthread_mutex_lock(&device->memory_lock);
+    for (size_t i = 0; i < device->allocations.count; i++) {
+        unset_origin *origin = device->allocations.sorted[i]->unset_origin;
+        if (origin && origin->kernel && origin->kernel->module == module)
+            origin->kernel = NULL;
+    }
+    pthread_mutex_unlock(&device->memory_lock);
 }
 
 /* With no `unset`, every byte is set. */
@@ -189,8 +199,7 @@ static lk_status report_download(lk_device *device, const unset_origin *origin, 
 {
     static const char kind[] = "unset bytes in a download";
     if (!origin->kernel) {
-        fprintf(stderr, "==lanekit== ERROR: %s on %s\n  nothing has written %s\n", kind,
-                device->listing->name, where);
+        lki_report_on_host(device, kind, lki_hash_text(where), "  nothing has written %s", where);
         return FAIL(LK_ERROR_KERNEL, "%s: nothing has written %s", kind, where);
     }
     sim_launch launch;

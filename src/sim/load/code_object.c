@@ -48,6 +48,18 @@ static Elf64_Shdr section_at(const loader *self, size_t index)
     return section;
 }
 
+bool lki_runs_machine(const lki_arch *arch, unsigned machine)
+{
+    enum { GFX9_4_GENERIC = 0x5F };
+    for (const lki_arch *other = lki_archs; other < lki_archs + LKI_ARCH_COUNT; other++)
+        if (other->family == arch->family && other->build_machine == machine &&
+            other->machine != machine)
+            return true;
+    return machine == arch->machine ||
+           (machine == GFX9_4_GENERIC &&
+            (arch->family == LK_FAMILY_CDNA3 || arch->family == LK_FAMILY_CDNA4));
+}
+
 static lk_status read_header(loader *self, const lki_arch *arch)
 {
     const Elf64_Ehdr *header = &self->header;
@@ -58,7 +70,7 @@ static lk_status read_header(loader *self, const lki_arch *arch)
         header->e_machine != EM_AMDGPU || header->e_type != ET_DYN)
         return DAMAGED("it is not a linked ELF file for AMD GPUs");
     unsigned machine = header->e_flags & MACHINE_MASK;
-    if (machine != arch->machine && machine != arch->build_machine)
+    if (!lki_runs_machine(arch, machine))
         return INVALID("the code object is not for %s: its EF_AMDGPU_MACH is %#x", arch->name,
                        machine);
     if (header->e_phentsize != sizeof(Elf64_Phdr) || header->e_shentsize != sizeof(Elf64_Shdr) ||

@@ -27,6 +27,8 @@ typedef struct kernel_descriptor {
     uint32_t last_reserved;
 } kernel_descriptor;
 
+/* Whether the EF_AMDGPU_MACH is the chip's own, or that of its family's generic processor. */
+bool lki_runs_machine(const lki_arch *arch, unsigned machine);
 /* Reads at most `limit` bytes of the file, which must outlive the object. */
 lk_status lki_load_code_object(const unsigned char *file, size_t limit, const lki_arch *arch,
                                code_object *object);

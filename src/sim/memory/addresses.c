@@ -36,8 +36,9 @@ static bool is_known(const sim_block *block, uintptr_t address, size_t bytes, bo
     span image = {(uintptr_t)object->image, object->image_bytes};
     if (holds(image, address, bytes))
         return !writes || address - image.start >= object->first_writable;
-    return !writes &&
-           holds((span){(uintptr_t)launch->constants, launch->constant_bytes}, address, bytes);
+    span constants = {(uintptr_t)launch->constants, launch->constant_bytes};
+    return holds(launch->host.mailbox, address, bytes) ||
+           (!writes && holds(constants, address, bytes));
 }
 
 void lki_require_global(sim_wave *wave, const char *address, size_t bytes, bool writes)

@@ -20,21 +20,23 @@ LK_DEVICE int lki_block_id(int axis)
     return id;
 }
 
-/* Sizes come from the HSA dispatch packet, since the builtins for them add hidden arguments. */
-LK_DEVICE uint32_t lki_dispatch_word(int index)
-{
-    return (
-        (const __attribute__((address_space(4))) uint32_t *)__builtin_amdgcn_dispatch_ptr())[index];
-}
-
+/* In an LK_KERNEL that clang builds as C, this folds to a constant. */
 LK_DEVICE int lki_block_threads(void)
 {
-    return (int)(lki_dispatch_word(1) & 0xFFFF);
+    return (int)__builtin_amdgcn_workgroup_size_x();
 }
 
+/* From code object version 5 on, the hidden arguments start with the counts of blocks. Before it
+ * there is only the dispatch packet, which is uncached and so slow to read. */
 LK_DEVICE int lki_grid_blocks(int axis)
 {
-    return (int)(lki_dispatch_word(3 + axis) / (axis == 0 ? (uint32_t)lki_block_threads() : 1));
+    typedef const __attribute__((address_space(4))) uint32_t *words;
+#if defined(LKI_CODE_OBJECT_VERSION) && LKI_CODE_OBJECT_VERSION >= 5
+    return (int)((words)__builtin_amdgcn_implicitarg_ptr())[axis];
+#else
+    uint32_t threads = ((words)__builtin_amdgcn_dispatch_ptr())[3 + axis];
+    return (int)(threads / (axis == 0 ? (uint32_t)lki_block_threads() : 1));
+#endif
 }
 
 /* The bare barrier orders no memory. */

@@ -1,0 +1,26 @@
+# lanekit_add_exec_test(NAME <name> [DEVICE sim:<arch>] [CHECK] COMMAND <program> [<argument>...])
+#
+# Adds a CTest test that runs a HIP program under `lanekit exec`. The program may be a target.
+
+function(lanekit_add_exec_test)
+  cmake_parse_arguments(PARSE_ARGV 0 arg CHECK "NAME;DEVICE" COMMAND)
+  if(NOT DEFINED arg_NAME OR NOT DEFINED arg_COMMAND OR DEFINED arg_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "usage: lanekit_add_exec_test(NAME name [DEVICE sim:ARCH] [CHECK] COMMAND program ...)")
+  endif()
+  set(options "")
+  if(arg_DEVICE)
+    list(APPEND options --device ${arg_DEVICE})
+  endif()
+  if(arg_CHECK)
+    list(APPEND options --check)
+  endif()
+  list(GET arg_COMMAND 0 program)
+  if(TARGET ${program})
+    list(TRANSFORM arg_COMMAND REPLACE "^.+$" "$<TARGET_FILE:${program}>" AT 0)
+  endif()
+  if(TARGET lanekit_command) # A project that takes lanekit as source builds it only on demand.
+    set_target_properties(lanekit_command PROPERTIES EXCLUDE_FROM_ALL OFF)
+  endif()
+  get_property(lanekit GLOBAL PROPERTY _lanekit_command)
+  add_test(NAME ${arg_NAME} COMMAND ${lanekit} exec ${options} -- ${arg_COMMAND})
+endfunction()
