@@ -160,7 +160,7 @@ def test_each_kind_of_device_has_its_own_rows_in_a_folder(spec, tmp_path):
     sweep(spec, tmp_path)
     script("sweep", spec, "-o", tmp_path, *AS_BUILT, env=hip_double(), status=1)
     found = {(row["device"], row["emulated"], row["status"]) for row in rows_in(tmp_path)}
-    assert found == {(DEVICE, "true", "ok"), ("hip:1", "false", "wrong")}
+    assert found == {(DEVICE, "true", "ok"), ("hip:0", "false", "wrong")}
 
 
 def test_shards_share_a_folder_under_gnu_parallel(spec, tmp_path):

@@ -11,3 +11,9 @@ target_compile_features(hip_app PRIVATE cxx_std_17)
 target_compile_options(hip_app PRIVATE -O2 ${offload})
 target_link_options(hip_app PRIVATE ${offload})
 target_link_libraries(hip_app PRIVATE lanekit::lanekit)
+
+# With no GPU, `ctest` runs it on the simulator of each target, and fails on any finding.
+enable_testing()
+foreach(target IN LISTS GPU_TARGETS)
+  lanekit_add_exec_test(NAME hip_app.${target} DEVICE sim:${target} CHECK COMMAND hip_app)
+endforeach()

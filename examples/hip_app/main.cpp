@@ -144,8 +144,8 @@ int main(int argc, char **argv)
     int right = 0;
     for (int token = 0; token < TOKENS; token++)
         right += std::fabs(results[token] - expected_confidence(token)) < 1e-4;
-    std::printf("%d of %d results are right on %s\n", right, TOKENS,
-                lk_device_describe(device)->name);
+    std::printf("%d of %d results are right on %s, %s\n", right, TOKENS,
+                lk_device_describe(device)->name, lk_device_describe(device)->description);
 
     lk_stream_destroy(wrapped);
     lk_device_close(device);

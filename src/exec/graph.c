@@ -1,6 +1,7 @@
 /* Builds graphs node by node. */
 #include "exec/graph.h"
 
+#include "emu/locations.h"
 #include "exec/modules.h"
 #include "runtime/grow.h"
 
@@ -43,6 +44,8 @@ hip_error add_work(hip_graph *graph, work *job, hip_node *const *after, size_t c
     node->graph = graph;
     node->job = *job;
     node->index = graph->all.count++;
+    if (the.checks)
+        lki_capture_frames(&node->added_at, NULL);
     job->arguments = NULL;
     *added = graph->all.nodes[node->index] = node;
     return hipSuccess;

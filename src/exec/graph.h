@@ -12,6 +12,7 @@ typedef struct node_list {
 struct hip_node {
     hip_graph *graph;
     work job;
+    host_frames added_at; /* for reports */
     node_list after;
     size_t index; /* among its graph's nodes */
 };

@@ -32,7 +32,7 @@ typedef struct properties_of_hip_6 {
     int major, minor;
     size_t texture_alignments[2];
     int overlaps, processors, has_timeout, is_integrated, maps_host_memory, compute_mode,
-        textures[38];
+        textures[40];
     size_t surface_alignment;
     int concurrent_kernels, has_ecc, pci[3], is_tcc, copy_engines, is_unified, memory_kilohertz,
         bus_bits, cache_bytes, persisting_cache_bytes, processor_threads, has_priorities,

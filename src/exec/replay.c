@@ -19,9 +19,12 @@ static hip_error copy_node(hip_graph *runnable, const hip_node *node, hip_node *
     hip_error error =
         add_work(runnable, &job, node->after.nodes, node->after.count, &copies[node->index]);
     free(job.arguments);
-    for (size_t i = 0; !error && i < node->after.count; i++)
-        copies[node->index]->after.nodes[i] = copies[node->after.nodes[i]->index];
-    return error;
+    PASS(error);
+    hip_node *copy = copies[node->index];
+    copy->added_at = node->added_at;
+    for (size_t i = 0; i < node->after.count; i++)
+        copy->after.nodes[i] = copies[node->after.nodes[i]->index];
+    return hipSuccess;
 }
 
 static hip_error copy_in_order(hip_graph *runnable, const hip_graph *graph, hip_node **copies,
@@ -111,7 +114,10 @@ static hip_error run_on_a_branch(const hip_node *node, lk_stream *origin, finish
     }
     for (size_t i = 0; i < node->after.count; i++)
         PASS(error_of(lk_stream_wait(own->branch, done[node->after.nodes[i]->index].mark)));
-    PASS(run_work(own->branch, &node->job));
+    lki_emu_device(the.device)->replayed_call = &node->added_at;
+    hip_error error = run_work(own->branch, &node->job);
+    lki_emu_device(the.device)->replayed_call = NULL;
+    PASS(error);
     PASS(error_of(lk_event_create(the.device, &own->mark)));
     return error_of(lk_event_record(own->mark, own->branch));
 }

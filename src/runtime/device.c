@@ -170,6 +170,14 @@ static void warn_of_unreached_gpu(const lki_listing *chosen)
             chosen->name, list_once(HIP, true) != LK_OK ? lk_last_error() : "it counts none");
 }
 
+/* Nor must a run under `lanekit exec`, whatever the program prints of it. */
+static void tell_of_simulated_gpu(const lki_listing *chosen)
+{
+    static atomic_flag told = ATOMIC_FLAG_INIT;
+    if (chosen->info.emulated && !chosen->backend->runs_on_cpu && !atomic_flag_test_and_set(&told))
+        fprintf(stderr, "==lanekit== %s is simulated: %s\n", chosen->name, chosen->description);
+}
+
 static lk_status choose(const char *name, const lki_listing **listing)
 {
     uint64_t checking;
@@ -213,6 +221,7 @@ lk_status lk_device_open(const char *name, lk_device **device)
         free(opened);
         return status;
     }
+    tell_of_simulated_gpu(listing);
     pthread_mutex_init(&opened->memory_lock, NULL);
     *device = opened;
     return LK_OK;

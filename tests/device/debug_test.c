@@ -44,7 +44,7 @@ TEST(a_failed_assertion_names_its_line_and_lane)
     OK(launch_capturing(STDERR_FILENO, &assert_in_one_lane, 3, -1));
     assert_int_equal(launch_capturing(STDERR_FILENO, &assert_in_one_lane, 3, 96 + 70),
                      LK_ERROR_KERNEL);
-    const char *report = lk_device_describe(device)->emulated ? output : lk_last_error();
+    const char *report = emulating || simulating ? output : lk_last_error();
     if (strncmp(lk_device_describe(device)->name, "cuda", 4) == 0)
         return; /* the driver has reported it, and ended the context */
     assert_contains(report, "debug_kernels.c:500");

@@ -9,7 +9,7 @@ LK_DECLARE_KERNEL(late_barrier);
 
 static void need_emulator(void)
 {
-    if (!lk_device_describe(device)->emulated)
+    if (!emulating && !simulating)
         skip();
 }
 

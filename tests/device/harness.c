@@ -62,7 +62,8 @@ int run_on_device(int argc, char **argv, const struct CMUnitTest *tests, size_t 
 {
     const char *name = argc > 1 ? argv[1] : "emu:gfx942";
     if (strcmp(name, "gpu") == 0) {
-        if (lk_device_at(0)->emulated)
+        /* Under `lanekit exec` it is a simulated one, behind the HIP back end. */
+        if (strncmp(lk_device_at(0)->name, "emu:", 4) == 0)
             return 77;
         name = lk_device_at(0)->name;
     }

@@ -15,16 +15,16 @@ TEST(while_listing_and_opening)
         hip_double.calls_until_failure = ++n;
         if (fork() != 0)
             continue;
-        if (lk_device_open("hip:5", &device) == LK_ERROR_UNSUPPORTED &&
-            lk_device_open("hip:4", &device) == LK_OK)
+        if (lk_device_open("hip:1", &device) == LK_ERROR_UNSUPPORTED &&
+            lk_device_open("hip:0", &device) == LK_OK)
             _exit(hip_thread.failed_call ? 1 : NOTHING_FAILED);
         bool named = strstr(lk_last_error(), "hipErrorUnknown");
-        _exit(named && lk_device_open("hip:4", &device) == LK_OK && lk_device_count() >= 12
+        _exit(named && lk_device_open("hip:0", &device) == LK_OK && lk_device_count() >= 12
                   ? RECOVERED
                   : 1);
     }
     hip_double.calls_until_failure = 0;
-    assert_true(n > 9);
+    assert_true(n > 5);
 }
 
 static lk_stream *stream;
@@ -33,8 +33,8 @@ static test_case prepared;
 
 static lk_status use_the_runtime(void)
 {
-    test_args args = {0};
-    double seconds = 0;
+    test_args args = {.n = 1};
+    double seconds = 1;
     lk_status status = stream ? LK_OK : lk_stream_create(device, &stream);
     status = status || event ? status : lk_event_create(device, &event);
     status = status ? status : lk_malloc(device, 1024, LK_ALIGN_DEFAULT, &args.out);
@@ -42,13 +42,11 @@ static lk_status use_the_runtime(void)
     status = status ? status : lk_upload(stream, args.out, &args, 8);
     status = status ? status : lk_memcpy(stream, args.out, (char *)args.out + 8, 8);
     status = status ? status : lk_launch(stream, &talk, lk_grid_1d(1), &args, sizeof args);
-    if (status == LK_OK)
-        lki_log_print(hip_thread.last_variable, "", NULL);
     status = status ? status : lk_event_record(event, stream);
     status = status ? status : lk_stream_wait(lk_default_stream(device), event);
     status = status ? status : lk_event_seconds(event, event, &seconds);
     status = status ? status : lk_download(stream, &args.n, args.out, 8);
-    assert_true(status != LK_OK || seconds == 0.25);
+    assert_true(status != LK_OK || seconds == 0);
     return status ? status : lk_free(device, args.out);
 }
 
@@ -71,15 +69,14 @@ static void forgive_failed_restoring(void)
     const char *call = hip_thread.failed_call ? hip_thread.failed_call : "";
     if (strcmp(call, "hipSetDevice") == 0)
         hip_thread.current_device = APPLICATIONS_DEVICE;
-    if (strcmp(call, "hipThreadExchangeStreamCaptureMode") == 0)
-        hip_thread.capture_mode = 0;
-    assert_int_equal(hip_thread.capture_mode, 0);
+    assert_true(reset_capture_mode() == hipStreamCaptureModeGlobal ||
+                strcmp(call, "hipThreadExchangeStreamCaptureMode") == 0);
 }
 
 static int fail_each_call(lk_status (*work)(void), const operation *op)
 {
     for (int n = 1;; n++) {
-        open_gfx942();
+        open_gpu();
         if (op)
             assert_int_equal(prepare_case(&prepared, device, op, cheapest_case(device, op)), DONE);
         hip_thread.failed_call = NULL;
@@ -88,6 +85,7 @@ static int fail_each_call(lk_status (*work)(void), const operation *op)
         hip_double.calls_until_failure = 0;
         if (hip_thread.failed_call)
             FAILS(status, LK_ERROR_DRIVER, "hipErrorUnknown");
+        assert_int_equal(hipGetLastError(), hipSuccess);
         forgive_failed_restoring();
         OK(work());
         if (op)
@@ -110,8 +108,10 @@ TEST(in_the_runtime)
 TEST(in_each_operation)
 {
     const operation *op;
+    hip_double.drops_kernels = true;
     for (int place = 0; (op = operation_at(place)); place++)
         assert_true(op->needs_clusters || fail_each_call(launch_operation, op) >= 4);
+    hip_double.drops_kernels = false;
 }
 
 /* Nothing can free what the driver will not, but all the rest goes. */
@@ -119,7 +119,7 @@ TEST(while_closing)
 {
     int n = 0;
     do {
-        open_gfx942();
+        open_gpu();
         OK(use_the_runtime());
         on_device(NULL, 8);
         hip_thread.failed_call = NULL;

@@ -1,24 +1,19 @@
 #include "setting.h"
 
-#include <stdio.h>
+#include "runtime/arch.h"
 
-bool open_if_built(int ordinal)
+#include <lanekit/target/variant.h>
+
+void open_gpu(void)
 {
-    char name[16];
-    snprintf(name, sizeof name, "hip:%d", ordinal);
     hip_thread.current_device = APPLICATIONS_DEVICE;
+    const char *wanted = lki_arch_named(lk_device_at(WORKING_DEVICE)->arch)->build;
     for (const lki_build *build = mirror.builds; build->target; build++)
-        if (build->code && strcmp(build->target, lk_device_at(ordinal)->arch) == 0) {
-            OK(lk_device_open(name, &device));
-            return true;
+        if (build->code && strcmp(build->target, wanted) == 0) {
+            OK(lk_device_open("hip:0", &device));
+            return;
         }
-    return false;
-}
-
-void open_gfx942(void)
-{
-    if (!open_if_built(1))
-        skip();
+    skip();
 }
 
 void close_cleanly(void)
@@ -26,4 +21,11 @@ void close_cleanly(void)
     lk_device_close(device);
     assert_int_equal(hip_double.live_objects, 0);
     assert_int_equal(hip_thread.current_device, APPLICATIONS_DEVICE);
+}
+
+hipStreamCaptureMode reset_capture_mode(void)
+{
+    hipStreamCaptureMode mode = hipStreamCaptureModeGlobal;
+    assert_int_equal(hipThreadExchangeStreamCaptureMode(&mode), hipSuccess);
+    return mode;
 }

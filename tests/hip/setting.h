@@ -6,18 +6,16 @@
 #include "../faults/cases.h"
 #include "double.h"
 
-#include <lanekit/target/print_log.h>
-#include <lanekit/target/variant.h>
+#include <hip/hip_runtime_api.h>
 
 LK_DECLARE_KERNEL(mirror);
 LK_DECLARE_KERNEL(talk);
 
-enum { AMD_TARGETS = 5, APPLICATIONS_DEVICE = 5 };
-
-bool open_if_built(int ordinal);
-/* Or skips the test. */
-void open_gfx942(void);
+/* Skips the test if the kernels were not built for it. */
+void open_gpu(void);
 /* Nothing may be left, and the application's device must be current. */
 void close_cleanly(void);
+/* Sets the thread's mode to the default, and returns what it was. */
+hipStreamCaptureMode reset_capture_mode(void);
 
 #endif

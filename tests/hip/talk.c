@@ -4,6 +4,6 @@
 
 LK_KERNEL(talk, test_args, args, 64)
 {
-    LK_PRINTF("%s %d\n", "lane", lk_thread_id());
-    LK_ASSERT(args.n > 0);
+    for (int line = 0; line < args.n && lk_thread_id() == 0; line++)
+        LK_PRINTF("%05d\n", line);
 }

@@ -43,6 +43,7 @@ static __attribute__((cold)) void consider_race(emu_block *block, const region *
     }
     const char *missing = !own_block && where->array           ? "lk_cluster_barrier"
                           : !own_block                         ? "fences and device-scope atomics"
+                          : block->launch->engine->runs_in_step ? "barrier"
                           : in_one_wave(self, access, earlier) ? "lk_wave_barrier or lk_barrier"
                                                                : "lk_barrier";
     char kind[64];

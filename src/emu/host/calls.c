@@ -46,7 +46,10 @@ void lki_add_access(host_call *call, lki_allocation *allocation, unsigned kind, 
 static call_site *site_of(emu_device *device, const host_call *call)
 {
     host_frames frames;
-    lki_capture_frames(&frames, NULL);
+    if (device->replayed_call)
+        frames = *device->replayed_call;
+    else
+        lki_capture_frames(&frames, NULL);
     void **slot = lki_map_slot(
         &device->call_sites,
         lki_mix(lki_hash_bytes(&frames, sizeof frames), lki_hash_text(call->name)) | 1);
