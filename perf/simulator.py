@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 import numpy as np
-from timing import output_of
+from timing import Command, output_of
 
 JOBS = [
     "copy --shape 4194304",
@@ -31,10 +31,10 @@ JOBS = [
 MIB = 1 << 20
 
 
-def milliseconds(lanekit: Path, job: str, device: str, *options: str) -> float:
+def milliseconds(lanekit: Command, job: str, device: str, *options: str) -> float:
     """Of a launch on one core, which is all that a checked one uses."""
     command = [
-        str(lanekit),
+        *lanekit,
         "bench",
         *job.split(),
         f"--device={device}",
@@ -52,9 +52,10 @@ def compare_times(lanekit: Path, arch: str) -> None:
     ratios, checking = [], []
     for job in JOBS:
         emu, sim = (
-            milliseconds(lanekit, job, f"{kind}:{arch}", "--seconds=0.3") for kind in ("emu", "sim")
+            milliseconds([lanekit], job, f"{kind}:{arch}", "--seconds=0.3")
+            for kind in ("emu", "sim")
         )
-        checked = milliseconds(lanekit, job, f"sim:{arch}", "--check")
+        checked = milliseconds([lanekit], job, f"sim:{arch}", "--check")
         ratios.append(sim / emu)
         checking.append(checked / sim)
         print(

@@ -25,7 +25,11 @@ def hip_double():
     """The environment in which hip:0 passes for a GPU, which drops its kernels."""
     if not list((BUILD / "tests/hip").glob("libamdhip64.so*")) or "gfx942" not in TARGETS:
         pytest.skip("no HIP test double, or no gfx942")
-    return {"LD_LIBRARY_PATH": str(BUILD / "tests/hip"), "LANEKIT_DEVICE": "hip:0", "HIP_DOUBLE_DROPS_KERNELS": "1"}
+    return {
+        "LD_LIBRARY_PATH": str(BUILD / "tests/hip"),
+        "LANEKIT_DEVICE": "hip:0",
+        "HIP_DOUBLE_DROPS_KERNELS": "1",
+    }
 
 
 def rows_in(folder):

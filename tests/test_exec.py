@@ -63,7 +63,9 @@ def test_the_newer_programs_are_compressed(programs):
 @pytest.mark.parametrize("case", FINDINGS)
 def test_a_finding_cites_its_lines_and_fails_the_run(programs, version, arch, case):
     done = under_exec(programs.program("reports", version, arch), case, arch=arch, status=1)
-    assert done.stdout == "done\n" and FINDINGS[case] in done.stderr and f"sim:{arch}" in done.stderr
+    assert (
+        done.stdout == "done\n" and FINDINGS[case] in done.stderr and f"sim:{arch}" in done.stderr
+    )
     for number, line in enumerate((SOURCES / "reports.hip").read_text().splitlines(), 1):
         if re.search(rf"/\*.*\b{case}\b", line):
             assert f"reports.hip:{number}" in done.stderr
@@ -86,7 +88,9 @@ def test_printf(programs, version, arch):
 
 
 def test_a_missing_call_is_named(reports):
-    assert "hipMallocArray: this call is not supported" in under_exec(reports, "missing_call").stderr
+    assert (
+        "hipMallocArray: this call is not supported" in under_exec(reports, "missing_call").stderr
+    )
 
 
 @each_version
@@ -156,3 +160,37 @@ def test_lanekit_takes_it_for_a_simulated_gpu(arch):
     row = json.loads(done.stdout.splitlines()[0])
     assert (row["status"], row["emulated"]) == ("ok", True) and "simulator" in row["hardware"]
     assert "hip:0 is simulated" in done.stderr
+
+
+@pytest.mark.parametrize("arch", [arch for arch in TARGETS if arch in AMD])
+def test_every_shipped_kernel_is_right_through_the_hip_back_end(arch):
+    done = under_exec(BUILD / "lanekit", "validate", "--device=hip:0", arch=arch, check=False)
+    assert done.stdout.count(" ok\n") >= 10 and "hip:0 is simulated" in done.stderr
+
+
+@pytest.mark.parametrize(("arch", "units"), [("gfx942", 304), ("gfx1100", 96)])
+def test_compute_units_are_those_of_the_data_sheet(arch, units):
+    listing = under_exec(BUILD / "lanekit", "devices", arch=arch).stdout
+    assert re.search(rf"^hip:0 .*\b{units}\b", listing, re.M)
+
+
+def test_the_runtime_is_found_in_rocm_path(tmp_path):
+    """The loader is kept from its own folders, where this machine may have a runtime."""
+    (tmp_path / "lib").symlink_to(BUILD / "exec")
+    (tmp_path / "system").mkdir()
+    for version in "", ".5", ".6", ".7":
+        (tmp_path / f"system/libamdhip64.so{version}").touch()
+    env = {"LD_LIBRARY_PATH": str(tmp_path / "system")}
+    assert "hip:0" not in lanekit("devices", env=env).stdout
+    assert "hip:0" in lanekit("devices", env=env | {"ROCM_PATH": str(tmp_path)}).stdout
+
+
+def test_a_gpu_that_hip_does_not_list_brings_a_warning(tmp_path):
+    if Path("/dev/kfd").exists():
+        pytest.skip("this machine has an AMD GPU")
+    shim = 'int access(const char *path) { return __builtin_strcmp(path, "/dev/kfd") ? -1 : 0; }'
+    run("cc", "-shared", "-fPIC", "-xc", "-", "-o", tmp_path / "kfd.so", input=shim)
+    command = BUILD / "lanekit", "validate", "copy"
+    assert "/dev/kfd" not in run(*command, status=None).stderr
+    errors = run(*command, env={"LD_PRELOAD": str(tmp_path / "kfd.so")}, status=None).stderr
+    assert "this machine has /dev/kfd, but HIP lists no GPU" in errors

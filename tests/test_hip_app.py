@@ -1,15 +1,19 @@
-"""Inside a HIP program, with hipcc and the real runtimes, as far as they go without a GPU."""
+"""Inside a HIP program, with hipcc and the real runtimes, as far as they go without a GPU, and
+under lanekit exec."""
 
 import ctypes
+import os
 import re
+import shutil
 import sys
 from pathlib import Path
 
 import pytest
-from project import AMD, BUILD, ROOT, TARGETS, build_example, install, lanekit, run, tool
+from hip_programs import clang_with_hip_7, under_exec
+from project import BUILD, ROOT, TARGETS, build_example, install, lanekit, run, tool
 
-ON_THE_DOUBLE = {"LD_LIBRARY_PATH": str(BUILD / "tests/hip")}
 RUNTIMES = {"5.2": ("/usr/lib/x86_64-linux-gnu", 5), "6.3": (ROOT / ".rocm/lib", 6)}
+needs_gfx90a = pytest.mark.skipif("gfx90a" not in TARGETS, reason="no gfx90a")
 
 
 def runtime(version):
@@ -40,22 +44,42 @@ def test_lanekit_shares_the_applications_runtime(application):
     assert set(re.findall(r"calling init: \S*/(libamdhip64\S*)", done.stderr)) == {
         "libamdhip64.so.5"
     }
-    assert (done.returncode, done.stdout) in [
-        (0, "48 of 48 results are right on hip:0\n"),
-        (
-            77,
-            "skipped: no device 'hip:0': libamdhip64: looking for GPUs failed with hipErrorNoDevice\n",
-        ),
-    ]
+    right, skipped = "48 of 48 results are right on hip:0", "skipped: no device 'hip:0'"
+    assert done.stdout.startswith({0: right, 77: skipped}[done.returncode])
 
 
-def test_the_application_captures_its_three_kernels(application):
-    """The double runs no kernel, so the results are wrong."""
-    if TARGETS[0] not in AMD:
-        pytest.skip("no AMD target")
-    ordinal = AMD.index(TARGETS[0])
-    done = run(application, ordinal, status=1, env=ON_THE_DOUBLE)
-    assert done.stdout == f"HIP double: a graph of 3\n0 of 48 results are right on hip:{ordinal}\n"
+@needs_gfx90a
+def test_the_application_is_right_under_its_own_ctest(application):
+    log = run("ctest", "--verbose", "--no-tests=error", cwd=application.parent).stdout
+    assert re.search("48 of 48 results are right on hip:0, .*simulator", log)
+
+
+@needs_gfx90a
+def test_the_application_is_right_as_a_graph(tmp_path):
+    """Under HIP 7 it captures its three kernels, which lanekit refuses to under HIP 5.2."""
+    source, program = ROOT / "examples/hip_app/main.cpp", tmp_path / "hip_app"
+    clang_with_hip_7("gfx90a", source, tmp_path / "main.o", f"-I{ROOT}/include")
+    libraries = f"-L{BUILD}", "-llanekit", BUILD / "exec/libamdhip64.so.7", f"-Wl,-rpath,{BUILD}"
+    run(tool("clang++-22"), tmp_path / "main.o", *libraries, "-o", program)
+    assert under_exec(program).stdout.startswith("48 of 48 results are right on hip:0")
+
+
+def test_the_manuals_program_ends_in_its_race_report(prefix, tmp_path):
+    page = (ROOT / "docs/exec.md").read_text()
+    commands, with_cmake = re.findall(r"^```sh\n(.*?)^```", page, re.M | re.S)
+    (report,) = re.findall(r"^```\n(.*?)^```", page, re.M | re.S)
+    shutil.copytree(ROOT / "examples/hip_race", tmp_path, dirs_exist_ok=True)
+    path = f"{prefix}/bin:{Path(tool('hipcc')).parent}:{os.environ['PATH']}"
+    options = {"cwd": tmp_path, "env": {"PATH": path}}
+    errors = run("bash", "-ec", commands, status=1, **options).stderr
+    lines = r"(?:total\.cpp:|ERROR: )[\w ()]+"
+    assert re.findall(lines, errors) == re.findall(lines, report) != []
+    assert "LDS race" in run("bash", "-ec", with_cmake, status=8, **options).stdout
+
+    source = tmp_path / "total.cpp"
+    source.write_text(source.read_text().replace("if (step < 128)", ""))
+    assert run("bash", "-ec", commands, **options).stdout == f"the total is {256 * 257 // 2}\n"
+    run("bash", "-ec", with_cmake, **options)
 
 
 def test_kernels_build_through_hipcc_alone(prefix, tmp_path):
@@ -66,14 +90,10 @@ def test_kernels_build_through_hipcc_alone(prefix, tmp_path):
     lacks = "this hipcc lacks gfx1201," in log
     assert (tmp_path / "build/kernels/gfx1201/reverse.hsaco").exists() != lacks
     program = tmp_path / "build/quickstart"
-    env = {"LD_PRELOAD": str(BUILD / "tests/hip/libamdhip64.so"), "LANEKIT_DEVICE": "hip:0"}
-    done = run(program, status=1, env=env)
-    assert "right on hip:0" in done.stdout and done.stderr == ""
-    assert (
-        not lacks
-        or "no machine code for gfx1201"
-        in run(program, status=1, env=env | {"LANEKIT_DEVICE": "hip:4"}).stderr
-    )
+    on_hip = {"env": {"LANEKIT_DEVICE": "hip:0"}}
+    assert "8192 of 8192 values are right on hip:0" in under_exec(program, **on_hip).stdout
+    newer = under_exec(program, arch="gfx1201", status=int(lacks), **on_hip)
+    assert ("no machine code for gfx1201" in newer.stderr) == lacks
     assert "8192 of 8192" in run(program, env={"LANEKIT_DEVICE": "emu:gfx1201"}).stdout
 
 

@@ -133,6 +133,30 @@ def test_a_process_can_open_many_plugins_that_each_hold_lanekit(prefix, tmp_path
     assert run(sys.executable, "-c", opener, *copies).stdout == "8\n"
 
 
+def expect_the_stand_in(prefix):
+    """It serves a program that asks for it, and lies where the loader does not look."""
+    opener = "import ctypes; print(ctypes.CDLL('libamdhip64.so.6').hipSetDevice(0))"
+    assert run(prefix / "bin/lanekit", "exec", sys.executable, "-c", opener).stdout == "0\n"
+    assert {path.parent.parts[-2:] for path in prefix.rglob("libamdhip64*")} == {
+        ("lanekit", "exec")
+    }
+
+
+def test_the_stand_in_for_hip_moves_with_the_install(prefix):
+    expect_the_stand_in(prefix)
+
+
+def test_the_initialisers_of_problems_are_clean_in_cxx(prefix):
+    header = (prefix / "include/lanekit/ops.h").read_text()
+    names = set(re.findall(r"#define (LK_\w+_PROBLEM)\b", header))
+    source = "#include <lanekit/lanekit.h>\n" + "".join(
+        f"{name.lower()} a_{name.lower()} = {name};\n" for name in names
+    )
+    flags = "-Wall", "-Wextra", "-Werror", "-fsyntax-only", f"-I{prefix}/include"
+    assert len(names) >= 3
+    run(tool("g++"), "-std=c++17", *flags, "-xc++", "-", input=source)
+
+
 def test_the_debian_package(tmp_path):
     tool("dpkg-shlibdeps")
     run("cpack", "-G", "DEB", "-B", tmp_path, cwd=BUILD)
@@ -143,6 +167,7 @@ def test_the_debian_package(tmp_path):
     assert (
         " ok" in run(tmp_path / "root/usr/bin/lanekit", "validate", "copy", env=ON_EMULATOR).stdout
     )
+    expect_the_stand_in(tmp_path / "root/usr")
 
 
 def test_the_tarball(tmp_path):

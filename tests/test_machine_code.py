@@ -20,6 +20,8 @@ from project import (
     tool,
 )
 
+from lanekit_perf import targets
+
 each_amd = pytest.mark.parametrize("arch", AMD)
 each_built_amd = pytest.mark.parametrize("arch", [arch for arch in TARGETS if arch in AMD])
 WIDE = "(dwordx4|b128)"
@@ -334,3 +336,22 @@ def test_a_layout_costs_what_hand_indexing_does(tmp_path, arch):
     else:
         assert "; ScratchSize: 0\n" in ours and "v_rcp" not in ours
         assert len(instructions(ours)) <= 1.05 * len(instructions(by_hand))
+
+
+@each_amd
+@pytest.mark.parametrize("as_module", [True, False])
+def test_sizes_are_not_read_from_the_dispatch_packet(tmp_path, arch, as_module):
+    """Without lanekit's flags, the kernel may be launched by other means, and must read it."""
+    version = targets.TARGETS[arch].code_object_version
+    flags = ["-DLKI_MODULE", f"-DLKI_CODE_OBJECT_VERSION={version}"] * as_module
+    source = kernel_file(tmp_path, "args.i[lk_block_threads()] = lk_grid_blocks(LK_Y);")
+    text = assembly(source, arch, f"-mcode-object-version={version}", *flags)
+    assert f".amdhsa_user_sgpr_dispatch_ptr {int(not as_module)}" in text
+
+
+@pytest.mark.parametrize("by", ["amd", "hip", "hipcc"])
+def test_the_compilers_own_half_binds_as_f16(tmp_path, by):
+    body = (
+        "lk_global_f16 halves = lk_bind_global((_Float16 *)args.h, 1); lk_set(halves, 0, *args.h);"
+    )
+    assert "buffer_store_short" in assembly(kernel_file(tmp_path, body), "gfx90a", by=by)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+from hip_programs import under_exec
 from project import INSTANCES, ROOT, cached, compiler, lanekit, run, tool
 
 # Instances of one header differ only in their types and sizes.
@@ -42,6 +43,7 @@ def test_a_hip_program_links_and_starts(tmp_path):
     assert b"add_neighbours" in program.read_bytes() and b"reverse_tiles.kd" in program.read_bytes()
     done = run(program, status=None)
     assert (done.returncode, done.stdout) in [(0, ""), (77, "no GPU for 3\n")]
+    under_exec(program)
 
 
 def refusal(vendor, **options):

@@ -47,7 +47,7 @@ typedef struct emu_device {
     emu_settings settings;
     size_t shadow_bytes;
 
-    void (*on_finding)(void); /* optional; called for each report that is printed */
+    void (*on_finding)(void);         /* optional; called for each report that is printed */
     const host_frames *replayed_call; /* optional; where the graph's node that now runs was added */
     _Atomic uintptr_t streams_created;
     timelines order; /* The device's memory_lock guards this and the call sites. */

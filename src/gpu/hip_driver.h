@@ -15,7 +15,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
 #define OWN(name) lki_hip_##name
 #define VENDOR_NAME(hip, cuda) hip
 #define CALLS(X)                               \
@@ -152,8 +151,18 @@ static inline gpu_result find_log(gpu_module module, const unsigned char *code, 
 static inline gpu_result launch_function(gpu_function function, const lki_launch *launch,
                                          gpu_stream stream)
 {
-    size_t size = launch->argument_bytes;
-    void *extra[] = {HIP_LAUNCH_PARAM_BUFFER_POINTER, (void *)launch->arguments,
+    enum { ABI_OF_VERSION_4 = 2 };
+    const uint32_t blocks[4] = {(uint32_t)launch->grid.x, (uint32_t)launch->grid.y,
+                                (uint32_t)launch->grid.z};
+    const void *arguments = launch->arguments;
+    size_t size = launch->argument_bytes, words = (size + 7) / 8;
+    uint64_t with_grid[words + sizeof blocks / 8];
+    if (launch->build.code[EI_ABIVERSION] == ABI_OF_VERSION_4) { /* See LKI_GRID_PARAMETER. */
+        arguments = memcpy(with_grid, arguments, size);
+        memcpy(with_grid + words, blocks, sizeof blocks);
+        size = sizeof with_grid;
+    }
+    void *extra[] = {HIP_LAUNCH_PARAM_BUFFER_POINTER, (void *)arguments,
                      HIP_LAUNCH_PARAM_BUFFER_SIZE, &size, HIP_LAUNCH_PARAM_END};
     return driver.launch(function, (unsigned)launch->grid.x, (unsigned)launch->grid.y,
                          (unsigned)launch->grid.z, (unsigned)launch->threads, 1, 1,

@@ -13,7 +13,8 @@ enum {
     HIDDEN_ARGUMENT_BYTES = 256,
 };
 
-/* Those of code object version 5. Version 4 has only offsets there, which are zero. */
+/* Those of code object version 5. Our kernels of version 4 take the blocks alone, in their place.
+ */
 typedef struct hidden_arguments {
     uint32_t blocks[3];
     uint16_t block_threads[3], remainders[3];
@@ -45,9 +46,10 @@ static void fill_constants(sim_launch *launch)
     memcpy(launch->constants, &packet, sizeof packet);
     memcpy(launch->constants + QUEUE_OFFSET + APERTURES_IN_QUEUE, apertures, sizeof apertures);
     memcpy(arguments, request->arguments, request->argument_bytes);
-    if (!launch->host.interrupt &&
-        launch->program->object->file[EI_ABIVERSION] >= FIRST_ABI_WITH_SIZES)
-        memcpy(arguments + (request->argument_bytes + 7) / 8 * 8, &hidden, sizeof hidden);
+    bool has_sizes = launch->program->object->file[EI_ABIVERSION] >= FIRST_ABI_WITH_SIZES;
+    if (!launch->host.interrupt)
+        memcpy(arguments + (request->argument_bytes + 7) / 8 * 8, &hidden,
+               has_sizes ? sizeof hidden : sizeof hidden.blocks);
 }
 
 static lk_status size_launch(sim_launch *launch)

@@ -69,8 +69,8 @@ inline hipEvent_t mark(hipStream_t stream)
 inline std::map<std::string, void (*)()> cases;
 inline char **case_arguments;
 
-#define CASE(name)                                            \
-    static void name();                                       \
+#define CASE(name)                                           \
+    static void name();                                      \
     static const bool has_##name = (cases[#name] = name, 1); \
     static void name()
 

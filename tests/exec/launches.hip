@@ -107,7 +107,8 @@ __device__ __noinline__ int fibonacci(int n)
 __global__ void call_functions(int *numbers, double *reals)
 {
     numbers[threadIdx.x] = fibonacci(threadIdx.x) + __shfl_xor(threadIdx.x, 1) / 8;
-    reals[threadIdx.x] = sin(1.0 + threadIdx.x) * pow(1.5, 1.0 * threadIdx.x) / sqrt(2.0 + threadIdx.x);
+    reals[threadIdx.x] =
+        sin(1.0 + threadIdx.x) * pow(1.5, 1.0 * threadIdx.x) / sqrt(2.0 + threadIdx.x);
 }
 
 CASE(recursion_and_the_device_library_work)

@@ -8,7 +8,7 @@ enum { N = 256 };
 __global__ void rotate(int *values)
 {
     extern __shared__ int tile[];
-    tile[threadIdx.x] = values[threadIdx.x];          /* missing_barrier, short_lds */
+    tile[threadIdx.x] = values[threadIdx.x];            /* missing_barrier, short_lds */
     values[threadIdx.x] = tile[(threadIdx.x + 64) % N]; /* missing_barrier */
 }
 
@@ -71,7 +71,7 @@ CASE(missing_event)
 CASE(early_copy)
 {
     int *values = allocate<int>(N), result;
-    fill<<<1, N, 0, new_stream()>>>(values, 1);                       /* early_copy */
+    fill<<<1, N, 0, new_stream()>>>(values, 1);                      /* early_copy */
     OK(hipMemcpy(&result, values, sizeof result, hipMemcpyDefault)); /* early_copy */
 }
 

@@ -57,7 +57,10 @@ CASE(radix_sort)
 }
 
 struct IsOdd {
-    __host__ __device__ bool operator()(int value) const { return value % 2; }
+    __host__ __device__ bool operator()(int value) const
+    {
+        return value % 2;
+    }
 };
 
 CASE(select_odd)

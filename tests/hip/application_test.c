@@ -48,7 +48,8 @@ static size_t end_capture(lk_stream *stream, bool replays)
     OK(lk_stream_synchronize(stream));
     lk_stream_destroy(stream);
     hip_thread.current_device = WORKING_DEVICE;
-    assert_false(hipGraphExecDestroy(runnable) || hipGraphDestroy(graph) || hipStreamDestroy(native));
+    assert_false(hipGraphExecDestroy(runnable) || hipGraphDestroy(graph) ||
+                 hipStreamDestroy(native));
     hip_thread.current_device = APPLICATIONS_DEVICE;
     return nodes;
 }
@@ -161,6 +162,7 @@ TEST(eight_threads_keep_their_own_devices)
     close_cleanly();
 }
 
-UNIT_TESTS(T(every_operation_can_be_captured_from_its_first_call), T(a_captured_kernel_runs_only_when_its_graph_does),
+UNIT_TESTS(T(every_operation_can_be_captured_from_its_first_call),
+           T(a_captured_kernel_runs_only_when_its_graph_does),
            T(a_runtime_that_would_run_a_captured_kernel_is_refused),
            T(eight_threads_keep_their_own_devices))

@@ -118,5 +118,6 @@ TEST(a_kernel_of_another_format_is_refused)
 }
 
 UNIT_TESTS(T(gpus_come_first), T(grids_and_lds_are_held_to_their_limits),
-           T(a_code_object_that_is_too_new_names_both_versions), T(allocations_are_aligned), T(code_is_loaded_from_no_file),
-           T(a_wait_empties_the_log), T(a_kernel_of_another_format_is_refused))
+           T(a_code_object_that_is_too_new_names_both_versions), T(allocations_are_aligned),
+           T(code_is_loaded_from_no_file), T(a_wait_empties_the_log),
+           T(a_kernel_of_another_format_is_refused))

@@ -1,5 +1,5 @@
-/* Goes wrong on demand, in front of the runtime of `lanekit exec`, which does the rest. It passes that
- * runtime's device off as a real GPU, and adds a second that lanekit must never work on. */
+/* Goes wrong on demand, in front of the runtime of `lanekit exec`, which does the rest. It passes
+ * that runtime's device off as a real GPU, and adds a second that lanekit must never work on. */
 #ifndef TESTS_DOUBLE_H
 #define TESTS_DOUBLE_H
 

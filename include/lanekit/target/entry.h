@@ -54,19 +54,30 @@
 #define LKI_ASSUME_BLOCK_SIZE(threads)
 #endif
 
+/* Code object version 4 has no counts of blocks among its hidden arguments, so lk_launch passes
+ * them just before those. */
+#if defined(LKI_MODULE) && defined(LKI_CODE_OBJECT_VERSION) && LKI_CODE_OBJECT_VERSION == 4
+typedef struct __attribute__((aligned(8))) lki_grid_argument {
+    unsigned blocks[4];
+} lki_grid_argument;
+#define LKI_GRID_PARAMETER , lki_grid_argument lki_grid __attribute__((unused))
+#else
+#define LKI_GRID_PARAMETER
+#endif
+
 #define LKI_WAVES_PER_SIMD(waves) (LKI_AMD_ATTRIBUTE(amdgpu_waves_per_eu(waves)), )
 /* Without the size, the compiler allows for 1,024 threads, and so for 128 VGPRs on CDNA. It learns
  * the range of thread ids from that too late to drop checks against it, hence the assumption. */
-#define LKI_ENTRY(name, type, args, threads, attributes)                               \
-    LK_DEVICE void lki_body_##name(type args);                                         \
-    LKI_AMD_KERNEL LKI_GPU_FORMS attributes LKI_AMD_ATTRIBUTE(                         \
-        amdgpu_flat_work_group_size(threads, threads)) void name(const type lki_given) \
-    {                                                                                  \
-        unsigned thread = __builtin_amdgcn_workitem_id_x();                            \
-        __builtin_assume(thread < (threads));                                          \
-        LKI_ASSUME_BLOCK_SIZE(threads);                                                \
-        lki_body_##name(lki_given);                                                    \
-    }                                                                                  \
+#define LKI_ENTRY(name, type, args, threads, attributes)                                   \
+    LK_DEVICE void lki_body_##name(type args);                                             \
+    LKI_AMD_KERNEL LKI_GPU_FORMS attributes LKI_AMD_ATTRIBUTE(amdgpu_flat_work_group_size( \
+        threads, threads)) void name(const type lki_given LKI_GRID_PARAMETER)              \
+    {                                                                                      \
+        unsigned thread = __builtin_amdgcn_workitem_id_x();                                \
+        __builtin_assume(thread < (threads));                                              \
+        LKI_ASSUME_BLOCK_SIZE(threads);                                                    \
+        lki_body_##name(lki_given);                                                        \
+    }                                                                                      \
     LK_DEVICE void lki_body_##name(const type args __attribute__((unused)))
 
 #endif

@@ -41,11 +41,11 @@ static __attribute__((cold)) void consider_race(emu_block *block, const region *
                    text);
         return;
     }
-    const char *missing = !own_block && where->array           ? "lk_cluster_barrier"
-                          : !own_block                         ? "fences and device-scope atomics"
+    const char *missing = !own_block && where->array            ? "lk_cluster_barrier"
+                          : !own_block                          ? "fences and device-scope atomics"
                           : block->launch->engine->runs_in_step ? "barrier"
-                          : in_one_wave(self, access, earlier) ? "lk_wave_barrier or lk_barrier"
-                                                               : "lk_barrier";
+                          : in_one_wave(self, access, earlier)  ? "lk_wave_barrier or lk_barrier"
+                                                                : "lk_barrier";
     char kind[64];
     snprintf(kind, sizeof kind, "%s race (%s)", where->array ? "LDS" : "global",
              name_of_race(kind_of(access), kind_of(earlier)));

@@ -27,12 +27,15 @@ LK_DEVICE int lki_block_threads(void)
 }
 
 /* From code object version 5 on, the hidden arguments start with the counts of blocks. Before it
- * there is only the dispatch packet, which is uncached and so slow to read. */
+ * they are an argument, as entry.h has it. A kernel that lk_launch does not start has only the
+ * dispatch packet, which is uncached and so slow to read. */
 LK_DEVICE int lki_grid_blocks(int axis)
 {
     typedef const __attribute__((address_space(4))) uint32_t *words;
 #if defined(LKI_CODE_OBJECT_VERSION) && LKI_CODE_OBJECT_VERSION >= 5
     return (int)((words)__builtin_amdgcn_implicitarg_ptr())[axis];
+#elif defined(LKI_CODE_OBJECT_VERSION) && defined(LKI_MODULE)
+    return (int)((words)__builtin_amdgcn_implicitarg_ptr())[axis - 4];
 #else
     uint32_t threads = ((words)__builtin_amdgcn_dispatch_ptr())[3 + axis];
     return (int)(threads / (axis == 0 ? (uint32_t)lki_block_threads() : 1));
