@@ -219,12 +219,46 @@ LK_HOST_DEVICE double lki_wide_floor(double x)
     return __builtin_floor(x);
 }
 
+#define LKI_FOR_WIDTH_OF(x, name) \
+    LKI_PICK(sizeof((x) * 1.0F) == sizeof(float), lk_##name, lki_wide_##name)
+
 /* Given a double, these four work in f64. */
-#define lk_fma(a, b, c) LKI_FOR_WIDTH_OF((a) * (b) + (c), lk_fma, lki_wide_fma)(a, b, c)
-#define lk_sqrt(x) LKI_FOR_WIDTH_OF(x, lk_sqrt, lki_wide_sqrt)(x)
-#define lk_rsqrt(x) LKI_FOR_WIDTH_OF(x, lk_rsqrt, lki_wide_rsqrt)(x)
-#define lk_floor(x) LKI_FOR_WIDTH_OF(x, lk_floor, lki_wide_floor)(x)
-#define LKI_FOR_WIDTH_OF(x, narrow, wide) \
-    LKI_PICK(sizeof((x) * 1.0F) == sizeof(float), narrow, wide)
+#ifdef __cplusplus
+/* An argument may hold a lambda, as a collective does, and so must stay out of sizeof. */
+template <class T> LK_HOST_DEVICE float lki_real(T x)
+{
+    return (float)x;
+}
+
+LK_HOST_DEVICE double lki_real(double x)
+{
+    return x;
+}
+
+template <class A, class B, class C>
+LK_HOST_DEVICE auto lki_any_fma(A a, B b, C c) -> decltype(a * b + c)
+{
+    return LKI_FOR_WIDTH_OF(a * b + c, fma)(a, b, c);
+}
+
+#define LKI_OF_ANY_WIDTH(name)                              \
+    template <class T> LK_HOST_DEVICE T lki_any_##name(T x) \
+    {                                                       \
+        return LKI_FOR_WIDTH_OF(x, name)(x);                \
+    }
+LKI_OF_ANY_WIDTH(sqrt)
+LKI_OF_ANY_WIDTH(rsqrt)
+LKI_OF_ANY_WIDTH(floor)
+
+#define lk_fma(a, b, c) lki_any_fma(lki_real(a), lki_real(b), lki_real(c))
+#define lk_sqrt(x) lki_any_sqrt(lki_real(x))
+#define lk_rsqrt(x) lki_any_rsqrt(lki_real(x))
+#define lk_floor(x) lki_any_floor(lki_real(x))
+#else
+#define lk_fma(a, b, c) LKI_FOR_WIDTH_OF((a) * (b) + (c), fma)(a, b, c)
+#define lk_sqrt(x) LKI_FOR_WIDTH_OF(x, sqrt)(x)
+#define lk_rsqrt(x) LKI_FOR_WIDTH_OF(x, rsqrt)(x)
+#define lk_floor(x) LKI_FOR_WIDTH_OF(x, floor)(x)
+#endif
 
 #endif
