@@ -2,6 +2,7 @@
 #include "setting.h"
 
 #include <lanekit/target/print_log.h>
+#include <lanekit/target/variant.h>
 
 #include <dlfcn.h>
 
