@@ -67,7 +67,7 @@ def test_the_application_is_right_as_a_graph(tmp_path):
 def test_the_manuals_program_ends_in_its_race_report(prefix, tmp_path):
     page = (ROOT / "docs/exec.md").read_text()
     commands, with_cmake = re.findall(r"^```sh\n(.*?)^```", page, re.M | re.S)
-    (report,) = re.findall(r"^```\n(.*?)^```", page, re.M | re.S)
+    (report,) = re.findall(r"^```\n(==lanekit.*?)^```", page, re.M | re.S)
     shutil.copytree(ROOT / "examples/hip_race", tmp_path, dirs_exist_ok=True)
     path = f"{prefix}/bin:{Path(tool('hipcc')).parent}:{os.environ['PATH']}"
     options = {"cwd": tmp_path, "env": {"PATH": path}}
@@ -134,7 +134,8 @@ def test_the_runtimes_reader_takes_the_code_objects(prefix, version, known):
     for arch in archs:
         shipped = sorted(BUILD.glob(f"kernels/{arch}/*_f16*.hsaco"))
         talk = BUILD / f"tests/hip/hip_test_kernels.kernels/{arch}/talk.hsaco"
-        lines = run(sys.executable, __file__, comgr, *shipped, talk).stdout.splitlines()
+        reader = sys.executable, __file__, comgr, *shipped, talk
+        lines = run(*reader, env={"PYTHONPATH": str(ROOT / "python")}).stdout.splitlines()
         isa = f"amdgcn-amd-amdhsa--{arch}"
         assert shipped and lines == [f"{isa} True False"] * len(shipped) + [f"{isa} True True"]
 

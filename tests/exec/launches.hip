@@ -144,7 +144,9 @@ CASE(a_kernel_tells_what_it_needs)
     int blocks;
     OK(hipFuncGetAttributes(&attributes, (const void *)reverse));
     EXPECT(attributes.sharedSizeBytes == 4 && attributes.maxThreadsPerBlock == 1024);
-    OK(hipOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, reverse, 64, 40000));
+    int lds;
+    OK(hipDeviceGetAttribute(&lds, hipDeviceAttributeMaxSharedMemoryPerBlock, 0));
+    OK(hipOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, reverse, 64, lds / 2));
     EXPECT(blocks == 1);
 }
 
