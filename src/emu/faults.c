@@ -1,6 +1,7 @@
 #include "emu/faults.h"
 
 #include "emu/block.h"
+#include "emu/locations.h"
 #include "emu/report.h"
 
 #include <string.h>
@@ -64,10 +65,13 @@ void lki_report_fault(emu_block *block)
 {
     emu_place place = {"instruction", block->fault.code, NULL, block->number, block->fault.thread};
     emu_launch *launch = block->launch;
+    bool is_overflow = lki_is_stack_guard(block, block->fault.address);
+    if (is_overflow)
+        place.code = lki_earlier_code_with_a_line(launch, place.code);
     if (block->fault.signal == SIGFPE)
         lki_report(launch, "integer division by zero", &place, NULL,
                    "or of the least integer by -1");
-    else if (lki_is_stack_guard(block, block->fault.address))
+    else if (is_overflow)
         lki_report(launch, "stack overflow", &place, NULL, "a lane has %d KiB of stack",
                    EMU_STACK_BYTES >> 10);
     else

@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 enum { BATCH = 256, OPTIONS = 5 };
+#define NO_LINE " (no source line)"
 
 static bool find_image_of(const void *code, code_image *found)
 {
@@ -34,7 +35,7 @@ void lki_name_host_code(const emu_launch *launch, const code_image *image, const
                         char *text, size_t capacity)
 {
     (void)launch;
-    snprintf(text, capacity, "%s+%#zx (no source line)", image->path,
+    snprintf(text, capacity, "%s+%#zx" NO_LINE, image->path,
              (size_t)((uintptr_t)code - image->bias));
 }
 
@@ -144,6 +145,21 @@ const char *lki_location(const emu_launch *launch, const void *code)
 {
     const char *location = lki_map_get(&lki_emu_device(launch->device)->locations, (uintptr_t)code);
     return location ? location : launch->request->build.site;
+}
+
+const void *lki_earlier_code_with_a_line(emu_launch *launch, const void *code)
+{
+    enum { STEP = 4, TRIES = 8 };
+    const void *tried[TRIES], *found = code;
+    for (int i = 0; i < TRIES; i++)
+        tried[i] = (const char *)code - STEP * i;
+    pthread_mutex_t *lock = &lki_emu_device(launch->device)->report_lock;
+    pthread_mutex_lock(lock);
+    lki_look_up_locations(launch, tried, TRIES);
+    for (int i = TRIES; i-- > 0;)
+        found = strstr(lki_location(launch, tried[i]), NO_LINE) ? found : tried[i];
+    pthread_mutex_unlock(lock);
+    return found;
 }
 
 void lki_capture_frames(host_frames *frames, const void *faulted)

@@ -10,6 +10,10 @@ void lki_look_up_locations(emu_launch *launch, const void *const *codes, size_t 
 /* The user's "file:line" of an address that was looked up. Valid while the device is open. */
 const char *lki_location(const emu_launch *launch, const void *code);
 
+/* Clang gives no line to the loop that probes a large frame, but it does to what comes just before.
+ * This takes the lock itself. */
+const void *lki_earlier_code_with_a_line(emu_launch *launch, const void *code);
+
 /* For the emulator, whose kernels are in the program or in one of its libraries. */
 bool lki_find_host_image(const emu_launch *launch, code_image *found);
 void lki_name_host_code(const emu_launch *launch, const code_image *image, const void *code,

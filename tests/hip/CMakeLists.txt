@@ -5,7 +5,7 @@ add_library(amdhip64 SHARED double.c)
 set_target_properties(amdhip64 PROPERTIES SOVERSION ${major})
 target_compile_definitions(amdhip64 PUBLIC __HIP_PLATFORM_AMD__ _GNU_SOURCE)
 target_include_directories(amdhip64 SYSTEM PUBLIC ${LANEKIT_HIP_INCLUDE})
-target_link_libraries(amdhip64 PUBLIC -Wl,--no-as-needed $<TARGET_FILE:lanekit_exec> ${CMAKE_DL_LIBS})
+target_link_libraries(amdhip64 PRIVATE -Wl,--no-as-needed $<TARGET_FILE:lanekit_exec> ${CMAKE_DL_LIBS})
 add_dependencies(amdhip64 lanekit_exec)
 
 add_library(hip_test_kernels STATIC setting.c)

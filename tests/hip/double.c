@@ -71,6 +71,14 @@ hipError_t hipModuleUnload(hipModule_t module) { FORWARD(-1, hipModuleUnload, mo
 hipError_t hipModuleGetGlobal(hipDeviceptr_t *at, size_t *n, hipModule_t module, const char *name) { FORWARD(0, hipModuleGetGlobal, at, n, module, name); }
 hipError_t hipModuleGetFunction(hipFunction_t *f, hipModule_t module, const char *name) { FORWARD(0, hipModuleGetFunction, f, module, name); }
 hipError_t hipFuncGetAttribute(int *value, hipFunction_attribute which, hipFunction_t f) { FORWARD(0, hipFuncGetAttribute, value, which, f); }
+/* Only the tests make these calls. Were they linked with the stand-in, lanekit would find it first. */
+hipError_t hipStreamBeginCapture(hipStream_t s, hipStreamCaptureMode mode) { return NEXT(hipStreamBeginCapture)(s, mode); }
+hipError_t hipStreamEndCapture(hipStream_t s, hipGraph_t *graph) { return NEXT(hipStreamEndCapture)(s, graph); }
+hipError_t hipGraphGetNodes(hipGraph_t graph, hipGraphNode_t *nodes, size_t *n) { return NEXT(hipGraphGetNodes)(graph, nodes, n); }
+hipError_t hipGraphInstantiate(hipGraphExec_t *made, hipGraph_t graph, hipGraphNode_t *bad, char *log, size_t n) { return NEXT(hipGraphInstantiate)(made, graph, bad, log, n); }
+hipError_t hipGraphLaunch(hipGraphExec_t runnable, hipStream_t s) { return NEXT(hipGraphLaunch)(runnable, s); }
+hipError_t hipGraphExecDestroy(hipGraphExec_t runnable) { return NEXT(hipGraphExecDestroy)(runnable); }
+hipError_t hipGraphDestroy(hipGraph_t graph) { return NEXT(hipGraphDestroy)(graph); }
 /* clang-format on */
 
 hipError_t hipGetLastError(void)
