@@ -47,7 +47,18 @@ def clang_with_hip_7(arch, source, output, *options):
         pytest.skip("no headers of HIP 7")
     libraries = HIP_7 / "lib/ocml.bc", HIP_7 / "lib/ockl.bc", library_settings(output.parent, arch)
     run(
-        *(tool("clang++-22"), "-std=c++17", "-O2", "-g", "-c", "-xhip", source, "-o", output, *options),
+        *(
+            tool("clang++-22"),
+            "-std=c++17",
+            "-O2",
+            "-g",
+            "-c",
+            "-xhip",
+            source,
+            "-o",
+            output,
+            *options,
+        ),
         *(f"--offload-arch={arch}", "-mcode-object-version=5", "--offload-compress"),
         f"--rocm-path={HIP_7}",
         "--hip-version=7.1.0",

@@ -74,7 +74,7 @@ static void capture_case(const operation *op, const char *text)
     } while (op->instance_at && (call->instance = op->instance_at(call, index++)));
 
     for (int i = 0; i < MAX_INPUTS; i++)
-        if (call->device_inputs[i])
+        if (call->inputs[i].name)
             free_own(call->device_inputs[i]);
     free_own(call->device_output);
     free_own(call->workspace);
