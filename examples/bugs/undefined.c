@@ -62,7 +62,7 @@ LK_KERNEL(uncleared_sums, bug_args, args, 1)
 {
     LK_STATIC_BUFFER(float, 4) sums;
     for (int at = 0; at < N; at += 4)
-        LK_STATIC_FOR (i, 4)
+        LK_STATIC_FOR (i, 4) /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign) */
             LK_AT(sums, i) += args.in[at + i];
     LK_ASSERT(LK_AT(sums, 0) == 0); /* here */
 }

@@ -30,7 +30,7 @@ static int find_needed_version(struct dl_phdr_info *image, size_t size, void *co
         if (entry->d_tag == DT_STRTAB) /* The loader relocates it only in a writable table. */
             names =
                 entry->d_un.d_ptr + (entry->d_un.d_ptr < image->dlpi_addr ? image->dlpi_addr : 0);
-    for (const ElfW(Dyn) *entry = first; entry && entry->d_tag != DT_NULL; entry++) {
+    for (const ElfW(Dyn) *entry = first; names && entry->d_tag != DT_NULL; entry++) {
         const char *name = (const char *)names + entry->d_un.d_val;
         if (entry->d_tag == DT_NEEDED && strncmp(name, stem, strlen(stem)) == 0)
             return name[strlen(stem)] - '0';

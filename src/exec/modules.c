@@ -20,7 +20,7 @@ static hip_error load_code(found_code found, hip_module *module)
     module->variables = (lki_allocation){.address = object->image, .bytes = object->image_bytes};
     hip_error error =
         copy ? adopt_memory(&module->variables, VARIABLES, 0) : fail(hipErrorOutOfMemory);
-    if (error) {
+    if (error || !copy) {
         free(copy);
         lki_free_sim_module(module->code);
         return error;

@@ -40,7 +40,7 @@ typedef struct sim_device {
 lk_status lki_load_sim_module(const unsigned char *file, size_t limit, const lki_arch *arch,
                               sim_module **module);
 lk_status lki_find_sim_kernel(sim_module *module, const lki_arch *arch, const char *name,
-                              sim_kernel **kernel);
+                              sim_kernel **found);
 void lki_free_sim_module(sim_module *module);
 
 /* The device owns the modules of the kernels that lanekit built. */

@@ -15,7 +15,9 @@ static _Thread_local hipError_t injected;
 
 static hipError_t inject(const char *call)
 {
-    if (hip_double.calls_until_failure <= 0 || --hip_double.calls_until_failure > 0)
+    if (hip_double.calls_until_failure <= 0)
+        return hipSuccess;
+    if (--hip_double.calls_until_failure > 0)
         return hipSuccess;
     hip_thread.failed_call = call;
     return injected = hipErrorUnknown;
@@ -34,9 +36,12 @@ static hipError_t count(int created, hipError_t error)
     return error;
 }
 
-#define PASS(call)                        \
-    for (hipError_t error = call; error;) \
-    return error
+#define PASS(call)               \
+    do {                         \
+        hipError_t error = call; \
+        if (error)               \
+            return error;        \
+    } while (0)
 #define ENTER() PASS(inject(__func__))
 #define FORWARD(created, name, ...) \
     PASS(enter_device(#name));      \
