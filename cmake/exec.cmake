@@ -16,6 +16,8 @@ set_target_properties(lanekit_exec PROPERTIES OUTPUT_NAME lanekit-hip LINK_DEPEN
                                               LIBRARY_OUTPUT_DIRECTORY $<1:${exec_folder}>)
 # Reports look for the program's own line among a few frames, and skip those that name our sources.
 target_compile_options(lanekit_exec PRIVATE -g1)
+# It declares HIP's types under names of its own, which UBSan would take for calls of the wrong type.
+target_compile_options(lanekit_exec PRIVATE $<$<C_COMPILER_ID:Clang>:-fno-sanitize=function>)
 
 file(MAKE_DIRECTORY ${exec_folder})
 set(exec_aliases "")
