@@ -179,15 +179,18 @@ static const char *chosen_instance(const job *call)
 
 static lk_status measure_workspace(const job *call, size_t *bytes)
 {
-    lk_status status = LK_OK;
     *bytes = 0;
-    for (int i = 0; status == LK_OK && instance_at(call, i); i++) {
+    for (int i = 0; instance_at(call, i); i++) {
         lk_gemm_problem problem = problem_of(call);
         problem.instance = instance_at(call, i);
-        status = lk_gemm_choose(call->device, &problem);
-        *bytes = lk_max(*bytes, status == LK_OK ? problem.workspace_bytes : 0);
+        lk_status status = lk_gemm_choose(call->device, &problem);
+        /* An instance with no build for this device matters only if it is launched. */
+        if (status == LK_OK)
+            *bytes = lk_max(*bytes, problem.workspace_bytes);
+        else if (status != LK_ERROR_UNSUPPORTED)
+            return status;
     }
-    return status;
+    return LK_OK;
 }
 
 static double scale_at(const job *call, const double *const *inputs, int which, int64_t index)
