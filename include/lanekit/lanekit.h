@@ -12,6 +12,8 @@
 #include <lanekit/layout.h>
 #include <lanekit/limits.h>
 #include <lanekit/math.h>
+#include <lanekit/model.h>
+#include <lanekit/module.h>
 #include <lanekit/ops.h>
 #include <lanekit/runtime.h>
 #include <lanekit/space.h>

@@ -1,18 +1,29 @@
 /* lanekit bench: validates and then times an operation's instances, and its peers. */
 #include "cli/bench/measure.h"
+#include "cli/bench/modelled.h"
 #include "cli/bench/results.h"
 #include "cli/commands.h"
 #include "cli/job.h"
+#include "cli/model.h"
 #include "cli/output.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-static const option *const bench_options[] = {DEVICE_OPTIONS,  &shape_option,    &dtype_option,
-                                              &from_option,    &instance_option, &peers_option,
-                                              &list_option,    &format_option,   &output_option,
-                                              &seconds_option, &cache_option,    NULL};
+static const option *const bench_options[] = {DEVICE_OPTIONS,
+                                              &shape_option,
+                                              &dtype_option,
+                                              &from_option,
+                                              &instance_option,
+                                              &peers_option,
+                                              &list_option,
+                                              &format_option,
+                                              &output_option,
+                                              &seconds_option,
+                                              &cache_option,
+                                              MODEL_OPTIONS,
+                                              NULL};
 
 enum { MOST_SECONDS = 3600, MOST_CACHE_MIB = 65536 };
 
@@ -142,14 +153,20 @@ static outcome bench(contest *all)
             "bench takes one operation, and sizes as in --shape 2,3; '%s' is one word too many",
             given->words[2]);
     STEP(read_settings(given, &chosen));
+    STEP(check_model_options(
+        given, OPTIONS(&check_option, &profile_option, &seconds_option, &cache_option)));
     STEP(open_device(given, &call->device));
     if (!runs_on(call->operation, call->device))
         return REFUSE("operation %s needs clusters, as on sm_90", call->operation->name);
+    STEP(start_model(given, call->device));
     STEP(plan_shape(call));
     STEP(enter_contenders(all));
-    if (!value_of(given, &list_option))
-        STEP(run_contest(all, &chosen));
+    bool runs = !value_of(given, &list_option);
+    if (runs)
+        STEP(is_modelled(all) ? model_contest(all) : run_contest(all, &chosen));
     STEP(write_results(all, &chosen));
+    if (runs && is_modelled(all))
+        STEP(explain_first_contender(all, chosen.path || chosen.format == AS_TABLE));
     for (int i = 0; i < all->count; i++)
         if (all->contenders[i].standing == INVALID || all->contenders[i].standing == FAILED)
             return WRONG;

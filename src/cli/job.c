@@ -150,22 +150,28 @@ static outcome place(job *call, int index, const tensor *host, int skew, size_t 
     return DONE;
 }
 
-outcome place_on_device(job *call, int skew, size_t guard)
+outcome allocate_on_device(job *call, int skew, size_t guard)
 {
     call->output.name = "the output";
-    STEP(allocate_tensor(&call->output));
-    for (int i = 0; i < MAX_INPUTS; i++) {
-        const tensor *input = &call->inputs[i];
-        if (!input->name)
-            continue;
-        STEP(place(call, i, input, skew, 0, &call->device_inputs[i]));
-        CALL(lk_upload(lk_default_stream(call->device), call->device_inputs[i], input->data,
-                       bytes_of(input)));
-    }
+    for (int i = 0; i < MAX_INPUTS; i++)
+        if (call->inputs[i].name)
+            STEP(place(call, i, &call->inputs[i], skew, 0, &call->device_inputs[i]));
     if (call->operation->measure_workspace)
         CALL(call->operation->measure_workspace(call, &call->workspace_bytes));
     CALL(lk_malloc(call->device, call->workspace_bytes, LK_ALIGN_DEFAULT, &call->workspace));
     return place(call, MAX_INPUTS, &call->output, skew, guard, &call->device_output);
+}
+
+outcome place_on_device(job *call, int skew, size_t guard)
+{
+    call->output.name = "the output";
+    STEP(allocate_tensor(&call->output));
+    STEP(allocate_on_device(call, skew, guard));
+    for (int i = 0; i < MAX_INPUTS; i++)
+        if (call->inputs[i].name)
+            CALL(lk_upload(lk_default_stream(call->device), call->device_inputs[i],
+                           call->inputs[i].data, bytes_of(&call->inputs[i])));
+    return DONE;
 }
 
 outcome launch_job(const job *call)

@@ -44,6 +44,11 @@ static void print_help(FILE *to)
           "  --format F    table, csv or jsonl; with -o FILE, that of the file\n"
           "  --seconds S   the most to spend on samples of each; by default 0.5\n"
           "  --cache MIB   rotate the tensors past a cache of this size; 0 leaves them hot\n"
+          "\noptions of bench and exec, on sim:\n"
+          "  --model       predict the GPU's time, and show which lines the waves wait at\n"
+          "  --trace FILE  with --model, write the waves' timeline for Perfetto\n"
+          "  --compute-units N, --chiplets N, --mhz N    model another part than the usual\n"
+          "  --no-run      with exec --model, only time the kernels; their results are missing\n"
           "\nexit status: 0 success, 1 a wrong result or a finding, 2 bad usage or input\n",
           to);
 }

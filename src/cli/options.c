@@ -22,11 +22,23 @@ const option list_option = {.name = "--list"};
 const option format_option = {.name = "--format", .takes_value = true};
 const option seconds_option = {.name = "--seconds", .takes_value = true};
 const option cache_option = {.name = "--cache", .takes_value = true};
-const option *const command_options[] = {
-    &help_option,    &version_option,  &device_option, &check_option,
-    &profile_option, &output_option,   &dtype_option,  &from_option,
-    &shape_option,   &instance_option, &peers_option,  &list_option,
-    &format_option,  &seconds_option,  &cache_option,  NULL};
+const option model_option = {.name = "--model"};
+const option no_run_option = {.name = "--no-run"};
+const option units_option = {.name = "--compute-units", .takes_value = true};
+const option chiplets_option = {.name = "--chiplets", .takes_value = true};
+const option clock_option = {.name = "--mhz", .takes_value = true};
+const option trace_option = {.name = "--trace", .takes_value = true};
+const option *const command_options[] = {&help_option,     &version_option,
+                                         &device_option,   &check_option,
+                                         &profile_option,  &output_option,
+                                         &dtype_option,    &from_option,
+                                         &shape_option,    &instance_option,
+                                         &peers_option,    &list_option,
+                                         &format_option,   &seconds_option,
+                                         &cache_option,    &model_option,
+                                         &no_run_option,   &units_option,
+                                         &chiplets_option, &clock_option,
+                                         &trace_option,    NULL};
 
 /* Not getopt_long, whose abbreviations would break with each new option. */
 const option *find_option_in(const option *const *list, const char *argument, size_t length)

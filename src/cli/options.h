@@ -16,7 +16,8 @@ typedef struct option {
 /* The commands' own. */
 extern const option help_option, version_option, device_option, check_option, profile_option,
     output_option, dtype_option, from_option, shape_option, instance_option, peers_option,
-    list_option, format_option, seconds_option, cache_option;
+    list_option, format_option, seconds_option, cache_option, model_option, no_run_option,
+    units_option, chiplets_option, clock_option, trace_option;
 extern const option *const command_options[];
 
 enum { MAX_WORDS = 64, MAX_OPTIONS = 128 };

@@ -127,3 +127,12 @@ outcome close_output(output *out)
     }
     return whole ? DONE : REFUSED;
 }
+
+void discard_output(output *out)
+{
+    fclose(out->file);
+    if (*out->draft) {
+        unlink(out->draft);
+        forget_draft(out);
+    }
+}

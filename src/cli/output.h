@@ -19,5 +19,6 @@ typedef struct output {
 outcome check_output(const char *path);
 outcome open_output(const char *path, output *out);
 outcome close_output(output *out);
+void discard_output(output *out);
 
 #endif

@@ -1,5 +1,6 @@
 #include "exec/call.h"
 
+#include "exec/model.h"
 #include "exec/settings.h"
 
 #include <fcntl.h>
@@ -62,7 +63,7 @@ static hip_error open_device(void)
     }
     int needed = dl_iterate_phdr(find_needed_version, NULL);
     the.major_version = needed ? needed : NEWEST_VERSION;
-    return hipSuccess;
+    return error_of(start_model(the.device));
 }
 
 hip_error enter_quietly(void)

@@ -90,16 +90,13 @@ HIP_API hipModuleUnload(hip_module *module)
 {
     ENTER();
     DEMAND(is_handle(MODULE, module), hipErrorNotFound);
-    for (hip_function *function; (function = module->functions); free_function(function))
-        module->functions = function->next;
     disown_memory(&module->variables);
     void *copy = (void *)module->code->object.file;
-    lki_forget_origins(the.device, module->code);
-    lki_free_sim_module(module->code);
+    lki_retire_sim_module(the.device, module->code);
+    for (hip_function *function; (function = module->functions); free_function(function))
+        module->functions = function->next;
     free(copy);
     free_handle(module);
-    /* Another module may come to lie at the same addresses. */
-    lki_map_clear(&lki_emu_device(the.device)->locations, true);
     return hipSuccess;
 }
 
@@ -144,7 +141,7 @@ static hip_error describe_function(hip_function *function, const char *name)
 {
     DEMAND((function->symbol = strdup(name)) && (function->shown.name = name_for_reports(name)),
            hipErrorOutOfMemory);
-    return error_of(read_metadata(&function->module->code->object, name, &function->metadata));
+    return error_of(lki_read_metadata(&function->module->code->object, name, &function->metadata));
 }
 
 HIP_API hipModuleGetFunction(hip_function **function, hip_module *module, const char *name)

@@ -3,8 +3,8 @@
 #define EXEC_MODULES_H
 
 #include "exec/call.h"
-#include "exec/metadata.h"
 #include "sim/kernels.h"
+#include "sim/load/metadata.h"
 
 struct hip_function {
     hip_function *next;

@@ -179,4 +179,5 @@ const lki_backend OWN(backend) = {
     .event_synchronize = event_synchronize,
     .event_seconds = event_seconds,
     .launch = OWN(launch),
+    .unload = OWN(unload_code),
 };

@@ -11,6 +11,7 @@
 
 typedef struct loaded_kernel {
     const lk_kernel *kernel;
+    const unsigned char *code;
     gpu_module module;
     void *image; /* a copy of its code object, which the module may still read */
     gpu_function function;
@@ -55,6 +56,7 @@ static inline lk_status status_of(gpu_result result, const char *device, const c
 /* Opens the vendor's library, so that a program starts on a machine that has none. */
 lk_status OWN(count_devices)(int *count);
 lk_status OWN(launch)(lk_stream *stream, const lki_launch *launch);
+void OWN(unload_code)(lk_device *device, const unsigned char *code);
 void OWN(unload_kernels)(lk_device *device);
 /* After a wait: prints what kernels have printed, and fails if an assertion has. */
 lk_status OWN(read_logs)(lk_stream *stream);

@@ -59,7 +59,7 @@ static lk_status find_or_load(lk_device *device, const lki_launch *launch, loade
         }
     if (!MAKE_ROOM(state->kernels, state->count, state->capacity))
         return NO_HOST_MEMORY("a kernel");
-    *loaded = (loaded_kernel){.kernel = launch->kernel};
+    *loaded = (loaded_kernel){.kernel = launch->kernel, .code = launch->build.code};
     lk_status status = load_beside_captures(device, launch->build.code, loaded);
     if (status == LK_OK) {
         state->kernels[state->count++] = *loaded;
@@ -70,13 +70,31 @@ static lk_status find_or_load(lk_device *device, const lki_launch *launch, loade
     return status;
 }
 
+static void finish_kernels(lk_device *device)
+{
+    ON_DEVICE(device, "waiting for kernels", driver.synchronize());
+    if (OWN(read_logs)(&device->default_stream) == LK_ERROR_KERNEL)
+        fprintf(stderr, "==lanekit== ERROR: %s\n", lk_last_error());
+}
+
+void OWN(unload_code)(lk_device *device, const unsigned char *code)
+{
+    gpu_state *state = device->state;
+    finish_kernels(device);
+    pthread_mutex_lock(&state->lock);
+    for (size_t i = state->count; i-- > 0;)
+        if (state->kernels[i].code == code) {
+            unload(device, &state->kernels[i]);
+            state->kernels[i] = state->kernels[--state->count];
+        }
+    pthread_mutex_unlock(&state->lock);
+}
+
 void OWN(unload_kernels)(lk_device *device)
 {
     gpu_state *state = device->state;
     if (state->count)
-        ON_DEVICE(device, "waiting for kernels", driver.synchronize());
-    if (OWN(read_logs)(&device->default_stream) == LK_ERROR_KERNEL)
-        fprintf(stderr, "==lanekit== ERROR: %s\n", lk_last_error());
+        finish_kernels(device);
     for (size_t i = 0; i < state->count; i++)
         unload(device, &state->kernels[i]);
     free(state->kernels);

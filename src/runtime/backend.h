@@ -41,6 +41,7 @@ struct lk_device {
     void *state;  /* the back end's */
     void *tuning; /* one allocation, guarded by src/ops/gemm/tuning.c */
     lk_stream default_stream;
+    _Atomic int modelled_units;  /* of the GPU that a sim: device is modelling, or zero */
     pthread_mutex_t memory_lock; /* guards the rest */
     lki_allocations allocations;
     uint64_t allocated, quarantined;
@@ -68,7 +69,7 @@ struct lki_backend {
     /* If it runs on the CPU, it has a device for each architecture that `models` accepts, named
      * after that. Otherwise it has as many as `count` gives, by number. */
     bool runs_on_cpu;
-    bool can_check, can_profile;
+    bool can_check, can_profile, can_model;
 
     bool (*models)(const lki_arch *arch);
     /* Counts the devices, or says why there are none. */
@@ -102,6 +103,8 @@ struct lki_backend {
     lk_status (*event_seconds)(lk_event *start, lk_event *stop, double *seconds);
 
     lk_status (*launch)(lk_stream *stream, const lki_launch *launch);
+    /* With LKI_CODE_OBJECT: waits for the device, and drops all that it loaded from that code. */
+    void (*unload)(lk_device *device, const unsigned char *code);
     /* Optional: fills in lki_encoded for a tensor unit. */
     lk_status (*encode_tensor_map)(lk_device *device, lk_tensor_map *map);
 };

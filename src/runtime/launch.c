@@ -68,7 +68,11 @@ lk_status lk_launch_shared(lk_stream *stream, const lk_kernel *kernel, lk_grid g
     const uint64_t *facts = launch.build.facts;
     launch.threads = (int)facts[LKI_FACT_THREADS];
     size_t least_shared = facts[LKI_FACT_LAUNCH_SHARED_BYTES];
-    if (argument_bytes != facts[LKI_FACT_ARGUMENT_BYTES])
+    /* Metadata does not count the padding at the end of the caller's struct. */
+    if (facts[LKI_FACT_LOADED_BYTES] && argument_bytes > facts[LKI_FACT_ARGUMENT_BYTES] &&
+        argument_bytes - facts[LKI_FACT_ARGUMENT_BYTES] < 16)
+        launch.argument_bytes = facts[LKI_FACT_ARGUMENT_BYTES];
+    if (launch.argument_bytes != facts[LKI_FACT_ARGUMENT_BYTES])
         return INVALID("kernel %s takes %" PRIu64 " bytes of arguments, not %zu", kernel->name,
                        facts[LKI_FACT_ARGUMENT_BYTES], argument_bytes);
     TRY(check_grid(kernel->name, grid, launch.threads));

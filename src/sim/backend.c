@@ -4,6 +4,7 @@
 #include "sim/check/check.h"
 #include "sim/kernels.h"
 #include "sim/load/llvm.h"
+#include "sim/model/model.h"
 
 #include <stdio.h>
 
@@ -17,12 +18,17 @@ static lk_status open_device(lk_device *device)
 {
     TRY(lki_load_llvm());
     TRY(lki_open_cpu_device(device, sizeof(sim_device)));
-    pthread_mutex_init(&((sim_device *)device->state)->lock, NULL);
-    return LK_OK;
+    lk_status status = lki_open_model(device);
+    if (status == LK_OK)
+        pthread_mutex_init(&((sim_device *)device->state)->lock, NULL);
+    else
+        lki_close_cpu_device(device);
+    return status;
 }
 
 static void close_device(lk_device *device)
 {
+    lki_close_model(device);
     lki_unload_sim_kernels(device);
     pthread_mutex_destroy(&((sim_device *)device->state)->lock);
     lki_close_cpu_device(device);
@@ -41,11 +47,13 @@ const lki_backend lki_sim_backend = {
     .image = LKI_CODE_OBJECT,
     .runs_on_cpu = true,
     .can_check = true,
+    .can_model = true,
     .models = lki_is_amd,
     .describe = describe,
     .open = open_device,
     .close = close_device,
     .copy = copy,
     .launch = lki_sim_launch,
+    .unload = lki_unload_sim_code,
     LKI_CPU_CALLS,
 };

@@ -93,8 +93,6 @@ static void jump(sim_wave *wave, const instruction *self)
     go_to(wave, starting_at(wave->program, target - (uintptr_t)wave->program->object->image));
 }
 
-enum { SIGNALS = 1, WAITS = 2 };
-
 static void barrier(sim_wave *wave, const instruction *self)
 {
     if (self->code & SIGNALS)
@@ -208,7 +206,7 @@ static const struct {
     {"s_nop v_nop s_delay_alu s_wait_alu s_waitcnt_depctr s_clause s_setprio s_sleep s_wakeup "
      "s_inst_prefetch s_set_inst_prefetch_distance s_icache_inv s_incperflevel s_decperflevel s_wait_expcnt "
      "s_waitcnt_expcnt s_wait_samplecnt s_wait_bvhcnt s_set_gpr_idx_off s_prefetch_inst "
-     "s_prefetch_inst_pc_rel s_prefetch_data s_prefetch_data_pc_rel s_sendmsg",
+     "s_prefetch_inst_pc_rel s_prefetch_data s_prefetch_data_pc_rel s_sendmsg s_dcache_wb",
                                        do_nothing, 0, IGNORES_OPERANDS},
     {"s_trap s_sethalt s_code_end",    trap, 0, IGNORES_OPERANDS},
     {"s_endpgm",                       end_wave, 0, 0},
@@ -293,6 +291,17 @@ static void take_operands(decoder *self, int given)
         made->traits = WRITES_BACK;
 }
 
+static flow_kind flow_of(instruction_function *run)
+{
+    return run == branch                    ? BRANCHES
+           : run == jump                    ? JUMPS
+           : run == end_wave || run == trap ? ENDS
+           : run == barrier                 ? MEETS
+           : run == wait_for_counters       ? WAITS_FOR_COUNTERS
+           : run == interrupt_host          ? CALLS_HOST
+                                            : GOES_ON;
+}
+
 bool lki_decode_control(decoder *self)
 {
     const __typeof__(*rows) *row = FIND_ROW(self, rows, self->text.mnemonic);
@@ -304,5 +313,6 @@ bool lki_decode_control(decoder *self)
         ignore_operands(self);
     else
         take_operands(self, row->operand);
+    self->made->flow = (uint8_t)flow_of(self->made->run);
     return true;
 }

@@ -67,7 +67,7 @@ typedef struct memory_fields {
     uint8_t form, action;
     uint8_t bytes, parts; /* ds_read2 and ds_write2 have two parts, each of that many bytes */
     uint8_t half;         /* of the register, for a d16 access; else zero */
-    uint8_t transposed_bytes;
+    uint8_t transposed_bits;
     bool is_signed, has_index, has_offset, adds_lane;
     bool is_scoped; /* its cache bits are those of an atomic access of that scope */
     uint8_t scope, atomic_op, atomic_type;
@@ -85,8 +85,23 @@ typedef struct vector_fields {
 
 typedef struct matrix_fields {
     uint8_t side, a_type, b_type;
-    uint8_t passes; /* of four cycles each, on CDNA */
+    uint8_t passes;         /* of four cycles each, on CDNA */
+    uint8_t formats[2];     /* of A and B, for f8f6f4 */
+    uint8_t scale_bytes[2]; /* which byte of each scale's register counts */
 } matrix_fields;
+
+/* What an instruction does to the flow of its wave. */
+typedef enum flow_kind {
+    GOES_ON,
+    BRANCHES, /* to the instruction whose index is the immediate; always, if it has no source */
+    JUMPS,    /* to an address in registers */
+    ENDS,
+    MEETS, /* at a barrier; the code says whether it signals, waits or both */
+    WAITS_FOR_COUNTERS,
+    CALLS_HOST,
+} flow_kind;
+
+enum { SIGNALS = 1, WAITS = 2 };
 
 enum { MAX_TARGETS = 3, MAX_SOURCES = 8 };
 
@@ -110,6 +125,7 @@ struct instruction {
     uint32_t address, bytes;
     uint16_t traits;
     uint8_t wait_states; /* how many it gives to what follows */
+    uint8_t flow;
     /* Implicit operands are listed too, except for EXEC as the mask of the lanes. */
     operand to[MAX_TARGETS], from[MAX_SOURCES];
     const char *text;

@@ -1,5 +1,8 @@
 #include "sim/kernels.h"
 
+#include "emu/backend.h"
+#include "sim/model/model.h"
+
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -37,14 +40,16 @@ lk_status lki_load_sim_module(const unsigned char *file, size_t limit, const lki
     return LK_OK;
 }
 
-static lk_status find_module(sim_device *device, const lki_arch *arch, const unsigned char *code,
+static lk_status find_module(sim_device *device, const lki_arch *arch, const lki_found_build *build,
                              sim_module **found)
 {
+    const unsigned char *code = build->code;
     for (*found = device->modules; *found; *found = (*found)->next)
         if ((*found)->object.file == code)
             return LK_OK;
-    extent file = {(uintptr_t)code, 0};
-    dl_iterate_phdr(find_extent, &file);
+    extent file = {(uintptr_t)code, build->facts[LKI_FACT_LOADED_BYTES]};
+    if (!file.bytes)
+        dl_iterate_phdr(find_extent, &file);
     sim_module *module;
     TRY(lki_load_sim_module(code, file.bytes, arch, &module));
     module->next = device->modules;
@@ -87,7 +92,7 @@ lk_status lki_find_embedded_kernel(lk_device *device, const lki_launch *request,
     const char *name = request->kernel->name;
     sim_module *module;
     pthread_mutex_lock(&state->lock);
-    lk_status status = find_module(state, arch, request->build.code, &module);
+    lk_status status = find_module(state, arch, &request->build, &module);
     if (status == LK_OK)
         status = lki_find_sim_kernel(module, arch, name, kernel);
     pthread_mutex_unlock(&state->lock);
@@ -142,6 +147,34 @@ void lki_free_sim_module(sim_module *module)
     if (module->file >= 0)
         close(module->file);
     free(module);
+}
+
+void lki_retire_sim_module(lk_device *device, sim_module *module)
+{
+    emu_device *state = lki_emu_device(device);
+    lki_forget_origins(device, module);
+    lki_outlive_module(device, module);
+    /* Another module may come to lie at the same addresses. */
+    pthread_mutex_lock(&state->report_lock);
+    lki_map_clear(&state->locations, true);
+    pthread_mutex_unlock(&state->report_lock);
+    lki_free_sim_module(module);
+}
+
+void lki_unload_sim_code(lk_device *device, const unsigned char *code)
+{
+    sim_device *state = device->state;
+    lki_cpu_synchronize(device);
+    pthread_mutex_lock(&state->lock);
+    sim_module **link = &state->modules;
+    while (*link && (*link)->object.file != code)
+        link = &(*link)->next;
+    sim_module *module = *link;
+    if (module)
+        *link = module->next;
+    pthread_mutex_unlock(&state->lock);
+    if (module)
+        lki_retire_sim_module(device, module);
 }
 
 void lki_unload_sim_kernels(lk_device *device)

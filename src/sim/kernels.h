@@ -34,6 +34,7 @@ typedef struct sim_device {
     emu_device common;    /* first, so that a pointer to it is ours */
     pthread_mutex_t lock; /* guards the modules and their kernels */
     sim_module *modules;
+    struct device_model *model;
 } sim_device;
 
 /* These three are for a module that its caller owns. A kernel is decoded when it is first found. */
@@ -47,6 +48,9 @@ void lki_free_sim_module(sim_module *module);
 lk_status lki_find_embedded_kernel(lk_device *device, const lki_launch *request,
                                    sim_kernel **kernel);
 lk_status lki_prepare_to_check(lk_device *device, sim_kernel *kernel);
+/* Frees a module that has run on the device, and all that refers to it there. */
+void lki_retire_sim_module(lk_device *device, sim_module *module);
+void lki_unload_sim_code(lk_device *device, const unsigned char *code);
 void lki_unload_sim_kernels(lk_device *device);
 
 /* check/encodings.c */

@@ -3,6 +3,7 @@
 #include "emu/launch.h"
 
 #include "sim/kernels.h"
+#include "sim/model/model.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -112,10 +113,14 @@ lk_status lki_run_sim_kernel(lk_stream *stream, const lki_launch *request, sim_k
         return NO_HOST_MEMORY("a kernel's arguments");
     memset(launch.constants, 0, launch.constant_bytes);
     fill_constants(&launch);
-    run_grid(&launch, stream);
+    bool runs;
+    lk_status modelled = lki_model_launch(&launch, &runs);
+    if (runs && (modelled == LK_OK || modelled == LK_ERROR_UNSUPPORTED))
+        run_grid(&launch, stream);
     free(launch.constants);
     host->was_stopped = launch.common.stopped;
-    return lki_launch_status(&launch.common);
+    TRY(lki_launch_status(&launch.common));
+    return modelled;
 }
 
 lk_status lki_sim_launch(lk_stream *stream, const lki_launch *request)

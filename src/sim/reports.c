@@ -4,6 +4,7 @@
 #include "runtime/print.h"
 #include "sim/kernels.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -24,7 +25,16 @@ void lki_sim_report(sim_wave *wave, const char *kind, const instruction *earlier
     va_start(arguments, format);
     vsnprintf(detail, sizeof detail, format, arguments);
     va_end(arguments);
-    lki_report(block->launch, kind, &now, earlier ? &then : NULL, "%s", detail);
+    if (!wave->block->launch->is_a_sample) {
+        lki_report(block->launch, kind, &now, earlier ? &then : NULL, "%s", detail);
+        return;
+    }
+    /* A block that runs without the others may go astray in a kernel that is right. */
+    block->launch->status = LK_ERROR_UNSUPPORTED;
+    snprintf(block->launch->message, sizeof block->launch->message,
+             "kernel %.200s cannot be modelled: %s at %#x, `%.100s`, in block %" PRIu64 ": %s",
+             block->launch->request->kernel->name, kind, wave->current->address,
+             wave->current->text, block->number, detail);
 }
 
 void lki_report_stuck_wave(emu_block *common)

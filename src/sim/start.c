@@ -64,7 +64,7 @@ static void set_user_scalars(sim_wave *wave)
 }
 
 /* Later families set up a wave's scratch themselves. */
-static bool has_buffer_scratch(const lki_arch *arch)
+bool lki_has_buffer_scratch(const lki_arch *arch)
 {
     return arch->family == LK_FAMILY_CDNA1 || arch->family == LK_FAMILY_CDNA2 ||
            arch->family == LK_FAMILY_RDNA2;
@@ -111,7 +111,7 @@ static void set_system_scalars(sim_wave *wave)
     uint32_t info = (uint32_t)(index == 0) << 31 | (uint32_t)block->wave_count, zero = 0;
     add_scalars(wave, &next, &info, (rsrc2 & BLOCK_INFO) != 0);
     add_scalars(wave, &next, &zero,
-                rsrc2 & SCRATCH_OFFSET && has_buffer_scratch(wave->program->arch));
+                rsrc2 & SCRATCH_OFFSET && lki_has_buffer_scratch(wave->program->arch));
 }
 
 void lki_start_wave(sim_wave *wave)
@@ -119,8 +119,9 @@ void lki_start_wave(sim_wave *wave)
     const sim_program *program = wave->program;
     const emu_block *block = &wave->block->common;
     uint64_t seed = block->number * EMU_MAX_WAVES + (uint64_t)wave->index;
-    lki_fill_with_garbage(wave->value.v, (size_t)program->vgprs * sizeof(row), seed);
-    lki_fill_with_garbage(wave->value.v + FIRST_AGPR, (size_t)program->agprs * sizeof(row), ~seed);
+    size_t row_bytes = wave->block->launch->is_a_sample ? 0 : sizeof(row);
+    lki_fill_with_garbage(wave->value.v, (size_t)program->vgprs * row_bytes, seed);
+    lki_fill_with_garbage(wave->value.v + FIRST_AGPR, (size_t)program->agprs * row_bytes, ~seed);
     lki_fill_with_garbage(wave->value.s, sizeof wave->value.s, seed + 1);
     if (wave->check)
         lki_start_checking(wave);

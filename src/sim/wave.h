@@ -72,6 +72,7 @@ typedef struct sim_launch {
     size_t constant_bytes;
     lki_allocation *variables; /* the code object's image, for the race checker */
     sim_host host;
+    bool is_a_sample; /* for the timing model, which runs only part of the code */
 } sim_launch;
 
 enum { QUEUE_OFFSET = 64, ARGUMENT_OFFSET = 512 };
@@ -150,6 +151,7 @@ void lki_link_branches(sim_program *program);
 void lki_set_mode(sim_wave *wave, uint32_t mode);
 
 /* start.c */
+bool lki_has_buffer_scratch(const lki_arch *arch);
 void lki_start_wave(sim_wave *wave);
 void lki_fill_with_garbage(void *memory, size_t bytes, uint64_t seed);
 

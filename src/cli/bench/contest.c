@@ -78,7 +78,7 @@ outcome enter_contenders(contest *all)
         offer(all, &form, name, (contender){.instance = name, .kernel = name});
     }
     bool found = all->count > 0;
-    if (form.peers || !found)
+    if ((form.peers || !found) && !is_modelled(all)) /* No peer is a kernel that it could model. */
         offer_peers(all, &form);
     for (int i = 0; i < all->count; i++)
         found |= strcasecmp(all->contenders[i].name, form.wanted) == 0;

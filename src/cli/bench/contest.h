@@ -7,6 +7,7 @@
 #include "cli/bench/samples.h"
 
 #include <lanekit/emulator.h>
+#include <lanekit/model.h>
 
 typedef enum contender_kind {
     BY_LIBRARY,
@@ -27,6 +28,8 @@ typedef struct contender {
     double tolerance_used;
     samples times;
     lk_profile_line counts; /* over all lines, under --profile */
+    lk_estimate estimate;   /* over all kernels, under --model; its limit is the main kernel's */
+    char main_kernel[NAME_BYTES];
 } contender;
 
 typedef struct contest {
@@ -37,6 +40,11 @@ typedef struct contest {
     rotation tensors, copied;
     lk_event *start, *stop;
 } contest;
+
+static inline bool is_modelled(const contest *all)
+{
+    return value_of(all->call.options, &model_option) != NULL;
+}
 
 /* The bytes of the job's inputs and output: the least that memory must move. */
 size_t bytes_moved(const job *call);

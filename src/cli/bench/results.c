@@ -1,19 +1,25 @@
 #include "cli/bench/results.h"
 
+#include "cli/model.h"
 #include "commit.h"
 #include "compilers.h"
 
 #include <string.h>
 
-provenance provenance_of(const lk_device *device)
+provenance provenance_of(const contest *all)
 {
-    const lk_device_info *info = lk_device_describe(device);
+    const lk_device_info *info = lk_device_describe(all->call.device);
     static const char *const compilers[] = {EMULATOR_COMPILER, HIP_COMPILER, CUDA_COMPILER};
     /* The simulator runs the code that a HIP device would. */
     int family = strncmp(info->name, "emu:", 4) == 0    ? 0
                  : strncmp(info->name, "cuda:", 5) == 0 ? 2
                                                         : 1;
-    return (provenance){info, compilers[family], COMMIT};
+    provenance from = {info, compilers[family], COMMIT, ""};
+    if (is_modelled(all))
+        describe_modelled_part(all->call.options, info, from.hardware, sizeof from.hardware);
+    else
+        snprintf(from.hardware, sizeof from.hardware, "%s", info->description);
+    return from;
 }
 
 const char *standing_name(standing of)

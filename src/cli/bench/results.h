@@ -13,9 +13,10 @@ typedef struct provenance {
     const lk_device_info *device;
     const char *compiler; /* of the kernels that the device runs */
     const char *commit;
+    char hardware[256];
 } provenance;
 
-provenance provenance_of(const lk_device *device);
+provenance provenance_of(const contest *all);
 const char *standing_name(standing of);
 /* Per second, or 0 if no time passed. */
 double rate_of(double amount, double seconds);

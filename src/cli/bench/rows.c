@@ -7,7 +7,8 @@
 #include <string.h>
 #include <time.h>
 
-enum { FORMAT_VERSION = 1 };
+/* Modelled rows have a version of their own, so that no older reader takes them for measured. */
+enum { MEASURED_FORMAT = 1, MODELLED_FORMAT = 2 };
 
 typedef struct row_writer {
     FILE *to;
@@ -141,6 +142,7 @@ static void put_times(row_writer *row, const contest *all, const contender *who)
     bool timed = who->standing == VALID;
     double unless_timed = timed ? 0 : NAN, bytes = (double)bytes_moved(&all->call);
     summary time = timed ? summarise(&who->times) : (summary){NAN, NAN, NAN, NAN, false};
+    time.stable |= timed && is_modelled(all);
     const rotation *turns = who->kind == BY_DEVICE_COPY ? &all->copied : &all->tensors;
     put_number(row, "median_ms", time.median * 1e3);
     put_number(row, "low_ms", time.low * 1e3);
@@ -154,7 +156,7 @@ static void put_times(row_writer *row, const contest *all, const contender *who)
     put_number(row, "flops", who->kind == BY_DEVICE_COPY ? 0 : all->call.flops);
     put_number(row, "gb_per_s", rate_of(bytes, time.median) * 1e-9 + unless_timed);
     put_number(row, "tflop_per_s", flop_rate_of(all, who, time.median) * 1e-12 + unless_timed);
-    put_number(row, "tolerance_used", who->tolerance_used + unless_timed);
+    put_number(row, "tolerance_used", is_modelled(all) ? NAN : who->tolerance_used + unless_timed);
 }
 
 static void put_counts(row_writer *row, const contest *all, const contender *who)
@@ -172,9 +174,19 @@ static void put_counts(row_writer *row, const contest *all, const contender *who
     put_number(row, "matrix_instructions", (double)counts->matrix_instructions + unless_counted);
 }
 
+static void put_estimate(row_writer *row, const contender *who)
+{
+    bool timed = who->standing == VALID;
+    put_flag(row, "modelled", true);
+    put_flag(row, "calibrated", who->estimate.calibrated);
+    put_number(row, "cycles", timed ? who->estimate.cycles : NAN);
+    put_number(row, "blocks", timed ? (double)who->estimate.blocks : NAN);
+    put_text(row, "limit", timed ? who->estimate.limit : "");
+}
+
 static void put_row(row_writer row, const contest *all, const contender *who)
 {
-    provenance from = provenance_of(all->call.device);
+    provenance from = provenance_of(all);
     char date[32];
     struct tm parts;
     strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&(time_t){time(NULL)}, &parts));
@@ -183,13 +195,16 @@ static void put_row(row_writer row, const contest *all, const contender *who)
     put_flag(&row, "emulated", from.device->emulated);
     put_times(&row, all, who);
     put_counts(&row, all, who);
+    if (is_modelled(all))
+        put_estimate(&row, who);
     put_text(&row, "device", from.device->name);
     put_text(&row, "arch", from.device->arch);
-    put_text(&row, "hardware", from.device->description);
+    put_text(&row, "hardware", from.hardware);
     put_text(&row, "compiler", from.compiler);
     put_text(&row, "commit", from.commit);
     put_text(&row, "date", date);
-    put_number(&row, "format", FORMAT_VERSION); /* last, so that it shows a row to be whole */
+    /* This is last, so that it shows a row to be whole. */
+    put_number(&row, "format", is_modelled(all) ? MODELLED_FORMAT : MEASURED_FORMAT);
     fputs(row.format == AS_JSON_LINES ? "}\n" : "\n", row.to);
 }
 

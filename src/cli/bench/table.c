@@ -7,7 +7,7 @@ static void write_heading(FILE *to, const contest *all)
 {
     const job *call = &all->call;
     const contender *first = all->contenders;
-    provenance from = provenance_of(call->device);
+    provenance from = provenance_of(all);
     fprintf(to, "%s %s %s on %s", call->operation->name, lk_type_name(call->inputs[0].type),
             value_of(call->options, &shape_option), from.device->name);
     if (first->standing == VALID) {
@@ -18,8 +18,11 @@ static void write_heading(FILE *to, const contest *all)
     }
     bool timed = first->standing != PLANNED;
     fprintf(to, "%s\n%s; %s; commit %s",
-            from.device->emulated && timed ? " (emulator time on this CPU, not GPU time)" : "",
-            from.device->description, from.compiler, from.commit);
+            !timed || !from.device->emulated ? ""
+            : !is_modelled(all)              ? " (emulator time on this CPU, not GPU time)"
+            : first->estimate.calibrated     ? " (modelled, not measured)"
+                                             : " (modelled and uncalibrated, not measured)",
+            from.hardware, from.compiler, from.commit);
     if (all->tensors.copies > 1)
         fprintf(to, "; %" PRId64 " copies of the tensors in turn", all->tensors.copies);
     fputc('\n', to);
@@ -39,10 +42,15 @@ static void write_line(FILE *to, const contest *all, const contender *who, int w
     } else {
         fprintf(to, "%54s", "");
     }
-    fprintf(to, "  %s", standing_name(who->standing));
-    if (who->standing == VALID && !time.stable)
+    bool is_estimate = who->standing == VALID && is_modelled(all);
+    if (is_estimate)
+        fprintf(to, "  modelled%s, limit: %s", who->estimate.calibrated ? "" : ", uncalibrated",
+                who->estimate.limit);
+    else
+        fprintf(to, "  %s", standing_name(who->standing));
+    if (who->standing == VALID && !time.stable && !is_estimate)
         fputs(who->times.count == 1 ? ", one launch under the checker" : ", not stable", to);
-    if (who->kernel && who->kernel != who->instance)
+    if (who->kernel && strcmp(who->kernel, who->name) != 0)
         fprintf(to, " (%s)", who->kernel);
     fputc('\n', to);
 }

@@ -10,6 +10,9 @@
 int64_t lki_gemm_units(const lk_device *device)
 {
     const lk_device_info *info = lk_device_describe(device);
+    int modelled = device->modelled_units;
+    if (modelled)
+        return modelled;
     return info->emulated || info->compute_units < 1 ? 8 : info->compute_units;
 }
 

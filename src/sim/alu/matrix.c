@@ -1,6 +1,7 @@
 /* MFMA and WMMA, over the layouts and the products that the emulator uses too. */
 #include "emu/models/product.h"
 #include "sim/alu/arithmetic.h"
+#include "sim/alu/scaled_matrix.h"
 #include "sim/alu/step.h"
 #include "sim/check/check.h"
 #include "sim/load/decoder.h"
@@ -8,11 +9,6 @@
 #include <stdlib.h>
 
 enum { MOST_SUM_ROWS = 16 };
-
-/* The rows of A, B and C. */
-typedef struct matrix_rows {
-    const row *of[3];
-} matrix_rows;
 
 /* The lanes of one register hold consecutive rows of A, or columns of B. */
 PRODUCT_PART void gather(operand_matrix to, shape s, const row *from, lk_type type, int family)
@@ -106,6 +102,10 @@ static void evaluate(const sim_wave *wave, const instruction *self, matrix_rows 
         multiply_doubles(in, out);
         return;
     }
+    if (how->a_type == LK_TYPE_OTHER) {
+        lki_multiply_scaled(how, in, out);
+        return;
+    }
     shape s = shape_of(layout_of(arch), how->side, (int)lk_type_bytes((lk_type)how->a_type),
                        4 * self->from[0].count, 1);
     if (lki_host_is_wide())
@@ -118,16 +118,18 @@ static void evaluate(const sim_wave *wave, const instruction *self, matrix_rows 
  */
 static void follow_unset_bits(sim_wave *wave, const instruction *self, matrix_rows in)
 {
-    _Alignas(64) row tried[3][MOST_SUM_ROWS], sums[2][MOST_SUM_ROWS];
+    _Alignas(64) row tried[MATRIX_SOURCES][MOST_SUM_ROWS], sums[2][MOST_SUM_ROWS];
     registers *unset = &wave->check->unset;
-    if (!lki_has_unset_rows(wave, self->from[0]) && !lki_has_unset_rows(wave, self->from[1]) &&
-        !lki_has_unset_rows(wave, self->from[2])) {
+    bool any = false;
+    for (int i = 0; i < MATRIX_SOURCES; i++)
+        any |= lki_has_unset_rows(wave, self->from[i]);
+    if (!any) {
         lki_clear_unset_rows(wave, self->to[0], wave->all_lanes);
         return;
     }
     for (int ones = 0; ones < 2; ones++) {
         matrix_rows corner = in;
-        for (int i = 0; i < 3; i++)
+        for (int i = 0; i < MATRIX_SOURCES; i++)
             if (self->from[i].kind == VECTOR) {
                 for (int r = 0; r < self->from[i].count; r++)
                     lki_choose_unset(tried[i][r], in.of[i][r], unset->v[self->from[i].number + r],
@@ -167,8 +169,9 @@ static void run_matrix(sim_wave *wave, const instruction *self)
         return;
     _Alignas(64) row constant[MOST_SUM_ROWS];
     matrix_rows in;
-    for (int i = 0; i < 3; i++)
-        in.of[i] = self->from[i].kind == VECTOR ? &wave->value.v[self->from[i].number] : constant;
+    for (int i = 0; i < MATRIX_SOURCES; i++)
+        in.of[i] = self->from[i].kind == VECTOR ? &wave->value.v[self->from[i].number] : NULL;
+    in.of[2] = in.of[2] ? in.of[2] : constant;
     bool is_double = self->matrix.a_type == LK_F64;
     for (int r = 0; self->from[2].kind != VECTOR && r < self->to[0].count; r++)
         fill_row(constant[r], (uint32_t)(self->from[2].value >> (is_double && r % 2 ? 32 : 0)),
@@ -218,6 +221,10 @@ static uint8_t passes_of(const lki_arch *arch, const matrix_fields *how)
 bool lki_decode_matrix(decoder *self)
 {
     bool is_cdna = lki_is_cdna(self->arch);
+    if (lki_decode_scaled_matrix(self)) {
+        self->made->run = run_matrix;
+        return true;
+    }
     const char *name = lki_after(self->text.mnemonic, is_cdna ? "v_mfma_" : "v_wmma_"), *sizes;
     if (!(sizes = lki_after(name, "f32_")) && !(sizes = lki_after(name, "i32_")) &&
         !(sizes = lki_after(name, "f64_")))

@@ -354,6 +354,8 @@ bool lki_decode_scalar(decoder *self)
         made->to[1] = made->to[0];
         made->to[0] = registers_at(SCALAR, EXEC, width);
     }
+    if (evaluate(row->function, made, (uint64_t[SCALAR_SOURCES]){0}).scc != KEPT)
+        made->to[2] = registers_at(SCALAR, SCC, 1);
     if (target == 'm')
         take_index_mode(self);
     return true;

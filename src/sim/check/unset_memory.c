@@ -161,11 +161,15 @@ void lki_update_unset(sim_wave *wave, const lane_places *places)
         bool is_unset = was_unset >> lane & 1 && self->memory.atomic_op != LKI_ATOMIC_EXCHANGE;
         for (int i = DATA; i <= SECOND_DATA; i++)
             for (int r = 0; r < self->from[i].count; r++)
-                is_unset |= wave->check->unset.v[self->from[i].number + r][lane] != 0;
+                is_unset |= self->from[i].kind == VECTOR
+                                ? wave->check->unset.v[self->from[i].number + r][lane] != 0
+                                : wave->check->unset.s[self->from[i].number + r] != 0;
         write_shadow(wave, places, lane, is_unset ? ones : NULL);
     }
     if (self->to[0].kind == VECTOR)
         fill_unset(wave, &self->memory, self->to[0], &old);
+    else if (is_register(self->to[0]))
+        memcpy(&wave->check->unset.s[self->to[0].number], old.of[0], self->memory.bytes);
 }
 
 void lki_load_unset_scalars(sim_wave *wave, const char *from, size_t bytes, size_t missing)

@@ -109,8 +109,10 @@ static void after_matrix(hazard *worst, int family, const instruction *first,
                  : is_xdl(first)             ? passes + 3 + (family == LK_FAMILY_CDNA4)
                                              : passes + 2;
     if (second->traits & IS_MATRIX) {
-        require(worst, writes(first, second->from[0]) || writes(first, second->from[1]), result,
-                "an MFMA multiplies the result of another");
+        require(worst,
+                writes(first, second->from[0]) || writes(first, second->from[1]) ||
+                    writes(first, second->from[3]) || writes(first, second->from[4]),
+                result, "an MFMA multiplies the result of another");
         require(worst,
                 writes(first, second->from[2]) && (first->to[0].number != second->from[2].number ||
                                                    first->to[0].count != second->from[2].count),

@@ -77,7 +77,8 @@ static bool add_instruction(decoder *self, size_t address, size_t bytes)
                                 .text = "",
                                 .address = (uint32_t)address,
                                 .bytes = (uint32_t)bytes,
-                                .wait_states = 1};
+                                .wait_states = 1,
+                                .flow = bytes ? GOES_ON : ENDS};
     return true;
 }
 
@@ -112,6 +113,7 @@ static size_t decode_at(decoder *self, void *disassembler, size_t address, size_
                               .problem = made->text + strlen(trimmed) + 1,
                               .address = made->address,
                               .bytes = made->bytes,
+                              .flow = ENDS,
                               .text = made->text};
     return self->out_of_memory ? 0 : made->bytes;
 }

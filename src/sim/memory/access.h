@@ -38,8 +38,17 @@ static inline char *const *point_at_own(lane_bytes *room)
     return room->at;
 }
 
+static inline uint64_t scalar_address(const sim_wave *wave, const instruction *self)
+{
+    const uint32_t *base = &wave->value.s[self->from[BASE].number];
+    return ((uint64_t)(base[1] & 0xFFFF) << 32 | base[0]) + (uint64_t)self->memory.offsets[0] +
+           (uint32_t)read_scalar(&wave->value, self->from[SCALAR_OFFSET]);
+}
+
 /* addresses.c. A place that these return is safe to touch; any other stops the launch. */
 void lki_locate(sim_wave *wave, const instruction *self, int part, lane_places *places);
+/* The same for the first part of any access, a scalar one too. That has lane 0 alone. */
+void lki_locate_any(sim_wave *wave, const instruction *self, lane_places *places);
 /* Where a load into LDS puts its bytes. */
 void lki_locate_in_lds(sim_wave *wave, const instruction *self, lane_places *places);
 void lki_require_global(sim_wave *wave, const char *address, size_t bytes, bool writes);
@@ -52,7 +61,7 @@ void lki_empty_registers(const memory_fields *how, char *const *to, const row *f
 
 /* execute.c */
 instruction_function lki_run_load, lki_run_store, lki_run_atomic_access, lki_run_load_into_lds,
-    lki_run_scalar_load;
+    lki_run_scalar_load, lki_run_scalar_write;
 
 /* decode.c: marks the loads that only an atomic or a volatile access would leave in a loop. */
 void lki_find_polls(sim_program *program, const instruction *first, const instruction *last);

@@ -277,6 +277,20 @@ void lki_locate(sim_wave *wave, const instruction *self, int part, lane_places *
         locate_flat(wave, self, places);
 }
 
+void lki_locate_any(sim_wave *wave, const instruction *self, lane_places *places)
+{
+    if (self->memory.form != SCALAR_FORM) {
+        lki_locate(wave, self, 0, places);
+        return;
+    }
+    /* Only its first bytes are sure to be there, since compilers widen a scalar load. */
+    begin_places(wave, self->memory.action == LOAD ? 1 : self->memory.bytes, places);
+    places->at[0] = (char *)(uintptr_t)(scalar_address(wave, self) & ~UINT64_C(3));
+    places->lanes = !self->memory.has_offset;
+    if (places->lanes)
+        lki_require_global(wave, places->at[0], (size_t)places->bytes, writes_memory(self));
+}
+
 /* Each lane has a whole dword there, or four. */
 void lki_locate_in_lds(sim_wave *wave, const instruction *self, lane_places *places)
 {

@@ -10,7 +10,7 @@ static const struct {
     const char *names;
     uint8_t bytes;
     bool is_signed;
-    uint8_t half, transposed_bytes;
+    uint8_t half, transposed_bits;
 } widths[] = {
     {"ubyte u8 byte b8", 1, false, 0, 0},
     {"sbyte i8", 1, true, 0, 0},
@@ -28,8 +28,10 @@ static const struct {
     {"ubyte_d16_hi u8_d16_hi d16_hi_u8 byte_d16_hi b8_d16_hi d16_hi_b8", 1, false, HIGH_HALF, 0},
     {"sbyte_d16_hi i8_d16_hi d16_hi_i8", 1, true, HIGH_HALF, 0},
     {"short_d16_hi u16_d16_hi b16_d16_hi d16_hi_b16", 2, false, HIGH_HALF, 0},
-    {"b64_tr_b16", 8, false, 0, 2},
-    {"b64_tr_b8", 8, false, 0, 1},
+    {"b64_tr_b16", 8, false, 0, 16},
+    {"b64_tr_b8", 8, false, 0, 8},
+    {"b96_tr_b6", 12, false, 0, 6},
+    {"b64_tr_b4", 8, false, 0, 4},
 };
 
 /* The names of LDS go without their "_rtn". */
@@ -67,6 +69,7 @@ static const struct {
     int unit;
 } prefixes[] = {
     {"s_load_", SCALAR_FORM, LOAD, 0},            {"s_buffer_load_", SCALAR_FORM, LOAD, 0},
+    {"s_store_", SCALAR_FORM, STORE, 0},          {"s_atomic_", SCALAR_FORM, ATOMIC, 0},
     {"buffer_load_", BUFFER, LOAD, 0},            {"buffer_store_", BUFFER, STORE, 0},
     {"buffer_atomic_", BUFFER, ATOMIC, 0},        {"global_load_lds_", GLOBAL, LOAD_INTO_LDS, 0},
     {"global_load_", GLOBAL, LOAD, 0},            {"global_store_", GLOBAL, STORE, 0},
@@ -123,15 +126,25 @@ static bool find_width_or_operation(decoder *self, const char *name, bool *retur
     how->bytes = row->bytes;
     how->is_signed = row->is_signed;
     how->half = row->half;
-    how->transposed_bytes = row->transposed_bytes;
+    how->transposed_bits = row->transposed_bits;
     return true;
 }
 
-static void take_scalar_load(decoder *self)
+static void take_scalar_operands(decoder *self, bool returns)
 {
     instruction *made = self->made;
+    const memory_fields *how = &made->memory;
     bool is_buffer = made->memory.has_offset = lki_after(self->text.mnemonic, "s_buffer") != NULL;
-    made->to[0] = lki_take_operand(self, SGPR, (made->memory.bytes + 3) / 4);
+    bool swaps = how->action == ATOMIC && how->atomic_op == LKI_ATOMIC_CAS;
+    int words = (how->bytes + 3) / 4;
+    operand data = lki_take_operand(self, SGPR, swaps ? 2 * words : words);
+    data.count = (uint8_t)words;
+    if (how->action == LOAD || returns)
+        made->to[0] = data;
+    if (how->action != LOAD)
+        made->from[DATA] = data;
+    if (swaps)
+        made->from[SECOND_DATA] = registers_at(SCALAR, data.number + words, words);
     made->from[BASE] = lki_take_operand(self, SGPR, is_buffer ? 4 : 2);
     operand offset = lki_take_operand(self, SGPR | NUMBER, 1);
     if (offset.kind == SCALAR)
@@ -210,7 +223,7 @@ static void take_modifiers(decoder *self, int unit, bool *returns)
         return;
     if (how->action == LOAD && how->form != SCALAR_FORM && lki_take_modifier(self, "lds"))
         how->action = LOAD_INTO_LDS;
-    cache_bits bits = lki_take_cache_bits(self, how->action == STORE);
+    cache_bits bits = lki_take_cache_bits(self, how->action == STORE && how->form != SCALAR_FORM);
     *returns = how->action == ATOMIC && bits.returns;
     how->is_scoped = bits.is_scoped;
     /* Before RDNA 4, every atomic is done in L2, which the whole device shares. */
@@ -237,10 +250,12 @@ bool lki_decode_memory(decoder *self)
         return false;
     take_modifiers(self, row->unit, &returns);
     if (how->form == SCALAR_FORM)
-        take_scalar_load(self);
+        take_scalar_operands(self, returns);
     else
         take_vector_operands(self, returns);
-    made->run = how->form == SCALAR_FORM ? lki_run_scalar_load : runs[how->action];
+    made->run = how->form != SCALAR_FORM ? runs[how->action]
+                : how->action == LOAD    ? lki_run_scalar_load
+                                         : lki_run_scalar_write;
     made->traits = IS_ACCESS | (how->form == SCALAR_FORM ? IS_SMEM
                                 : how->form == LDS       ? IS_LDS
                                                          : IS_VMEM);

@@ -25,7 +25,7 @@ static void load_part(sim_wave *wave, const instruction *self, lane_places *plac
     static char zeros[WIDEST_ACCESS];
     char shortened[MAX_LANES][WIDEST_ACCESS];
     uint64_t active = active_lanes(wave);
-    if (self->memory.transposed_bytes && active && active != wave->all_lanes)
+    if (self->memory.transposed_bits && active && active != wave->all_lanes)
         lki_sim_stop(wave, "transposing read in a partial wave", "lane %d is not active",
                      lki_lowest_bit(~active));
     if (wave->check)
@@ -115,16 +115,14 @@ static uint64_t lane_value(const sim_wave *wave, operand from, uint64_t lane)
 {
     const row *rows = &wave->value.v[from.number];
     return from.kind != VECTOR
-               ? 0
+               ? read_scalar(&wave->value, from)
                : rows[0][lane] | (from.count > 1 ? (uint64_t)rows[1][lane] << 32 : 0);
 }
 
-void lki_run_atomic_access(sim_wave *wave, const instruction *self)
+static void apply_atomics(sim_wave *wave, const instruction *self, const lane_places *places,
+                          lane_bytes *found)
 {
-    lane_places places[2];
-    locate_parts(wave, self, places);
     const memory_fields *how = &self->memory;
-    lane_bytes found = {0};
     uint64_t hash = 0;
     bool changed = false;
     LKI_EACH_LANE (lane, places->lanes) {
@@ -145,14 +143,55 @@ void lki_run_atomic_access(sim_wave *wave, const instruction *self)
                              .space =
                                  places->in_lds >> lane & 1 ? LK_SPACE_SHARED : LK_SPACE_GLOBAL};
         uint64_t old = lki_apply_atomic(wave->program->arch, &atomic, &changed);
-        memcpy(found.of[lane], &old, sizeof old);
+        memcpy(found->of[lane], &old, sizeof old);
         hash = lki_mix(lki_mix(hash + (uintptr_t)atomic.address, old), atomic.operand);
     }
     if (places->lanes)
         lki_watch_access(wave, hash, changed);
+}
+
+void lki_run_atomic_access(sim_wave *wave, const instruction *self)
+{
+    lane_places places[2];
+    lane_bytes found = {0};
+    locate_parts(wave, self, places);
+    apply_atomics(wave, self, places, &found);
     if (self->to[0].kind == VECTOR)
-        lki_fill_registers(wave, how, &wave->value.v[self->to[0].number], point_at_own(&found),
-                           active_lanes(wave));
+        lki_fill_registers(wave, &self->memory, &wave->value.v[self->to[0].number],
+                           point_at_own(&found), active_lanes(wave));
+}
+
+/* The data goes by way of a vector register, so that the checker follows it as any lane's. */
+static void store_scalars(sim_wave *wave, const instruction *self, const lane_places *places)
+{
+    operand data = self->from[DATA], passing = registers_at(VECTOR, FIRST_TEMPORARY, data.count);
+    for (int i = 0; i < data.count; i++) {
+        wave->value.v[passing.number + i][0] = wave->value.s[data.number + i];
+        if (wave->check)
+            wave->check->unset.v[passing.number + i][0] = wave->check->unset.s[data.number + i];
+    }
+    if (wave->check)
+        lki_review_rows(wave, passing);
+    store_part(wave, &self->memory, places, passing);
+}
+
+/* A scalar store or atomic is that of lane 0, whatever EXEC holds. */
+void lki_run_scalar_write(sim_wave *wave, const instruction *self)
+{
+    if (wave->check) {
+        lki_check_addresses(wave);
+        lki_issue(wave, SCALAR_LOADS, NULL);
+    }
+    lane_places places;
+    lki_locate_any(wave, self, &places);
+    if (self->memory.action == STORE) {
+        store_scalars(wave, self, &places);
+        return;
+    }
+    lane_bytes found;
+    apply_atomics(wave, self, &places, &found);
+    if (is_register(self->to[0]))
+        memcpy(&wave->value.s[self->to[0].number], found.of[0], self->memory.bytes);
 }
 
 void lki_run_scalar_load(sim_wave *wave, const instruction *self)
@@ -161,9 +200,8 @@ void lki_run_scalar_load(sim_wave *wave, const instruction *self)
     const uint32_t *base = &wave->value.s[self->from[BASE].number];
     if (wave->check)
         lki_check_addresses(wave);
-    uint64_t offset =
-        (uint32_t)read_scalar(&wave->value, self->from[SCALAR_OFFSET]) + (uint64_t)how->offsets[0];
-    uint64_t address = ((uint64_t)(base[1] & 0xFFFF) << 32 | base[0]) + offset;
+    uint64_t address = scalar_address(wave, self);
+    uint64_t offset = address - ((uint64_t)(base[1] & 0xFFFF) << 32 | base[0]);
     size_t bytes = how->bytes, unit = bytes < 4 ? bytes : 4;
     if (how->has_offset && offset + bytes > base[2])
         bytes = offset < base[2] ? (base[2] - offset) / unit * unit : 0;

@@ -27,9 +27,9 @@ FORMULA void fill_narrow(const sim_wave *wave, const memory_fields *how, uint32_
 }
 
 /* Each 16 lanes have read a matrix of 16 columns by rows, and each lane gets one column. */
-static void transpose(row *pair, int element_bytes)
+static void transpose(row *pair, int bits)
 {
-    int elements = 8 / element_bytes, lanes_of_a_row = 16 / elements;
+    int elements = 64 / bits, lanes_of_a_row = 16 / elements;
     uint64_t read[MAX_LANES];
     for (int lane = 0; lane < MAX_LANES; lane++)
         read[lane] = (uint64_t)pair[1][lane] << 32 | pair[0][lane];
@@ -37,13 +37,24 @@ static void transpose(row *pair, int element_bytes)
         uint64_t column = 0;
         for (int i = 0; i < elements; i++) {
             uint64_t holder = read[(lane & ~15) + i * lanes_of_a_row + lane % 16 / elements];
-            column |= (holder >> lane % elements * 8 * element_bytes &
-                       low_bits(8 * (uint32_t)element_bytes))
-                      << i * 8 * element_bytes;
+            column |= (holder >> lane % elements * bits & low_bits((uint32_t)bits)) << i * bits;
         }
         pair[0][lane] = (uint32_t)column;
         pair[1][lane] = (uint32_t)(column >> 32);
     }
+}
+
+/* The 16 rows of a matrix come from every other quad of 32 lanes, as in AMD's rocjitsu. */
+static void transpose_sixes(row *triple)
+{
+    row made[3] = {{0}};
+    for (int lane = 0; lane < MAX_LANES; lane++)
+        for (int to = 0; to < 96; to++) {
+            int source = (lane & 32) + lane / 16 % 2 * 4 + to / 24 * 8 + to / 6 % 4;
+            int from = lane % 16 * 6 + to % 6;
+            made[to / 32][lane] |= (triple[from / 32][source] >> from % 32 & 1) << to % 32;
+        }
+    memcpy(triple, made, sizeof made);
 }
 
 void lki_fill_registers(const sim_wave *wave, const memory_fields *how, row *to, char *const *from,
@@ -57,8 +68,10 @@ void lki_fill_registers(const sim_wave *wave, const memory_fields *how, row *to,
     case 12: fill_words(to, from, lanes, 3); break;
     default: fill_words(to, from, lanes, 4); break;
     }
-    if (how->transposed_bytes && lanes)
-        transpose(to, how->transposed_bytes);
+    if (how->transposed_bits == 6 && lanes)
+        transpose_sixes(to);
+    else if (how->transposed_bits && lanes)
+        transpose(to, how->transposed_bits);
 }
 
 FORMULA void empty(char *const *to, const row *from, uint64_t lanes, int bytes, int shift)

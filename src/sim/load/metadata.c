@@ -1,6 +1,6 @@
 /* The metadata is a note in MessagePack, of which only maps, arrays, strings and whole numbers
  * matter. */
-#include "exec/metadata.h"
+#include "sim/load/metadata.h"
 
 #include "runtime/error.h"
 #include "runtime/grow.h"
@@ -150,7 +150,7 @@ static lk_status read_arguments(reader list, kernel_metadata *found)
     return LK_OK;
 }
 
-lk_status read_metadata(const code_object *object, const char *kernel, kernel_metadata *found)
+lk_status lki_read_metadata(const code_object *object, const char *kernel, kernel_metadata *found)
 {
     enum { MOST_ARGUMENT_BYTES = 64 << 10 };
     reader list = member(find_note(object), "amdhsa.kernels");

@@ -1,7 +1,7 @@
 /* What a code object says of a kernel: "Code Object V3 and Above Metadata" in LLVM's guide to
  * AMDGPU. */
-#ifndef EXEC_METADATA_H
-#define EXEC_METADATA_H
+#ifndef SIM_LOAD_METADATA_H
+#define SIM_LOAD_METADATA_H
 
 #include "sim/load/code_object.h"
 
@@ -17,6 +17,6 @@ typedef struct kernel_metadata {
 } kernel_metadata;
 
 /* Every argument lies within argument_bytes. */
-lk_status read_metadata(const code_object *object, const char *kernel, kernel_metadata *found);
+lk_status lki_read_metadata(const code_object *object, const char *kernel, kernel_metadata *found);
 
 #endif

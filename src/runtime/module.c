@@ -1,0 +1,129 @@
+/* A loaded kernel gets a handle like that of one which was built in, so every back end launches it
+ * in the same way. */
+#include "runtime/backend.h"
+#include "runtime/error.h"
+#include "sim/load/metadata.h"
+
+#include <lanekit/limits.h>
+#include <lanekit/module.h>
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct module_kernel {
+    struct module_kernel *next;
+    lk_kernel handle;
+    lki_build builds[2];
+    lki_description description;
+    lki_fact facts[4];
+    int threads;
+    char name[];
+} module_kernel;
+
+struct lk_module {
+    lk_device *device;
+    code_object object;
+    pthread_mutex_t lock; /* guards the kernels */
+    module_kernel *kernels;
+    size_t bytes;
+    _Alignas(16) unsigned char code[];
+};
+
+lk_status lk_module_load(lk_device *device, const void *code, size_t bytes, lk_module **module)
+{
+    enum { MOST_BYTES = 1 << 30 };
+    REQUIRE(device);
+    REQUIRE(code);
+    REQUIRE(module);
+    const lki_arch *arch = device->listing->arch;
+    if (device->backend->image != LKI_CODE_OBJECT || !lki_is_amd(arch))
+        return FAIL(LK_ERROR_UNSUPPORTED, "%s cannot run a code object: use a hip: or sim: device",
+                    device->listing->name);
+    if (bytes > MOST_BYTES)
+        return INVALID("a code object of %zu bytes is over the limit of 1 GiB", bytes);
+    lk_module *made = malloc(sizeof *made + bytes);
+    if (!made)
+        return NO_HOST_MEMORY("a code object");
+    *made = (lk_module){.device = device, .lock = PTHREAD_MUTEX_INITIALIZER, .bytes = bytes};
+    lk_status status =
+        lki_load_code_object(memcpy(made->code, code, bytes), bytes, arch, &made->object);
+    if (status != LK_OK) {
+        free(made);
+        return status;
+    }
+    *module = made;
+    return LK_OK;
+}
+
+/* The runtime fills in the hidden arguments, which follow the kernel's own. */
+static lk_status read_sizes(const lk_module *module, const char *name, int *threads,
+                            uint64_t *argument_bytes)
+{
+    kernel_metadata found = {0};
+    lk_status status = lki_read_metadata(&module->object, name, &found);
+    *argument_bytes = 0;
+    for (size_t i = 0; status == LK_OK && i < found.argument_count; i++) {
+        uint64_t end = (uint64_t)found.arguments[i].offset + found.arguments[i].bytes;
+        if (!*found.arguments[i].hidden && end > *argument_bytes)
+            *argument_bytes = end;
+    }
+    free(found.arguments);
+    TRY(status);
+    int most =
+        found.most_threads < LK_MAX_BLOCK_THREADS ? (int)found.most_threads : LK_MAX_BLOCK_THREADS;
+    *threads = *threads ? *threads : most;
+    return *threads < 1 || *threads > most
+               ? INVALID("kernel %s takes blocks of 1 to %d threads, not %d", name, most, *threads)
+               : LK_OK;
+}
+
+static lk_status find_or_add(lk_module *module, const char *name, int threads,
+                             const lk_kernel **kernel)
+{
+    uint64_t argument_bytes;
+    TRY(read_sizes(module, name, &threads, &argument_bytes));
+    module_kernel *made = module->kernels;
+    while (made && (made->threads != threads || strcmp(made->name, name) != 0))
+        made = made->next;
+    if (!made) {
+        if (!(made = malloc(sizeof *made + strlen(name) + 1)))
+            return NO_HOST_MEMORY("a kernel");
+        *made = (module_kernel){.next = module->kernels,
+                                .handle = {made->name, LKI_KERNEL_FORMAT, made->builds},
+                                .builds = {{module->device->listing->arch->name, &made->description,
+                                            .code = module->code}},
+                                .description = {.facts = made->facts, .site = made->name},
+                                .facts = {{LKI_FACT_THREADS, (uint64_t)threads},
+                                          {LKI_FACT_ARGUMENT_BYTES, argument_bytes},
+                                          {LKI_FACT_LOADED_BYTES, module->bytes}},
+                                .threads = threads};
+        memcpy(made->name, name, strlen(name) + 1);
+        module->kernels = made;
+    }
+    *kernel = &made->handle;
+    return LK_OK;
+}
+
+lk_status lk_module_kernel(lk_module *module, const char *name, int threads,
+                           const lk_kernel **kernel)
+{
+    REQUIRE(module);
+    REQUIRE(name);
+    REQUIRE(kernel);
+    pthread_mutex_lock(&module->lock);
+    lk_status status = find_or_add(module, name, threads, kernel);
+    pthread_mutex_unlock(&module->lock);
+    return status;
+}
+
+void lk_module_free(lk_module *module)
+{
+    if (!module)
+        return;
+    module->device->backend->unload(module->device, module->code);
+    for (module_kernel *each; (each = module->kernels); free(each))
+        module->kernels = each->next;
+    lki_free_code_object(&module->object);
+    pthread_mutex_destroy(&module->lock);
+    free(module);
+}

@@ -1,0 +1,176 @@
+/* Walks the start of every block of the first two rounds. The blocks of a round are taken to keep
+ * in step, so that a line which several read is fetched once by each chiplet that has one of them.
+ */
+#include "sim/model/reuse.h"
+
+#include "runtime/grow.h"
+
+#include <lanekit/math.h>
+
+enum { ROUNDS = 2, SAMPLES_OF_A_LOAD = 2, MIB = 1 << 20 };
+/* These bound the study's cost, in waves and in instructions that are executed. */
+enum { MOST_WAVES = 1200, MOST_EXECUTED = 4 << 20 };
+
+/* Counts of lines. Those that are `carried` were fetched in the round before. */
+typedef struct tally {
+    double asked, new_to_l2, carried_in_l2, new_to_device, carried_in_device;
+} tally;
+
+typedef struct study {
+    walker *guide;
+    stream_table *streams;
+    int busiest_load;
+    uint8_t *samples; /* by wave and instruction */
+    size_t sample_bytes;
+    uint64_t *found; /* the block's lines, each with its stream in the low byte */
+    size_t found_count, found_capacity;
+    lki_map readers; /* by line: the last block, above a mask of chiplets for each round */
+    tally tallies[ROUNDS][STREAMS];
+} study;
+
+static bool is_global_load(const instruction *which)
+{
+    return which->traits & IS_ACCESS && which->memory.form != LDS &&
+           (which->memory.action == LOAD || which->memory.action == LOAD_INTO_LDS);
+}
+
+static int find_busiest_load(const sim_program *program, const block_trace *trace)
+{
+    int busiest = NONE;
+    double most = 0;
+    for (const wave_trace *own = trace->waves; own < trace->waves + trace->wave_count; own++)
+        for (const event *each = own->events; each < own->events + own->count; each++) {
+            double lines = (double)each->weight * each->lines;
+            if (lines > most && each->stream >= FIRST_DATA_STREAM &&
+                is_global_load(&program->instructions[each->index])) {
+                most = lines;
+                busiest = each->index;
+            }
+        }
+    return busiest;
+}
+
+static void begin(void *state)
+{
+    study *self = state;
+    memset(self->samples, 0, self->sample_bytes);
+    self->found_count = 0;
+}
+
+/* A wave ends once its main loop has been sampled. */
+static bool see(void *state, sim_wave *wave, int index)
+{
+    study *self = state;
+    if (!is_global_load(wave->current))
+        return true;
+    uint8_t *samples = &self->samples[(size_t)wave->index * wave->program->count + (size_t)index];
+    if (*samples == SAMPLES_OF_A_LOAD)
+        return index != self->busiest_load;
+    ++*samples;
+    lane_places places;
+    uint64_t lines[MOST_LINES];
+    lki_locate_any(wave, wave->current, &places);
+    int count = lki_list_lines(&places, wave->program->arch->cache_line, lines);
+    int stream = count ? lki_stream_of(self->streams, wave->block->launch,
+                                       places.at[lki_lowest_bit(global_lanes(&places))])
+                       : ARGUMENT_STREAM;
+    for (int i = 0; i < count && stream != ARGUMENT_STREAM; i++) {
+        if (!MAKE_ROOM(self->found, self->found_count, self->found_capacity)) {
+            self->guide->lacks_memory = true;
+            lki_sim_leave(wave);
+        }
+        self->found[self->found_count++] = lines[i] << 8 | (uint64_t)stream;
+    }
+    return true;
+}
+
+static bool count_lines(study *self, uint64_t block, int round, int chiplet)
+{
+    const uint64_t all = (1U << MOST_CHIPLETS) - 1, own = UINT64_C(1) << chiplet;
+    for (size_t i = 0; i < self->found_count; i++) {
+        void **slot = lki_map_slot(&self->readers, self->found[i]);
+        if (!slot)
+            return false;
+        uint64_t known = (uintptr_t)*slot, now = known >> round * MOST_CHIPLETS & all;
+        uint64_t before = round ? known & all : 0;
+        if (known >> 32 == block + 1)
+            continue;
+        tally *counts = &self->tallies[round][self->found[i] & 0xFF];
+        counts->asked++;
+        counts->new_to_l2 += !(now & own);
+        counts->carried_in_l2 += !(now & own) && before & own;
+        counts->new_to_device += !now;
+        counts->carried_in_device += !now && before;
+        *slot =
+            (void *)(uintptr_t)((block + 1) << 32 | (uint32_t)known | own << round * MOST_CHIPLETS);
+    }
+    return true;
+}
+
+static miss_shares shares_of(const tally *counts, miss_shares staying, miss_shares otherwise)
+{
+    if (!counts->asked)
+        return otherwise;
+    double l2 = counts->new_to_l2 - staying.l2 * counts->carried_in_l2;
+    double last = counts->new_to_device - staying.last_cache * counts->carried_in_device;
+    return (miss_shares){l2 / counts->asked, lk_min(last, l2) / counts->asked};
+}
+
+/* What a round leaves in a cache serves the next only if all that it reads and writes fits. */
+static void draw_conclusions(const study *self, const gpu_part *part, const block_trace *typical,
+                             double round_blocks, double rounds, miss_shares shares[STREAMS])
+{
+    miss_shares bytes = {0};
+    for (int i = FIRST_DATA_STREAM; i < STREAMS; i++) {
+        shares[i] = shares_of(&self->tallies[0][i], (miss_shares){0}, (miss_shares){1, 1});
+        bytes.l2 += typical->new_bytes[i] * shares[i].l2 * round_blocks / part->chiplets;
+        bytes.last_cache += typical->new_bytes[i] * shares[i].last_cache * round_blocks;
+    }
+    miss_shares staying = {chance_to_stay(bytes.l2, part->timing.l2_mebibytes * MIB),
+                           chance_to_stay(bytes.last_cache, part->last_cache_bytes)};
+    for (int i = FIRST_DATA_STREAM; i < STREAMS; i++) {
+        miss_shares later = shares_of(&self->tallies[1][i], staying, shares[i]);
+        shares[i].l2 = (shares[i].l2 + (rounds - 1) * later.l2) / rounds;
+        shares[i].last_cache = (shares[i].last_cache + (rounds - 1) * later.last_cache) / rounds;
+    }
+}
+
+static lk_status walk_rounds(study *self, const gpu_part *part, uint64_t blocks,
+                             uint64_t round_blocks)
+{
+    walker *guide = self->guide;
+    uint64_t waves = (uint64_t)guide->block->common.wave_count, start = guide->executed;
+    uint32_t sampled = blocks * waves <= MOST_WAVES ? UINT32_MAX
+                       : blocks * 2 <= MOST_WAVES   ? 1 | 1U << (waves - 1)
+                                                    : 1;
+    for (uint64_t i = 0; i < blocks && guide->executed - start < MOST_EXECUTED; i++) {
+        TRY(lki_walk_block(guide, i, sampled, &(observer){self, begin, see, NULL}));
+        if (!count_lines(self, i, (int)(i / round_blocks), (int)(i % (uint64_t)part->chiplets)))
+            return NO_HOST_MEMORY("the timing model");
+    }
+    return LK_OK;
+}
+
+lk_status lki_study_reuse(walker *guide, stream_table *streams, const gpu_part *part,
+                          const block_trace *typical, uint64_t round_blocks,
+                          miss_shares shares[STREAMS])
+{
+    const sim_program *program = guide->graph.program;
+    uint64_t blocks = guide->block->common.launch->clusters;
+    round_blocks = lk_min(round_blocks, blocks);
+    study self = {.guide = guide,
+                  .streams = streams,
+                  .busiest_load = find_busiest_load(program, typical),
+                  .sample_bytes = (size_t)typical->wave_count * program->count};
+    self.samples = malloc(self.sample_bytes);
+    lk_status status =
+        self.samples ? walk_rounds(&self, part, lk_min(blocks, ROUNDS * round_blocks), round_blocks)
+                     : NO_HOST_MEMORY("the timing model");
+    shares[ARGUMENT_STREAM] = shares[SCRATCH_STREAM] = (miss_shares){0};
+    draw_conclusions(&self, part, typical, (double)round_blocks,
+                     (double)blocks / (double)round_blocks, shares);
+    free(self.samples);
+    free(self.found);
+    lki_map_clear(&self.readers, false);
+    return status;
+}
