@@ -30,9 +30,10 @@
     X(wide_multiply_cycles,         4,      4,      4,      LLVM)                                  \
     X(double_cycles,                4,      4,      32,     ISA)                                   \
     X(matrix_blocks_vector_cycles,  4,      8,      32,     CALCULATOR GLUON)                      \
+    X(matrix_drain_cycles,          12,     12,     0,      GLUON) /* before a packed f32 */        \
     X(taken_branch_cycles,          16,     16,     12,     GUESSED)                               \
-    X(barrier_cycles,               16,     16,     16,     FITTED)                                \
-    X(fetch_cycles,                 30,     30,     30,     FITTED) /* 64 bytes of new code */     \
+    X(barrier_cycles,               24,     24,     16,     FITTED)                                \
+    X(fetch_cycles,                 50,     65,     50,     FITTED) /* 64 bytes of new code */     \
     X(scalar_hit_cycles,            40,     40,     40,     GUESSED)                               \
     /* Of LDS, whose bus and queue a pair of SIMDs shares. */                                      \
     X(lds_latency_cycles,           31,     48,     33,     CHIPBENCH GLUON)                       \
@@ -48,21 +49,23 @@
     /* Of one chiplet. */                                                                          \
     X(l2_mebibytes,                 4,      4,      6,      ISA)                                   \
     X(l2_bus_bytes,                 2048,   2048,   1536,   ISA CHIPBENCH)                         \
+    X(l2_share,                     0.5,    0.95,   0.8,    FITTED)                                \
     X(l2_latency_cycles,            291,    291,    200,    CHIPBENCH)                             \
-    X(fabric_gigabytes,             1200,   1200,   2300,   FITTED)                                \
-    X(atomic_gigabytes,             200,    200,    800,    FITTED)                                \
+    X(fabric_bus_bytes,             512,    512,    920,    FITTED)                                \
+    X(atomic_gigabytes,             350,    380,    800,    FITTED)                                \
     X(dispatch_cycles,              4,      4,      1,      GUESSED) /* for each wave */           \
     /* Of the device. The two latencies come on top of L2's. */                                    \
-    X(last_cache_nanoseconds,       120,    120,    56,     CHIPBENCH FITTED)                      \
-    X(memory_nanoseconds,           233,    233,    140,    CHIPBENCH FITTED)                      \
-    X(memory_share,                 0.8,    0.8,    0.9,    STREAM CHIPBENCH)                      \
-    X(block_start_cycles,           200,    200,    200,    FITTED)                                \
-    X(launch_nanoseconds,           2000,   2000,   2000,   FITTED)                                \
+    X(last_cache_nanoseconds,       110,    110,    56,     CHIPBENCH FITTED)                      \
+    X(memory_nanoseconds,           360,    400,    140,    CHIPBENCH FITTED)                      \
+    X(memory_share,                 0.8,    0.85,   0.9,    STREAM CHIPBENCH)                      \
+    X(block_start_cycles,           250,    250,    200,    FITTED)                                \
+    X(launch_nanoseconds,           600,    1100,   2000,   FITTED)                                \
     /* What the power limit takes off the clock when every matrix pipe is always busy with 16 x 16 \
      * products of 16 bits, and the share of that for other instructions. */                       \
-    X(droop_megahertz,              900,    900,    0,      GLUON FITTED)                          \
+    X(droop_megahertz,              900,    965,    0,      GLUON FITTED)                          \
     X(droop_32x32_share,            1.25,   1,      1,      GLUON)                                 \
-    X(droop_8_bit_share,            1,      1,      1,      FITTED)
+    X(droop_8_bit_share,            1.4,    0.96,   1,      FITTED)                                \
+    X(droop_4_bit_share,            1,      1.32,   1,      FITTED) /* and of 6 bits */
 /* clang-format on */
 
 #endif

@@ -12,9 +12,23 @@ static bool has_in_mnemonic(const instruction *which, const char *part)
     return found && (size_t)(found - which->text) < strcspn(which->text, " ");
 }
 
-/* RDNA multiplies on its vector ALU. RDNA 4 doubled the rate, and again for bytes. */
-static cost matrix_cost(const gpu_part *part, const matrix_fields *how)
+/* CDNA 4 runs the instructions of CDNA 3 in the same time as its own, with half its multipliers. */
+static double power_share(const gpu_part *part, const instruction *which, bool is_narrow)
 {
+    const timing *times = &part->timing;
+    const matrix_fields *how = &which->matrix;
+    bool is_under_a_byte = how->a_type == LK_TYPE_OTHER && how->passes == how->side / 4;
+    bool is_half_idle = part->arch->family == LK_FAMILY_CDNA4 && which->from[0].count < 4;
+    return (is_under_a_byte ? times->droop_4_bit_share
+            : is_narrow     ? times->droop_8_bit_share
+                            : 1) *
+           (how->side == 32 ? times->droop_32x32_share : 1) * (is_half_idle ? 0.5 : 1);
+}
+
+/* RDNA multiplies on its vector ALU. RDNA 4 doubled the rate, and again for bytes. */
+static cost matrix_cost(const gpu_part *part, const instruction *which)
+{
+    const matrix_fields *how = &which->matrix;
     const timing *times = &part->timing;
     int family = part->arch->family;
     lk_type type = (lk_type)how->a_type;
@@ -26,13 +40,13 @@ static cost matrix_cost(const gpu_part *part, const matrix_fields *how)
     bool uses_vector_alu = type == LK_F32 || type == LK_F64;
     return (cost){
         .port = MATRIX_PORT,
-        .wave = (float)times->issue_cycles,
+        /* Scales are loaded by an instruction of their own, which is joined to the product. */
+        .wave = (float)(times->issue_cycles * (is_register(which->from[3]) ? 2 : 1)),
         .vector =
             (float)(uses_vector_alu ? cycles : lk_min(cycles, times->matrix_blocks_vector_cycles)),
         .matrix = (float)cycles,
         .result = (float)(times->dependent_cycles ? cycles : 0),
-        .power = (float)(cycles * (how->side == 32 ? times->droop_32x32_share : 1) *
-                         (is_narrow ? times->droop_8_bit_share : 1))};
+        .power = (float)(cycles * power_share(part, which, is_narrow))};
 }
 
 static cost vector_cost(const gpu_part *part, const instruction *which)
@@ -83,7 +97,7 @@ static cost other_cost(const gpu_part *part, const instruction *which)
 
 cost lki_cost_of(const gpu_part *part, const instruction *which)
 {
-    cost found = which->traits & IS_MATRIX ? matrix_cost(part, &which->matrix)
+    cost found = which->traits & IS_MATRIX ? matrix_cost(part, which)
                  : which->traits & IS_VALU ? vector_cost(part, which)
                                            : other_cost(part, which);
     long priority = immediate_after(which, "s_setprio ", -1);

@@ -20,8 +20,9 @@ static void adapt_borrowed(gpu_part *part, const lki_arch *lender)
         (double)(arch->compute_units * lender->chiplets) / (lender->compute_units * arch->chiplets);
     own->l2_bus_bytes *= scale;
     own->atomic_gigabytes *= scale;
-    own->fabric_gigabytes =
-        lk_max(own->fabric_gigabytes * scale, (double)arch->gigabytes_per_second);
+    own->fabric_bus_bytes =
+        lk_max(own->fabric_bus_bytes * scale,
+               1000.0 * arch->gigabytes_per_second / arch->megahertz / arch->chiplets);
     own->droop_megahertz = 0;
     if (arch->cache_mebibytes <= LARGEST_L2_MEBIBYTES) {
         own->l2_mebibytes = arch->cache_mebibytes;

@@ -14,8 +14,8 @@ void lki_open_paths(unit_paths *paths, const surroundings *around)
     double in_device = around->device_blocks / around->unit_blocks;
     memset(paths, 0, sizeof *paths);
     paths->around = around;
-    paths->cycles_per_byte[L2_CACHE] = in_chiplet / times->l2_bus_bytes;
-    paths->cycles_per_byte[FABRIC] = in_chiplet * gigahertz / times->fabric_gigabytes;
+    paths->cycles_per_byte[L2_CACHE] = in_chiplet / (times->l2_bus_bytes * times->l2_share);
+    paths->cycles_per_byte[FABRIC] = in_chiplet / times->fabric_bus_bytes;
     paths->cycles_per_byte[MEMORY] =
         in_device * gigahertz / (around->part->arch->gigabytes_per_second * times->memory_share);
     paths->atomic_cycles_per_byte = in_chiplet * gigahertz / times->atomic_gigabytes;
@@ -23,7 +23,7 @@ void lki_open_paths(unit_paths *paths, const surroundings *around)
 
 static double occupy(double *free, double now, double cycles)
 {
-    return *free = lk_max(*free, now) + cycles;
+    return *free = later(*free, now) + cycles;
 }
 
 static double use_banks(unit_paths *paths, int half, double now, double cycles, double weight)
@@ -47,7 +47,7 @@ service lki_serve_lds(unit_paths *paths, int pair, int half, double now, const i
                                     : address_bytes / times->lds_bus_bytes);
     double cycles = is_access ? what->bank_cycles : bytes / times->lds_bus_bytes;
     /* A slow write holds up only its own bus, while the banks serve the other. */
-    double served = lk_max(sent, use_banks(paths, half, now, cycles, what->weight));
+    double served = later(sent, use_banks(paths, half, now, cycles, what->weight));
     if (is_register(which->to[0]))
         served = occupy(&bus->back_free, served - cycles, bytes / times->lds_bus_bytes) +
                  lk_max(0.0, cycles - bytes / times->lds_bus_bytes);
@@ -122,8 +122,8 @@ static double fetch(unit_paths *paths, double start, misses missed, double weigh
     if (!missed.l1)
         return start + part->timing.l1_latency_cycles;
     double queued = move(paths, L2_CACHE, start, missed.l1 * line, weight);
-    queued = lk_max(queued, move(paths, FABRIC, start, missed.l2 * line, weight));
-    queued = lk_max(queued, move(paths, MEMORY, start, missed.last_cache * line, weight));
+    queued = later(queued, move(paths, FABRIC, start, missed.l2 * line, weight));
+    queued = later(queued, move(paths, MEMORY, start, missed.last_cache * line, weight));
     return queued + latency_beyond_l1(paths->around, comes_due(&paths->l2_misses, missed.l2),
                                       comes_due(&paths->last_misses, missed.last_cache));
 }
@@ -139,13 +139,13 @@ static double store(unit_paths *paths, double start, const instruction *which, c
     if (is_atomic) {
         double cycles = sector_bytes * paths->atomic_cycles_per_byte;
         paths->busy[FABRIC] += what->weight * cycles;
-        queued = lk_max(queued, occupy(&paths->atomics_free, start, cycles));
+        queued = later(queued, occupy(&paths->atomics_free, start, cycles));
     } else {
-        queued = lk_max(queued, move(paths, FABRIC, start, bytes, what->weight));
+        queued = later(queued, move(paths, FABRIC, start, bytes, what->weight));
         move(paths, MEMORY, start, bytes, what->weight);
         double deferred = lk_min(paths->idle_memory, bytes * paths->cycles_per_byte[MEMORY]);
         paths->idle_memory -= deferred;
-        queued = lk_max(queued, paths->free[MEMORY] -= deferred);
+        queued = later(queued, paths->free[MEMORY] -= deferred);
     }
     return queued + latency_beyond_l1(paths->around, is_atomic, false);
 }
@@ -155,7 +155,7 @@ static double wait_for_room(l1_cache *l1, double start, double bytes, double cap
 {
     while (l1->oldest != l1->newest &&
            (l1->bytes_in_flight + bytes > capacity || l1->newest - l1->oldest == MOST_IN_FLIGHT)) {
-        start = lk_max(start, l1->in_flight[l1->oldest % MOST_IN_FLIGHT].done);
+        start = later(start, l1->in_flight[l1->oldest % MOST_IN_FLIGHT].done);
         l1->bytes_in_flight -= l1->in_flight[l1->oldest++ % MOST_IN_FLIGHT].bytes;
     }
     return start;
@@ -171,15 +171,15 @@ service lki_serve_memory(unit_paths *paths, int half, double now, const instruct
     bool reads = which->memory.action == LOAD || which->memory.action == LOAD_INTO_LDS;
     misses missed = reads ? count_misses(paths->around, which, what) : (misses){0};
     double held = reads ? missed.l1 * arch->cache_line : what->bytes;
-    double cycles = lk_max(
-        lk_max((double)arch->wave_size / ADDRESSES_PER_CYCLE, what->lines * times->l1_line_cycles),
+    double cycles = later(
+        later((double)arch->wave_size / ADDRESSES_PER_CYCLE, what->lines * times->l1_line_cycles),
         what->bytes / times->l1_bus_bytes);
-    double start = wait_for_room(l1, lk_max(now, l1->addresses_free), held, times->l1_bytes), done;
+    double start = wait_for_room(l1, later(now, l1->addresses_free), held, times->l1_bytes), done;
     l1->addresses_free = start + cycles;
     if (reads) {
         cycles = lk_max(cycles, held / times->l1_bus_bytes);
         done = l1->data_free =
-            lk_max(l1->data_free + cycles, fetch(paths, start, missed, what->weight));
+            later(l1->data_free + cycles, fetch(paths, start, missed, what->weight));
     } else {
         done = store(paths, start, which, what);
     }

@@ -27,6 +27,11 @@ typedef struct surroundings {
     bool is_warm; /* earlier blocks have fetched the code and the arguments */
 } surroundings;
 
+static inline double later(double a, double b)
+{
+    return a > b ? a : b;
+}
+
 enum { RING = 64 };
 
 /* The times of the latest operations of some kind. */
@@ -41,9 +46,9 @@ static inline void push_time(time_ring *ring, double time)
 }
 
 /* The time of the operation that has so many after it. */
-static inline double time_before(const time_ring *ring, unsigned later)
+static inline double time_before(const time_ring *ring, unsigned after)
 {
-    return later < ring->count && later < RING ? ring->at[(ring->count - 1 - later) % RING] : 0;
+    return after < ring->count && after < RING ? ring->at[(ring->count - 1 - after) % RING] : 0;
 }
 
 /* A pair of SIMDs' connection to LDS. */

@@ -159,12 +159,31 @@ static void name_limit(const analysis *self, const replay_result *first, predict
                                                          : BY_LATENCY;
 }
 
-static lk_status time_at_clock(const analysis *self, unit_profile *profile, prediction *made)
+/* Memory keeps its own time, so the cycles depend on the clock, as the clock does on them. */
+static lk_status settle_clock(analysis *self, unit_profile *profile, replay *request,
+                              replay_result *first)
+{
+    enum { TRIES = 4 };
+    const double close_enough = 0.02;
+    double rounds = ceil((double)self->survey.blocks * self->survey.mean /
+                         ((double)self->fit.units * self->fit.blocks));
+    self->megahertz = self->part->megahertz;
+    for (int i = 1;; i++) {
+        *request = plan_first_round(self, profile);
+        TRY(time_whole(*request, first));
+        double clock = sustained_clock(self, rounds * first->cycles + launch_cycles(self));
+        if (i == TRIES || fabs(clock / self->megahertz - 1) < close_enough)
+            return LK_OK;
+        self->megahertz = clock;
+    }
+}
+
+static lk_status time_launch(analysis *self, unit_profile *profile, prediction *made)
 {
     const gpu_part *part = self->part;
-    replay request = plan_first_round(self, profile);
+    replay request;
     replay_result first;
-    TRY(time_whole(request, &first));
+    TRY(settle_clock(self, profile, &request, &first));
     TRY(time_grid(self, request, &first, &made->cycles));
     double blocks = (double)self->survey.blocks, all[RESOURCES];
     made->cycles = lk_max(made->cycles, ceil(blocks / part->chiplets) * self->fit.block_waves *
@@ -178,27 +197,13 @@ static lk_status time_at_clock(const analysis *self, unit_profile *profile, pred
         made->cycles = lk_max(made->cycles, all[i]);
     }
     made->cycles += launch_cycles(self);
+    /* The whole grid may load the pipes otherwise than its first round. Memory cannot speed up. */
+    made->megahertz = sustained_clock(self, made->cycles);
+    made->cycles = ceil(lk_max(made->cycles, all[MEMORY] * made->megahertz / self->megahertz));
     for (int i = 0; i < RESOURCES; i++)
         made->use[i] = all[i] / made->cycles;
     made->unit_blocks = request.blocks;
     name_limit(self, &first, made);
-    return LK_OK;
-}
-
-/* Memory keeps its own time, so the cycles depend on the clock, as the clock does on them. */
-static lk_status settle_clock(analysis *self, unit_profile *profile, prediction *made)
-{
-    enum { TRIES = 4 };
-    const double close_enough = 0.02;
-    self->megahertz = self->part->megahertz;
-    for (int i = 0; i < TRIES; i++) {
-        TRY(time_at_clock(self, profile, made));
-        made->megahertz = sustained_clock(self, made->cycles);
-        if (fabs(made->megahertz / self->megahertz - 1) < close_enough)
-            break;
-        self->megahertz = made->megahertz;
-    }
-    made->cycles = ceil(made->cycles);
     return LK_OK;
 }
 
@@ -233,7 +238,7 @@ static lk_status analyse(analysis *self, sim_launch *launch, prediction *made,
                          .has_read_data = self->guide.has_read_data,
                          .has_cut_a_wait = self->guide.has_cut_a_wait};
     price_instructions(self, made);
-    return settle_clock(self, profile, made);
+    return time_launch(self, profile, made);
 }
 
 lk_status lki_predict(const gpu_part *part, sim_launch *launch, prediction *made,

@@ -7,9 +7,12 @@
 
 #include <lanekit/math.h>
 
-enum { ROUNDS = 2, SAMPLES_OF_A_LOAD = 2, MIB = 1 << 20 };
-/* These bound the study's cost, in waves and in instructions that are executed. */
-enum { MOST_WAVES = 1200, MOST_EXECUTED = 4 << 20 };
+#include <math.h>
+
+enum { ROUNDS = 2, MIB = 1 << 20 };
+/* These bound the study's cost: the waves, the loads of each, and the instructions that run. */
+enum { MOST_WAVES = 1200, FEWEST_LOADS = 6, MOST_LOADS = 32, MOST_EXECUTED = 4 << 20 };
+enum { LOADS_IN_ALL = 12000 };
 
 /* Counts of lines. Those that are `carried` were fetched in the round before. */
 typedef struct tally {
@@ -19,54 +22,81 @@ typedef struct tally {
 typedef struct study {
     walker *guide;
     stream_table *streams;
-    int busiest_load;
-    uint8_t *samples; /* by wave and instruction */
-    size_t sample_bytes;
+    /* By wave and instruction: how many times a load is to be sampled, and how many are left. */
+    uint8_t *wanted, *left;
+    size_t table_bytes;
+    int wanted_of_wave[EMU_MAX_WAVES], left_of_wave[EMU_MAX_WAVES], left_of_block;
     uint64_t *found; /* the block's lines, each with its stream in the low byte */
     size_t found_count, found_capacity;
     lki_map readers; /* by line: the last block, above a mask of chiplets for each round */
     tally tallies[ROUNDS][STREAMS];
 } study;
 
-static bool is_global_load(const instruction *which)
+static double new_lines_of(const sim_program *program, const block_trace *trace, const event *which)
 {
-    return which->traits & IS_ACCESS && which->memory.form != LDS &&
-           (which->memory.action == LOAD || which->memory.action == LOAD_INTO_LDS);
+    const memory_fields *how = &program->instructions[which->index].memory;
+    if (which->stream < FIRST_DATA_STREAM || how->action == STORE || how->action == ATOMIC)
+        return 0;
+    int count = 0;
+    for (int i = 0; i < which->lines; i++)
+        count += isinf(trace->touches[which->first_line + (uint32_t)i].distance) != 0;
+    return (double)which->weight * count;
 }
 
-static int find_busiest_load(const sim_program *program, const block_trace *trace)
+/* Picks a wave's loads in proportion to the new lines that they bring, and at least one of each
+ * stream that matters. A load in a loop is then sampled in the loop's first iterations. */
+static bool choose_loads(study *self, const block_trace *trace, int wave, int count)
 {
-    int busiest = NONE;
-    double most = 0;
-    for (const wave_trace *own = trace->waves; own < trace->waves + trace->wave_count; own++)
-        for (const event *each = own->events; each < own->events + own->count; each++) {
-            double lines = (double)each->weight * each->lines;
-            if (lines > most && each->stream >= FIRST_DATA_STREAM &&
-                is_global_load(&program->instructions[each->index])) {
-                most = lines;
-                busiest = each->index;
-            }
-        }
-    return busiest;
+    const double negligible = 0.01;
+    const sim_program *program = self->guide->graph.program;
+    const wave_trace *own = &trace->waves[wave];
+    struct {
+        double lines;
+        int stream;
+    } *loads = calloc(program->count, sizeof *loads);
+    double total = 0, of_stream[STREAMS] = {0}, credit[STREAMS] = {0};
+    for (const event *each = own->events; loads && each < own->events + own->count; each++) {
+        double lines = new_lines_of(program, trace, each);
+        loads[each->index].lines += lines;
+        loads[each->index].stream = lines ? each->stream : loads[each->index].stream;
+        of_stream[each->stream] += lines;
+        total += lines;
+    }
+    for (size_t i = 0; loads && i < program->count; i++) {
+        double in_stream = of_stream[loads[i].stream], *owed = &credit[loads[i].stream];
+        if (!loads[i].lines || in_stream < negligible * total)
+            continue;
+        *owed += loads[i].lines / in_stream * ceil(count * in_stream / total);
+        uint8_t samples = (uint8_t)lk_min(*owed + 0.5, 2.0);
+        *owed -= floor(*owed + 0.5);
+        self->wanted[(size_t)wave * program->count + i] = samples;
+        self->wanted_of_wave[wave] += samples;
+    }
+    bool had_memory = loads != NULL;
+    free(loads);
+    return had_memory;
 }
 
 static void begin(void *state)
 {
     study *self = state;
-    memset(self->samples, 0, self->sample_bytes);
+    memcpy(self->left, self->wanted, self->table_bytes);
+    self->left_of_block = 0;
+    for (int i = 0; i < EMU_MAX_WAVES; i++)
+        self->left_of_block += self->left_of_wave[i] = self->wanted_of_wave[i];
     self->found_count = 0;
 }
 
-/* A wave ends once its main loop has been sampled. */
 static bool see(void *state, sim_wave *wave, int index)
 {
     study *self = state;
-    if (!is_global_load(wave->current))
-        return true;
-    uint8_t *samples = &self->samples[(size_t)wave->index * wave->program->count + (size_t)index];
-    if (*samples == SAMPLES_OF_A_LOAD)
-        return index != self->busiest_load;
-    ++*samples;
+    uint8_t *left = &self->left[(size_t)wave->index * wave->program->count + (size_t)index];
+    if (!*left) /* Another wave may still need what this one puts in LDS. */
+        return self->guide->for_addresses.needs_lds ? self->left_of_block
+                                                    : self->left_of_wave[wave->index];
+    --*left;
+    self->left_of_wave[wave->index]--;
+    self->left_of_block--;
     lane_places places;
     uint64_t lines[MOST_LINES];
     lki_locate_any(wave, wave->current, &places);
@@ -74,7 +104,7 @@ static bool see(void *state, sim_wave *wave, int index)
     int stream = count ? lki_stream_of(self->streams, wave->block->launch,
                                        places.at[lki_lowest_bit(global_lanes(&places))])
                        : ARGUMENT_STREAM;
-    for (int i = 0; i < count && stream != ARGUMENT_STREAM; i++) {
+    for (int i = 0; i < count; i++) {
         if (!MAKE_ROOM(self->found, self->found_count, self->found_capacity)) {
             self->guide->lacks_memory = true;
             lki_sim_leave(wave);
@@ -135,14 +165,20 @@ static void draw_conclusions(const study *self, const gpu_part *part, const bloc
     }
 }
 
-static lk_status walk_rounds(study *self, const gpu_part *part, uint64_t blocks,
-                             uint64_t round_blocks)
+static lk_status walk_rounds(study *self, const gpu_part *part, const block_trace *typical,
+                             uint64_t blocks, uint64_t round_blocks)
 {
     walker *guide = self->guide;
     uint64_t waves = (uint64_t)guide->block->common.wave_count, start = guide->executed;
     uint32_t sampled = blocks * waves <= MOST_WAVES ? UINT32_MAX
                        : blocks * 2 <= MOST_WAVES   ? 1 | 1U << (waves - 1)
                                                     : 1;
+    sampled &= UINT32_MAX >> (32 - waves);
+    int loads = LOADS_IN_ALL / (int)blocks / __builtin_popcount(sampled);
+    LKI_EACH_LANE (wave, sampled)
+        if (!choose_loads(self, typical, (int)wave,
+                          lk_min(lk_max(loads, (int)FEWEST_LOADS), (int)MOST_LOADS)))
+            return NO_HOST_MEMORY("the timing model");
     for (uint64_t i = 0; i < blocks && guide->executed - start < MOST_EXECUTED; i++) {
         TRY(lki_walk_block(guide, i, sampled, &(observer){self, begin, see, NULL}));
         if (!count_lines(self, i, (int)(i / round_blocks), (int)(i % (uint64_t)part->chiplets)))
@@ -160,16 +196,17 @@ lk_status lki_study_reuse(walker *guide, stream_table *streams, const gpu_part *
     round_blocks = lk_min(round_blocks, blocks);
     study self = {.guide = guide,
                   .streams = streams,
-                  .busiest_load = find_busiest_load(program, typical),
-                  .sample_bytes = (size_t)typical->wave_count * program->count};
-    self.samples = malloc(self.sample_bytes);
+                  .table_bytes = (size_t)typical->wave_count * program->count};
+    self.wanted = calloc(2, self.table_bytes);
+    self.left = self.wanted ? self.wanted + self.table_bytes : NULL;
     lk_status status =
-        self.samples ? walk_rounds(&self, part, lk_min(blocks, ROUNDS * round_blocks), round_blocks)
-                     : NO_HOST_MEMORY("the timing model");
+        self.wanted
+            ? walk_rounds(&self, part, typical, lk_min(blocks, ROUNDS * round_blocks), round_blocks)
+            : NO_HOST_MEMORY("the timing model");
     shares[ARGUMENT_STREAM] = shares[SCRATCH_STREAM] = (miss_shares){0};
     draw_conclusions(&self, part, typical, (double)round_blocks,
                      (double)blocks / (double)round_blocks, shares);
-    free(self.samples);
+    free(self.wanted);
     free(self.found);
     lki_map_clear(&self.readers, false);
     return status;

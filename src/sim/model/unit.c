@@ -88,7 +88,7 @@ static void wait_for_operands(unit *self, timed_wave *wave, const instruction *w
     double until = 0;
     for (int i = 0; i < MAX_SOURCES; i++)
         for (int r = 0; which->from[i].kind == VECTOR && r < which->from[i].count; r++)
-            until = lk_max(until, wave->written[(which->from[i].number + r) % FIRST_AGPR]);
+            until = later(until, wave->written[(which->from[i].number + r) % FIRST_AGPR]);
     spend(self, wave, wave->next, AWAITING_VECTOR, until);
 }
 
@@ -179,8 +179,8 @@ static void end_wave(unit *self, timed_wave *wave)
     for (int queue = LOADS; queue <= STORES; queue++)
         spend(self, wave, wave->last, AWAITING_MEMORY, time_before(&wave->completions[queue], 0));
     wave->ready = INFINITY;
-    block->end = lk_max(block->end, wave->at);
-    self->end = lk_max(self->end, block->end);
+    block->end = later(block->end, wave->at);
+    self->end = later(self->end, block->end);
     block->live_waves--;
     pass_barrier_if_complete(self, wave->slot, left);
     if (!block->live_waves && self->started_blocks < self->request->blocks)
@@ -202,7 +202,7 @@ static void count_in(unit *self, timed_wave *wave, queue_kind queue, double done
 {
     bool is_cdna = lki_is_cdna(self->request->program->arch), is_lds = queue == LDS_OPERATIONS;
     time_ring *ring = &wave->completions[queue == STORES && is_cdna ? LOADS : queue];
-    push_time(ring, lk_max(done, time_before(ring, 0)));
+    push_time(ring, later(done, time_before(ring, 0)));
     spend(self, wave, wave->last, is_lds ? AWAITING_LDS : AWAITING_MEMORY,
           time_before(ring, is_lds && is_cdna ? 15 : 63));
 }
@@ -214,11 +214,11 @@ static void access_memory(unit *self, timed_wave *wave, const instruction *which
     if (which->traits & IS_SMEM) {
         bool is_first = self->slots[wave->slot].number < self->request->around.unit_blocks;
         wave->scalars_done =
-            lk_max(wave->scalars_done, now + lki_serve_scalar(&self->paths, which, what, is_first));
+            later(wave->scalars_done, now + lki_serve_scalar(&self->paths, which, what, is_first));
     } else if (which->traits & IS_LDS || what->bank_cycles) {
         service given = lki_serve_lds(&self->paths, pair, wave->slot % halves, now, which, what);
         for (int i = 2 * pair; i < 2 * pair + 2; i++)
-            self->simds[i].free[LDS_PORT] = lk_max(self->simds[i].free[LDS_PORT], given.has_room);
+            self->simds[i].free[LDS_PORT] = later(self->simds[i].free[LDS_PORT], given.has_room);
         spend(self, wave, what, AWAITING_LDS, given.sent);
         count_in(self, wave, LDS_OPERATIONS, given.done);
     } else {
@@ -226,7 +226,7 @@ static void access_memory(unit *self, timed_wave *wave, const instruction *which
         for (int i = 0; i < MOST_SIMDS; i++)
             if (i / 2 % halves == pair % halves)
                 self->simds[i].free[MEMORY_PORT] =
-                    lk_max(self->simds[i].free[MEMORY_PORT], given.has_room);
+                    later(self->simds[i].free[MEMORY_PORT], given.has_room);
         bool returns = is_register(which->to[0]) || which->memory.action == LOAD_INTO_LDS;
         count_in(self, wave, returns ? LOADS : STORES, given.done);
     }
@@ -238,8 +238,10 @@ static void compute(unit *self, timed_wave *wave, const instruction *which, cons
     double *free = self->simds[wave->simd].free, share = wave->last->weight;
     share /= self->request->fit.simds;
     free[VECTOR_PORT] = now + price->vector;
-    free[MATRIX_PORT] = free[EXCLUSIVE_PORT] =
-        lk_max(free[MATRIX_PORT], now + lk_max(price->vector, price->matrix));
+    free[MATRIX_PORT] = later(free[MATRIX_PORT], now + later(price->vector, price->matrix));
+    free[EXCLUSIVE_PORT] =
+        later(free[EXCLUSIVE_PORT],
+              free[MATRIX_PORT] + (price->matrix ? self->times->matrix_drain_cycles : 0));
     self->paths.busy[MATRIX_PIPES] += share * price->matrix;
     self->paths.busy[VECTOR_ALUS] += price->matrix ? 0 : share * price->vector;
     for (int i = 0; price->result && i < MAX_TARGETS; i++)
@@ -288,7 +290,7 @@ static timed_wave *choose_wave(simd *from)
     from->soonest = INFINITY;
     for (int i = 0; i < from->wave_count; i++) {
         timed_wave *wave = from->waves[i];
-        double time = lk_max(wave->ready, from->free[wave->port]);
+        double time = later(wave->ready, from->free[wave->port]);
         if (time < from->soonest || (best && time == from->soonest && wave->rank < best->rank)) {
             from->soonest = time;
             best = wave;

@@ -4,6 +4,7 @@
 #include "runtime/grow.h"
 #include "sim/kernels.h"
 #include "sim/memory/access.h"
+#include "sim/model/taint.h"
 
 #include <lanekit/math.h>
 
@@ -24,13 +25,15 @@ typedef struct wave_path {
     uint64_t length, seen, first_lanes;
     uint64_t polled, last_polled; /* hashes of what this iteration and the last have read */
     int repeats, leaving;         /* the loop of a spin that is being cut short, or NONE */
+    taint loaded;
 } wave_path;
 
 typedef struct walk {
     walker *walker;
     const slice *cut;
     const observer *watcher;
-    int culprit; /* the instruction that the slice was wrong about, or NONE */
+    int culprit;           /* the instruction that the slice was wrong about, or NONE */
+    bool has_stored_taint; /* in LDS or in scratch */
 } walk;
 
 /* It depends on the code alone, so that all waves skip the same barriers. */
@@ -127,42 +130,57 @@ static void save(walker *self, char *address, size_t bytes)
     memcpy(&saved->value, address, bytes);
 }
 
-/* Global stores are left out. An atomic is made, since its result is needed, and undone later. */
-static void access_memory(walker *self, sim_wave *wave, wave_path *path)
+static bool reads_a_tensor(const sim_wave *wave, const lane_places *places)
+{
+    const sim_launch *launch = wave->block->launch;
+    const code_object *object = wave->program->object;
+    if (!global_lanes(places)) /* It is not known where a scalar buffer load goes. */
+        return wave->current->memory.form == SCALAR_FORM;
+    uintptr_t address = (uintptr_t)places->at[lki_lowest_bit(global_lanes(places))];
+    return address - (uintptr_t)launch->constants >= launch->constant_bytes &&
+           address - (uintptr_t)object->image >= object->first_writable;
+}
+
+/* Global stores are left out. An atomic is made, since its result is needed, and undone later.
+ * Returns whether what it reads may have come from a tensor. */
+static bool access_memory(walk *self, sim_wave *wave, wave_path *path)
 {
     const instruction *now = wave->current;
     const memory_fields *how = &now->memory;
-    const sim_launch *launch = wave->block->launch;
     lane_places places;
     lki_locate_any(wave, now, &places);
     uint64_t global = global_lanes(&places);
     if (global && (how->action == STORE || (how->action == ATOMIC && !is_register(now->to[0]))))
-        return;
-    self->has_read_data |= global ? (size_t)(places.at[lki_lowest_bit(global)] -
-                                             launch->constants) >= launch->constant_bytes
-                                  : how->form == SCALAR_FORM;
+        return false;
     LKI_EACH_LANE (lane, how->action == ATOMIC ? global : 0)
-        save(self, places.at[lane], how->bytes);
+        save(self->walker, places.at[lane], how->bytes);
     LKI_EACH_LANE (lane, how->is_scoped || how->action == ATOMIC ? places.lanes : 0)
         path->polled = lki_mix(path->polled + (uintptr_t)places.at[lane],
                                lki_hash_bytes(places.at[lane], bytes_of_lane(&places, lane)));
     now->run(wave, now);
+    self->has_stored_taint |= how->action == LOAD_INTO_LDS ||
+                              is_tainted(&path->loaded, now->from[DATA]) ||
+                              is_tainted(&path->loaded, now->from[SECOND_DATA]);
+    return places.in_lds || places.in_scratch ? self->has_stored_taint
+                                              : reads_a_tensor(wave, &places);
 }
 
 static void execute(walk *self, sim_wave *wave, wave_path *path, int index)
 {
     const instruction *now = wave->current;
+    bool has_all_lanes = active_lanes(wave) == path->first_lanes, loads_taint = false;
     self->walker->executed++;
-    if (self->cut->marks[index] & ASSUMES_ALL_LANES && active_lanes(wave) != path->first_lanes) {
+    if (self->cut->marks[index] & ASSUMES_ALL_LANES && !has_all_lanes) {
         self->culprit = index;
         lki_sim_leave(wave);
     }
     if (now->flow == BRANCHES)
         branch(self, wave, path, index);
     else if (now->traits & IS_ACCESS)
-        access_memory(self->walker, wave, path);
+        loads_taint = access_memory(self, wave, path);
     else if (now->flow != CALLS_HOST && (now->flow != MEETS || self->cut->needs_lds))
         now->run(wave, now);
+    spread_taint(&path->loaded, now, loads_taint, has_all_lanes);
 }
 
 static void walk_wave(walk *self, sim_wave *wave)
@@ -182,6 +200,8 @@ static void walk_wave(walk *self, sim_wave *wave)
         path->seen += is_seen;
         wave->current = all + index;
         wave->next = all + index + 1;
+        if (watcher || wave->current->flow != GOES_ON)
+            self->walker->has_read_data |= is_steered(&path->loaded, wave->current);
         if (is_seen && !watcher->see(watcher->state, wave, index))
             lki_sim_end_wave(wave);
         else if (self->cut->marks[index] & IS_NEEDED)
