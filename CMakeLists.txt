@@ -51,6 +51,7 @@ set_source_files_properties(src/runtime/layout_svg.c PROPERTIES COMPILE_OPTIONS 
 # lanekit.gdb reads the running lane through this file's types, in any kind of build.
 set_source_files_properties(src/emu/scheduler.c PROPERTIES COMPILE_OPTIONS -g)
 include(cmake/backends.cmake)
+include(cmake/model.cmake)
 
 lanekit_add_operation_kernels(${lanekit_static} "${library_kernels}" "${left_out}" _PREFIX lki_kernel_)
 

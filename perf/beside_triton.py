@@ -1,111 +1,146 @@
-"""The GEMM's machine code and compile time beside Triton's, for gfx942, in one run:
-scripts/bench beside_triton [PLOT.svg]."""
+"""Our kernels beside the best of Triton's, on the timing model, in one run."""
 
-import json
+import argparse
+import functools
 import sys
-import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from statistics import geometric_mean
 from typing import NamedTuple
 
-from timing import ROOT, cpu_seconds, kernel_build, output_of
+from timing import ROOT
+from triton_checks import check, plan_like, small_twin
+from triton_plans import Job, Plan, describe, plans_for
+from triton_runs import Simulator, compile_all
 
-from lanekit_perf.files import write_whole
-from lanekit_perf.isa.amd import read_amd
-from lanekit_perf.report.figures import COLOURS, QUIET, new_figure, svg_of
+from lanekit_perf.lanekit import bench
+from lanekit_perf.results import Row
+from lanekit_perf.spec import read_spec
 from lanekit_perf.tables import text_table
+from lanekit_perf.targets import TARGETS
 
-INSTANCE = "gemm_f16_256x128x32"
-# The best of CK's range for the same tile, from clang 22. No benchmark here builds CK.
-CK_INSTRUCTIONS, CK_REGISTERS = 52, 214
-
-
-class Entry(NamedTuple):
-    name: str
-    others: float  # instructions of the main loop, per 32 MFMAs
-    registers: int
-    lds_bytes: int
-    seconds: float
+PARTS = ["gfx942", "gfx950", "gfx1100"]
+SPECS = {"gemm": "gemm-models", "attention": "attention-models"}
+SPECS |= dict.fromkeys(("softmax", "rmsnorm"), "bandwidth")
+BUILD = Path(sys.argv[1])
+CODE = BUILD / "triton-peer"
 
 
-def entry_of(name: str, code: Path, seconds: float, launch_lds: int = 0) -> Entry:
-    kernel = max(read_amd(code), key=lambda each: each.mix["matrix"])
-    if "32x32x8" not in kernel.matrix_instruction or kernel.scratch_bytes:
-        raise SystemExit(f"{name} has scratch or other MFMAs than 32x32x8, so counts mislead")
-    others = 32 * (kernel.loop_instructions / kernel.mix["matrix"] - 1)
-    return Entry(name, others, kernel.vgprs, kernel.lds_bytes + launch_lds, seconds)
+class Result(NamedTuple):
+    job: Job
+    ours: Row
+    theirs: float  # milliseconds
+    plan: Plan
+
+    @property
+    def ratio(self) -> float:
+        return self.ours.time / self.theirs
 
 
-def measure_ours(folder: Path) -> Entry:
-    code, source = folder / "ours.hsaco", ROOT / f"device/gemm/{INSTANCE}.c"
-    return entry_of("lanekit", code, cpu_seconds(*kernel_build("gfx942", source, code)))
-
-
-def measure_triton(folder: Path) -> tuple[Entry, float]:
-    """The better of its two packings of K, and the time of a process's first compilation."""
-    command = [Path(sys.prefix, "triton/bin/python"), ROOT / "perf/triton_gemm.py", folder]
-    uncached = {"TRITON_ALWAYS_COMPILE": "1", "TRITON_HOME": str(folder)}
-    builds = [json.loads(line) for line in output_of(command, uncached).splitlines()]
-    entries = (
-        entry_of(f"Triton {b['version']}", Path(b["path"]), b["seconds"], b["lds"]) for b in builds
+def jobs_of(arch: str, operation: str, matrix_type: str) -> list[Job]:
+    problems = read_spec(ROOT / f"perf/sweeps/{SPECS[operation]}.toml")
+    own = matrix_type + "fnuz" * (matrix_type == "e4m3" and arch == "gfx942")
+    jobs = (
+        Job(
+            *(arch, operation, own if operation in ("gemm", "attention") else problem.type),
+            *(problem.shape.sizes, "--causal" in problem.options),
+        )
+        for problem in problems
+        if problem.operation == operation
     )
-    return min(entries), builds[0]["first_seconds"]
+    return list(dict.fromkeys(jobs))
 
 
-def plot(ours: Entry, triton: Entry) -> str:
-    panels: dict[str, list[float]] = {
-        "Other instructions per 32 MFMAs": [ours.others, triton.others, CK_INSTRUCTIONS],
-        "VGPRs and AGPRs": [ours.registers, triton.registers, CK_REGISTERS],
-        "Compile time, CPU seconds": [round(ours.seconds, 2), round(triton.seconds, 2)],
-    }
-    figure = new_figure(9, 2.1)
-    figure.suptitle(
-        "An f16 GEMM with a 256\u00d7128\u00d732 tile, compiled for gfx942. Lower is better.",
-        x=0.01,
-        ha="left",
-        fontweight="bold",
-    )
-    figure.supxlabel(
-        "Machine code and compile time, not speed: none of these ran on a GPU. "
-        "CK's best figures, taken separately.",
-        x=0.01,
-        ha="left",
-        size=9,
-    )
-    for axes, (title, values) in zip(
-        figure.subplots(1, 3, sharey=True), panels.items(), strict=True
-    ):
-        names = [ours.name, triton.name, "CK"][: len(values)]
-        axes.bar_label(axes.barh(names, values, 0.65, color=[COLOURS[0], QUIET, QUIET]), padding=3)
-        axes.set(title=title, xticks=[], xlim=(0, 1.18 * max(values)), ylim=(2.5, -0.5))
-        axes.tick_params(length=0)
-        axes.spines["bottom"].set_visible(False)
-        axes.grid(False)
-    axes.annotate(
-        "12 to 25, for two kernels", (0, 2), (3, 0), textcoords="offset points", va="center"
-    )
-    return svg_of(figure)
+@functools.cache
+def simulator_for(arch: str) -> Simulator:
+    return Simulator(BUILD, CODE, arch)
+
+
+def model_ours(job: Job) -> Row:
+    words = [job.operation, f"--shape={','.join(map(str, job.sizes))}", f"--dtype={job.type}"]
+    words += ["--transpose-b", f"--out-dtype={job.out_type}"] * (job.operation == "gemm")
+    words += ["--causal"] * job.causal
+    outcome = bench(BUILD / "lanekit", [*words, f"--device=sim:{job.arch}", "--model"], tuned=False)
+    if outcome.status != 0:
+        raise SystemExit(f"{' '.join(words)}: {outcome.message}")
+    return outcome.rows[0]
+
+
+def compete(job: Job) -> Result:
+    simulator = simulator_for(job.arch)
+    times = {plan: simulator.model(plan) for plan in plans_for(job) if simulator.can_run(plan)}
+    best = min(times, key=times.__getitem__)
+    return Result(job, model_ours(job), times[best], best)
+
+
+def check_one(job: Job, plan: Plan) -> None:
+    check(simulator_for(job.arch), job, plan)
+
+
+def check_winners(pool: ProcessPoolExecutor, results: list[Result]) -> None:
+    winners = {result.plan[0].variant: result for result in results}.values()
+    plans = [plan_like(result.plan, result.job) for result in winners]
+    found = [plan for plan in plans if plan]
+    if len(found) < len(plans):
+        raise SystemExit("a variant of Triton's has won that no small job can check")
+    compile_all(CODE, found)
+    list(pool.map(check_one, [small_twin(result.job) for result in winners], found))
+
+
+def kind_of(job: Job) -> str:
+    if job.operation == "gemm":
+        return f"gemm {job.type}, M {'>=' if job.sizes[0] >= 1024 else '<'} 1024"
+    if job.operation == "attention":
+        return f"attention {job.type}, {'decode' if job.sizes[3] == 1 else 'prefill'}"
+    return job.operation
+
+
+def print_cases(results: list[Result]) -> None:
+    header = "part", "case", "our modelled ms", "limit", "Triton's", "ratio", "Triton's best"
+    rows = [
+        (
+            *(TARGETS[each.job.arch].peak.product, each.ours.problem, f"{each.ours.time:.4g}"),
+            *(each.ours.limit, f"{each.theirs:.4g}", f"{each.ratio:.2f}", describe(each.plan)),
+        )
+        for each in results
+    ]
+    print(text_table(header, rows, "<<><>><"), end="\n\n")
+
+
+def print_means(results: list[Result]) -> None:
+    groups: dict[tuple[str, str], list[Result]] = {}
+    for each in results:
+        groups.setdefault((TARGETS[each.job.arch].peak.product, kind_of(each.job)), []).append(each)
+    rows = [
+        (
+            *(*key, len(members), f"{geometric_mean(each.ratio for each in members):.2f}"),
+            f"{max(each.ratio for each in members):.2f}",
+            "modelled" + ", uncalibrated" * (not all(each.ours.calibrated for each in members)),
+        )
+        for key, members in groups.items()
+    ]
+    print("Our modelled time over that of Triton's best:")
+    print(text_table(("part", "work", "cases", "geometric mean", "worst", ""), rows, "<<>>><"))
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        ours = measure_ours(Path(folder))
-        triton, first_seconds = measure_triton(Path(folder))
-    header = ("", "others per 32 MFMAs", "VGPRs and AGPRs", "LDS bytes", "CPU s", "of Triton's")
-    rows = [
-        (
-            e.name,
-            f"{e.others:g}",
-            e.registers,
-            e.lds_bytes,
-            f"{e.seconds:.2f}",
-            f"{e.seconds / triton.seconds:.2f}",
-        )
-        for e in (ours, triton)
+    parser = argparse.ArgumentParser("scripts/bench beside_triton", description=__doc__)
+    parser.add_argument("--arch", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--operations", nargs="+", choices=SPECS, default=list(SPECS))
+    parser.add_argument("--type", choices=["f16", "bf16"], default="bf16", help="of the products")
+    arguments = parser.parse_args(sys.argv[2:])
+    jobs = [
+        job
+        for arch in arguments.arch
+        for operation in arguments.operations
+        for job in jobs_of(arch, operation, arguments.type)
     ]
-    print(text_table(header, rows, "<>>>>>"))
-    print(f"Triton's time is in a warm process. Its first compilation took {first_seconds:.2f} s.")
-    if len(sys.argv) > 2:
-        write_whole(Path(sys.argv[2]), plot(ours, triton))
+    compile_all(CODE, (plan for job in jobs for plan in plans_for(job)))
+    with ProcessPoolExecutor() as pool:
+        results = list(pool.map(compete, jobs))
+        check_winners(pool, results)
+    print_cases(results)
+    print_means(results)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,16 @@ from lanekit_perf.problems import Refusal
 ROOT = Path(__file__).resolve().parents[2]
 
 
+def cache_folder(name: str) -> Path:
+    usual = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "lanekit")
+    folder = Path(os.environ.get("LANEKIT_CACHE") or usual, name)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise Refusal(f"{folder}: {error.strerror}; LANEKIT_CACHE can name another") from None
+    return folder
+
+
 def read_text(path: Path) -> str:
     try:
         text = path.read_text(encoding="utf-8-sig")

@@ -13,9 +13,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from lanekit_perf.files import ROOT
+from lanekit_perf.files import ROOT, cache_folder
 from lanekit_perf.problems import Refusal
-from lanekit_perf.results import COLUMNS, FORMAT_VERSION, Row
+from lanekit_perf.results import COLUMNS, FORMATS, Row
 
 PR_SET_PDEATHSIG = 1
 LIBC = ctypes.CDLL(None)
@@ -51,7 +51,7 @@ def parse_rows(output: str) -> list[Row]:
     """Vendors' libraries print too, and a crash may cut a line short."""
     lines = [line for line in output.splitlines() if line.startswith('{"case"') and line[-1] == "}"]
     records = [json.loads(line) for line in lines]
-    if any(record["format"] != FORMAT_VERSION for record in records):
+    if any(record["format"] not in FORMATS for record in records):
         raise Refusal("the lanekit command is of another version than these scripts")
     return [Row(**{name: each[name] for name in COLUMNS if name in each}) for each in records]
 
@@ -65,6 +65,8 @@ def bench(
 ) -> Outcome:
     """Without a timeout, it may be called from many threads."""
     environment = os.environ | {"LANEKIT_CHECK": ""} | ({} if tuned else {"LANEKIT_TUNING": ""})
+    if "--model" in arguments:
+        environment["LKI_MODEL_CACHE"] = str(cache_folder("model"))
     # Files, since whatever a hung process has started would hold a pipe open.
     with (
         tempfile.TemporaryFile("w+", errors="replace") as output,

@@ -43,7 +43,7 @@ def count_case(command: Path, case: Case) -> Row:
 
 def measure_case(command: Path, case: Case) -> Row:
     group = case.problem.group
-    row = run_case(command, case, f"--seconds={group.seconds}")
+    row = run_case(command, case, *(group.model or [f"--seconds={group.seconds}"]))
     if row.status != "ok" or not (group.profile and row.emulated) or row.is_peer:
         return row
     counted = count_case(command, case)

@@ -20,10 +20,10 @@ class Case:
     planned: Row
 
 
-def identify(command: Path, device: str | None) -> Row:
+def identify(command: Path, device: str | None, model: Sequence[str] = ()) -> Row:
     """A row that tells of the device and the build. A GEMM's, so that a bad tuning shows now."""
     named = [f"--device={device}"] if device else []
-    outcome = bench(command, ["gemm", "--shape=1,1,1", "--list", *named])
+    outcome = bench(command, ["gemm", "--shape=1,1,1", "--list", *named, *model])
     if not outcome.rows:
         raise Refusal(outcome.message or f"{command} failed with status {outcome.status}")
     return outcome.rows[0]
@@ -93,7 +93,7 @@ def plan(
         labels.setdefault(name, {})[problem.shape.label] = None
         if rows and turns.setdefault(name, len(turns)) % shards == shard - 1:
             mine[problem] = rows
-    with_peers = [problem for problem in mine if problem.group.peers]
+    with_peers = [problem for problem in mine if problem.group.peers and not here.modelled]
     peers = list_all(command, with_peers, f"--device={here.device}", "--peers")
     for problem, rows in zip(with_peers, peers, strict=True):
         mine[problem] += [row for row in rows if row.is_peer]
@@ -106,6 +106,8 @@ def plan(
                 label="; ".join(filter(None, labels[row.problem])),
                 kernel="" if row.instance == "default" else row.kernel,
                 emulated=here.emulated,
+                modelled=here.modelled,
+                format=here.format,
                 device=here.device,
                 hardware=here.hardware,
                 compiler=here.compiler,

@@ -14,7 +14,10 @@ from pathlib import Path
 
 from lanekit_perf.problems import Refusal
 
-FORMAT_VERSION = 1
+# Modelled rows have a version of their own, so that no older reader takes them for measured.
+MEASURED_FORMAT, MODELLED_FORMAT = 1, 2
+FORMATS = (MEASURED_FORMAT, MODELLED_FORMAT)
+OF_THE_MODEL = ("modelled", "calibrated", "cycles", "blocks", "limit")
 LEAST_SAMPLES = 5
 COUNTS = (
     *("lds_instructions", "bank_conflicts", "global_instructions", "useful_bytes"),
@@ -54,6 +57,11 @@ class Row:
     touched_bytes: int | None = None
     barriers: int | None = None
     matrix_instructions: int | None = None
+    modelled: bool = False
+    calibrated: bool = False
+    cycles: int | None = None
+    blocks: int | None = None
+    limit: str = ""
     device: str
     arch: str
     hardware: str
@@ -61,12 +69,17 @@ class Row:
     commit: str
     date: str
     message: str = ""
-    format: int = FORMAT_VERSION  # last, so that it shows a row to be whole
+    format: int = MEASURED_FORMAT  # last, so that it shows a row to be whole
+
+    @property
+    def clock(self) -> str:
+        """Where the time comes from. Times of two clocks are never compared."""
+        return "model" if self.modelled else "emulator" if self.emulated else "GPU"
 
     @property
     def platform(self) -> str:
         """The same for devices whose times may be compared, such as a machine's eight GPUs."""
-        return self.device if self.emulated else f"{self.arch} {self.hardware}"
+        return self.device if self.clock == "emulator" else f"{self.arch} {self.hardware}"
 
     @property
     def problem(self) -> str:
@@ -79,8 +92,8 @@ class Row:
 
     @property
     def time(self) -> float:
-        """In milliseconds; 0 unless it was right, and was sampled outside the checker."""
-        sampled = self.status == "ok" and (self.samples or 0) >= LEAST_SAMPLES
+        """In milliseconds; 0 unless it was right, and was modelled or sampled outside the checker."""
+        sampled = self.status == "ok" and (self.modelled or (self.samples or 0) >= LEAST_SAMPLES)
         return (self.median_ms or 0) if sampled else 0
 
     @property
@@ -95,10 +108,15 @@ COLUMNS = list(KINDS)
 NEEDED = [field.name for field in dataclasses.fields(Row) if field.default is dataclasses.MISSING]
 
 
+def columns_for(modelled: bool) -> list[str]:
+    return [name for name in COLUMNS if modelled or name not in OF_THE_MODEL]
+
+
 def noise_between(a: Row, b: Row) -> float:
     """The share by which two times may differ by chance. Samples within a run understate what
-    changes between runs, so there is a floor."""
-    floor = 0.1 if a.emulated or b.emulated else 0.03
+    changes between runs, so there is a floor. The model repeats exactly, but its sampling makes a
+    small change to a kernel move the time by about that much."""
+    floor = max({"emulator": 0.1, "GPU": 0.03, "model": 0.02}[row.clock] for row in (a, b))
     return max(floor, math.hypot(a.uncertainty, b.uncertainty))
 
 
@@ -125,10 +143,8 @@ def value_of(column: str, cell: str, decimal_commas: bool) -> object:
 
 
 def row_of(cells: Mapping[str, str], where: str, decimal_commas: bool = False) -> Row:
-    if cells["format"] != str(FORMAT_VERSION):
-        raise Refusal(
-            f"{where}: the format is '{cells['format']}', and this lanekit reads {FORMAT_VERSION}"
-        )
+    if cells["format"] not in map(str, FORMATS):
+        raise Refusal(f"{where}: the format is '{cells['format']}', and this lanekit reads 1 and 2")
     values: dict[str, typing.Any] = {}
     for column in COLUMNS:
         if column in cells:
@@ -138,6 +154,8 @@ def row_of(cells: Mapping[str, str], where: str, decimal_commas: bool = False) -
                 raise Refusal(f"{where}: column '{column}' cannot be '{cells[column]}'") from None
         elif column in NEEDED:
             raise Refusal(f"{where}: there is no column '{column}'")
+    if values.get("modelled", False) != (values["format"] == MODELLED_FORMAT):
+        raise Refusal(f"{where}: format 2 is for modelled rows, and column 'modelled' disagrees")
     return Row(**values)
 
 
@@ -197,8 +215,8 @@ def line_of(cells: list[str], delimiter: str = ",") -> bytes:
 class ResultFile:
     """One shard's own file. No two writers share one, so network file systems are safe too."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, modelled: bool = False) -> None:
+        self.path, self.columns = path, columns_for(modelled)
         self.delimiter = ","
         self.file = path.open("a+b", buffering=0)
         try:
@@ -211,15 +229,15 @@ class ResultFile:
         self.file.seek(0)
         data = self.file.readall()
         ended, newline, rest = data.rpartition(b"\n")
-        header = line_of(COLUMNS)
+        header = line_of(self.columns)
         if header.startswith(data):
             self.write(header[len(data) :])
             return
         names, self.delimiter = split_header(data.decode("utf-8-sig", "replace").splitlines()[0])
-        if names != COLUMNS:
+        if names != self.columns:
             raise Refusal(f"{self.path}: has other columns than this lanekit's; use a new folder")
         if cells := next(csv.reader([rest.decode(errors="replace")], delimiter=self.delimiter), []):
-            if len(cells) == len(COLUMNS) and cells[-1]:
+            if len(cells) == len(self.columns) and cells[-1]:
                 self.write(b"\n")
             else:
                 self.file.truncate(len(ended + newline))
@@ -235,7 +253,7 @@ class ResultFile:
             raise Refusal(f"{self.path}: {error.strerror}") from None
 
     def append(self, row: Row) -> None:
-        self.write(line_of([cell_of(getattr(row, column)) for column in COLUMNS], self.delimiter))
+        self.write(line_of([cell_of(getattr(row, column)) for column in self.columns], self.delimiter))
 
     def close(self) -> None:
         self.file.close()

@@ -18,11 +18,13 @@ MOST_PROBLEMS = 100_000
 KEYS = (
     *("operations", "shapes", "shapes_from", "columns", "types", "options", "instances"),
     *("peers", "profile", "seconds", "timeout"),
+    *("model", "compute_units", "chiplets", "mhz"),
 )
 # A sweep sets these itself.
 RESERVED_OPTIONS = (
     *("--device", "--shape", "--dtype", "--from", "--instance", "--peers", "--profile", "--check"),
     *("--seconds", "--cache", "--list", "--format", "--output", "-o", "--help", "-h", "--"),
+    *("--model", "--trace", "--compute-units", "--chiplets", "--mhz"),
 )
 
 
@@ -36,6 +38,22 @@ class Group:
         self.profile = self.flag("profile")
         self.seconds = self.duration("seconds", 0.5, 3600)
         self.timeout = self.duration("timeout", 600, 86400)
+        self.model = self.model_options()
+
+    def model_options(self) -> tuple[str, ...]:
+        """Those of `lanekit bench`; none unless the sweep is modelled."""
+        words = ["--model"] if self.flag("model") else []
+        if words and self.profile:
+            raise self.mistake("profile", "a modelled sweep runs nothing, so it has no counts")
+        for key in ("compute_units", "chiplets", "mhz"):
+            if key not in self.values:
+                continue
+            if not words:
+                raise self.mistake(key, "it needs model = true")
+            if type(value := self.values[key]) is not int or value < 1:
+                raise self.mistake(key, f"{value!r} is not a positive whole number")
+            words.append(f"--{key.replace('_', '-')}={value}")
+        return tuple(words)
 
     def mistake(self, key: str, message: str) -> Refusal:
         inherited = key in self.values and key not in self.own
@@ -175,7 +193,7 @@ def checked_keys(where: str, table: dict[str, object], known: tuple[str, ...]) -
     return values
 
 
-def groups_of(path: Path) -> list[Group]:
+def groups_of(path: Path, model: bool) -> list[Group]:
     text = read_text(path).replace("\N{NO-BREAK SPACE}", " ")
     try:
         top = checked_keys(f"{path}: ", tomllib.loads(text), (*KEYS, "format", "sweep"))
@@ -186,6 +204,8 @@ def groups_of(path: Path) -> list[Group]:
     version = top.pop("format", FORMAT_VERSION)
     if str(version) != str(FORMAT_VERSION):
         raise Refusal(f"{path}: key 'format': this lanekit reads {FORMAT_VERSION}, not {version!r}")
+    if model:
+        top["model"] = True
     if "sweep" not in top:
         return [Group(path, top, set(top), 0)]
     tables = top.pop("sweep")
@@ -195,11 +215,13 @@ def groups_of(path: Path) -> list[Group]:
             raise Refusal(f"{path}: key 'sweep': write each sweep under a line [[sweep]]")
         own = checked_keys(f"{path}: [[sweep]] {number}: ", table, KEYS)
         groups.append(Group(path, top | own, set(own), number))
+        if groups[-1].model != groups[0].model:
+            raise groups[-1].mistake("model", "all sweeps of a file need the same model, or none")
     return groups
 
 
-def read_spec(path: Path) -> list[Problem]:
-    every = itertools.chain.from_iterable(map(problems_of, groups_of(path)))
+def read_spec(path: Path, model: bool = False) -> list[Problem]:
+    every = itertools.chain.from_iterable(map(problems_of, groups_of(path, model)))
     problems = list(itertools.islice(every, MOST_PROBLEMS + 1))
     if not problems:
         raise Refusal(f"{path}: key 'shapes': there are none")

@@ -2,6 +2,7 @@
 to CSV files in a folder. Run again, it goes on from where it stopped."""
 
 import argparse
+import os
 import re
 import sys
 from collections import Counter
@@ -40,6 +41,7 @@ def parse_arguments(words: list[str]) -> argparse.Namespace:
     parser.add_argument(
         "--shard", type=parse_shard, default=(1, 1), metavar="I/N", help="the I-th of N parts"
     )
+    parser.add_argument("--model", action="store_true", help="as model = true in the spec")
     parser.add_argument("--list", action="store_true", help="check the spec and print its cases")
     parser.add_argument("--retry", action="store_true", help="run again the cases that are not ok")
     parser.add_argument(
@@ -105,10 +107,14 @@ def run_shard(
 
 def main(words: list[str]) -> int:
     arguments = parse_arguments(words)
-    problems = read_spec(arguments.spec)
-    peers = ["--peers"] if any(problem.group.peers for problem in problems) else []
-    command = find_command(arguments.lanekit, [*filter(None, [arguments.device]), *peers])
-    here = identify(command, arguments.device)
+    problems = read_spec(arguments.spec, arguments.model)
+    model = problems[0].group.model
+    device = arguments.device
+    if model and not device and not os.environ.get("LANEKIT_DEVICE", "").startswith("sim:"):
+        device = "sim:gfx942"
+    peers = ["--peers"] if not model and any(problem.group.peers for problem in problems) else []
+    command = find_command(arguments.lanekit, [*filter(None, [device]), *peers])
+    here = identify(command, device, model)
     shard, shards = arguments.shard
     cases = plan(command, problems, here, shard, shards)
     if arguments.list:
@@ -117,9 +123,11 @@ def main(words: list[str]) -> int:
 
     arguments.output.mkdir(parents=True, exist_ok=True)
     stem = re.sub(r"\W+", "-", f"{arguments.spec.stem[:60]} {here.platform[:60]}").strip("-")
-    with closing(ResultFile(arguments.output / f"{stem}.{shard}-of-{shards}.csv")) as file:
+    path = arguments.output / f"{stem}.{shard}-of-{shards}.csv"
+    with closing(ResultFile(path, here.modelled)) as file:
         tally = run_shard(command, cases, here, file, arguments)
     counts = ", ".join(f"{count} {status}" for status, count in tally.most_common()) or "no cases"
-    clock = " (emulator times, not GPU times)" if here.emulated else ""
+    marks = {"emulator": " (emulator times, not GPU times)", "model": " (modelled, not measured)"}
+    clock = marks.get(here.clock, "")
     print(f"{counts} on {here.device}{clock}, in {arguments.output}")
     return int(any(status != "ok" for status in tally))

@@ -55,15 +55,16 @@ def best_of(rows: list[Row]) -> tuple[str, str] | None:
     )
     options = min(shared)
     ours, theirs = timed[best][options], default.get(options)
+    time = f"{ours.time:.4g} ms{' modelled' * ours.modelled}"
     if not theirs:
-        return best, f"{ours.time:.4g} ms"
+        return best, time
     if theirs.kernel == best:
-        return best, f"{ours.time:.4g} ms, the default"
+        return best, f"{time}, the default"
     both = [each for each in shared if each in default]
     gain = geometric_mean(default[each].time / timed[best][each].time for each in both)
     if gain - 1 <= max(noise_between(timed[best][each], default[each]) for each in both):
         return "", f"{best} is {'slower' if gain < 1 else 'within noise'}"
-    return best, f"{ours.time:.4g} ms, {gain:.2f} times the default's speed"
+    return best, f"{time}, {gain:.2f} times the default's speed"
 
 
 def tuning_text(platform: str, rows: list[Row]) -> tuple[str, int, int]:
@@ -80,10 +81,14 @@ def tuning_text(platform: str, rows: list[Row]) -> tuple[str, int, int]:
     ]
     header = ("#", "type", "layout", "batch", "m", "n", "k", "instance", "")
     commits = ", ".join(sorted({row.commit for row in rows}))[:200]
-    clock = "emulator times, which say nothing of a GPU" if rows[0].emulated else "GPU times"
+    clock = {
+        "emulator": "emulator times, which say nothing of a GPU",
+        "model": f"the times of a {rows[0].hardware}, not from measurements",
+        "GPU": "GPU times",
+    }[rows[0].clock]
     lines = [
         f"lanekit-tuning {FORMAT_VERSION}",
-        f"device {platform}",
+        f"device {rows[0].arch if rows[0].modelled else platform}",
         f"# From {clock}, at commit {commits}.",
         text_table(header, entries, "<<<>>>><<"),
         *kept,

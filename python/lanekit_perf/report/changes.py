@@ -72,10 +72,10 @@ def compare(before: list[Row], after: list[Row]) -> Comparison:
 
 
 def comparable(before: dict[str, list[Row]], after: dict[str, list[Row]]) -> list[tuple[str, str]]:
-    """Pairs of platforms: each with itself, or else two lone ones, but never a GPU with the
-    emulator."""
+    """Pairs of platforms: each with itself, or else two lone ones, if their clocks are of
+    one kind."""
     same = [(platform, platform) for platform in after if platform in before]
     if same or len(before) != 1 or len(after) != 1:
         return same
     (old,), (new,) = before, after
-    return [(old, new)] if before[old][0].emulated == after[new][0].emulated else []
+    return [(old, new)] if before[old][0].clock == after[new][0].clock else []

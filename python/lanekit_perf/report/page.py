@@ -15,6 +15,7 @@ from lanekit_perf.targets import TARGETS
 
 # Of a plot that has a line for each case. The tables have every case.
 MOST_LINES = 60
+MARKS = {"GPU": "", "emulator": "emulator ", "model": "modelled "}
 
 
 @dataclass
@@ -42,7 +43,7 @@ def overview(runs: list[Run]) -> Iterator[str]:
                 (
                     run.name,
                     platform,
-                    "emulator" if rows[0].emulated else "GPU",
+                    rows[0].clock,
                     ", ".join(f"{count} {status}" for status, count in tally),
                     distinct(rows, "commit"),
                     distinct(rows, "compiler"),
@@ -56,6 +57,13 @@ def overview(runs: list[Run]) -> Iterator[str]:
             "say nothing of a GPU's speed. Only the counts and the bounds do.",
             "warning",
         )
+    if modelled := sorted({line[1] for line in lines if line[2] == "model"}):
+        yield element(
+            "p",
+            f"The times of {'; '.join(modelled)} are modelled, not measured, and no result was "
+            "checked. The manual's page on the timing model says how far to trust them.",
+            "warning",
+        )
     yield table(
         ("run", "device", "timed on", "cases", "commit", "compiler", "finished"), lines, "<" * 7
     )
@@ -64,7 +72,7 @@ def overview(runs: list[Run]) -> Iterator[str]:
 def timed_changes(found: Comparison) -> Iterator[str]:
     own = [change for change in found.timed if not change.after.is_peer]
     peers = [change for change in found.timed if change.after.is_peer]
-    emulated = found.timed[0].after.emulated
+    clock = found.timed[0].after.clock
     for who, members in (("lanekit", own), ("Peers, which show the machine's own drift", peers)):
         if members:
             tally = Counter(change.verdict for change in members)
@@ -72,7 +80,7 @@ def timed_changes(found: Comparison) -> Iterator[str]:
                 "p",
                 f"{who}: {tally['faster']} faster, {tally['slower']} slower and "
                 f"{tally['within noise']} within noise. The geometric mean of the "
-                f"{'emulated ' if emulated else ''}speeds is "
+                f"{'emulated ' if clock == 'emulator' else MARKS[clock]}speeds is "
                 f"{geometric_mean(change.speed for change in members):.3f} times what it was.",
             )
     if all(c.before.commit == c.after.commit for c in found.timed):
@@ -81,7 +89,7 @@ def timed_changes(found: Comparison) -> Iterator[str]:
     if len(ranked) > MOST_LINES:
         yield element("p", f"The plot has the {MOST_LINES} that changed most for their noise.")
     yield html_of(plots.changes(sorted(ranked[:MOST_LINES], key=lambda change: change.speed)))
-    unit = "emulator ms" if emulated else "ms"
+    unit = f"{MARKS[clock]}ms"
     lines = (
         (
             c.after.case,
@@ -130,7 +138,7 @@ def change_sections(before: Run, after: Run) -> Iterator[str]:
         yield element(
             "p",
             "These runs have no device in common, so their times are not compared. "
-            "Emulator times are never compared with a GPU's.",
+            "Emulator times are never compared with a GPU's, and modelled times with neither.",
             "warning",
         )
     for old, new in pairs:
@@ -169,7 +177,7 @@ def instance_section(rows: list[Row]) -> Iterator[str]:
 
 def case_tables(rows: list[Row]) -> Iterator[str]:
     yield element("h3", "Tables")
-    clock = "emulator " if rows[0].emulated else ""
+    clock = MARKS[rows[0].clock]
     rates = (f"{clock}ms", "spread", "samples", f"{clock}GB/s", f"{clock}TFLOP/s")
     lines = (
         (
@@ -184,6 +192,13 @@ def case_tables(rows: list[Row]) -> Iterator[str]:
     yield folded(
         "Every case", table(("case", "label", "ran", "result", *rates), lines, "<<<<>>>>>")
     )
+    if modelled := [row for row in rows if row.modelled and row.time]:
+        limits = (
+            (r.case, r.kernel, r.limit, f"{r.cycles:,}", f"{r.blocks:,}", "yes" * r.calibrated or "no")
+            for r in modelled
+        )
+        names = ("case", "kernel", "limit", "modelled cycles", "blocks", "calibrated")
+        yield folded("What limits each case", table(names, limits, "<<<>><"))
     if counted := [row for row in rows if row.barriers is not None]:
         header = ("case", *(name.replace("_", " ") for name in COUNTS))
         counts = ((r.case, *(f"{getattr(r, name) or 0:,}" for name in COUNTS)) for r in counted)
@@ -192,6 +207,8 @@ def case_tables(rows: list[Row]) -> Iterator[str]:
 
 def platform_section(name: str, platform: str, rows: list[Row]) -> Iterator[str]:
     yield element("h2", f"{name}, on {platform}")
+    if any(row.modelled and row.time and not row.calibrated for row in rows):
+        yield element("p", "The model is uncalibrated for some or all of these cases.", "warning")
     if failures := [row for row in rows if row.status != "ok"]:
         yield element("h3", "Cases without a time")
         lines = ((row.case, row.status, row.message) for row in failures)

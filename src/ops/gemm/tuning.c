@@ -15,7 +15,7 @@ lk_status lk_tuning_load(lk_device *device, const char *path)
 {
     REQUIRE(device);
     lki_tuning *table;
-    TRY(lki_read_tuning(path, lk_device_describe(device), &table));
+    TRY(lki_read_tuning(path, device, &table));
     pthread_mutex_lock(&lock);
     free(device->tuning);
     device->tuning = table;
@@ -30,7 +30,7 @@ static lk_status look_up(lk_device *device, const lk_gemm_problem *problem, cons
         const char *path = getenv("LANEKIT_TUNING");
         if (!path || !*path)
             return LK_OK;
-        lk_status status = lki_read_tuning(path, lk_device_describe(device), &table);
+        lk_status status = lki_read_tuning(path, device, &table);
         if (status != LK_OK)
             return FAIL(status, "LANEKIT_TUNING: %s", lk_last_error());
         device->tuning = table;

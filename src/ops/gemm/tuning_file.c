@@ -1,6 +1,7 @@
 #include "ops/gemm/tuning_file.h"
 
 #include "runtime/arch.h"
+#include "runtime/backend.h"
 #include "runtime/error.h"
 #include "runtime/grow.h"
 
@@ -128,8 +129,10 @@ static bool same_but_for_spacing(const char *a, const char *b)
 
 /* "emu:ARCH" or "sim:ARCH", "ARCH" for any GPU of that architecture, or "ARCH MODEL" for one model
  * of them. */
-static lk_status read_device(reader *in, const lk_device_info *device)
+static lk_status read_device(reader *in, const lk_device *opened)
 {
+    const lk_device_info *device = lk_device_describe(opened);
+    bool stands_for_a_gpu = !device->emulated || opened->modelled_units;
     char wanted[MOST_LINE_BYTES + 2] = "", actual[384];
     TRY(read_words(in));
     if (!starts_with(in, "device") || in->word_count < 2)
@@ -142,7 +145,7 @@ static lk_status read_device(reader *in, const lk_device_info *device)
     else
         snprintf(actual, sizeof actual, "%s %s", device->arch, device->description);
     if (same_but_for_spacing(wanted, actual) ||
-        (!device->emulated && lki_arch_named(wanted) == lki_arch_named(device->arch)))
+        (stands_for_a_gpu && lki_arch_named(wanted) == lki_arch_named(device->arch)))
         return LK_OK;
     blame_line(in, "it is for another device: '%.200s', where this is '%.200s'", wanted, actual);
     return LK_ERROR_UNSUPPORTED;
@@ -213,7 +216,7 @@ static lk_status sort_entries(reader *in)
     return LK_OK;
 }
 
-static lk_status read_file(reader *in, const lk_device_info *device)
+static lk_status read_file(reader *in, const lk_device *device)
 {
     TRY(read_version(in));
     TRY(read_device(in, device));
@@ -238,7 +241,7 @@ static lk_status make_table(const reader *in, lki_tuning **table)
     return LK_OK;
 }
 
-lk_status lki_read_tuning(const char *path, const lk_device_info *device, lki_tuning **table)
+lk_status lki_read_tuning(const char *path, const lk_device *device, lki_tuning **table)
 {
     reader in = {.path = path};
     if (!path)

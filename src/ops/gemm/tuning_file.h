@@ -28,6 +28,6 @@ int lki_order_tuning_keys(const void *a, const void *b);
 const char *lki_gemm_instance_named(const lk_gemm_problem *problem, const char *name);
 
 /* A NULL path gives an empty table. */
-lk_status lki_read_tuning(const char *path, const lk_device_info *device, lki_tuning **table);
+lk_status lki_read_tuning(const char *path, const lk_device *device, lki_tuning **table);
 
 #endif

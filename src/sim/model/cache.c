@@ -35,7 +35,7 @@ static uint64_t key_of(const gpu_part *part, const sim_launch *launch)
 {
     const lki_launch *request = launch->common.request;
     const code_object *object = launch->program->object;
-    const uint64_t facts[] = {MODEL_VERSION,
+    const uint64_t facts[] = {MODEL_VERSION, /* a hash of its source, from CMake */
                               lki_hash_bytes(&part->timing, sizeof part->timing),
                               lki_hash_text(part->arch->name),
                               (uint64_t)part->compute_units,

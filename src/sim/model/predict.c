@@ -203,6 +203,7 @@ static lk_status time_launch(analysis *self, unit_profile *profile, prediction *
     for (int i = 0; i < RESOURCES; i++)
         made->use[i] = all[i] / made->cycles;
     made->unit_blocks = request.blocks;
+    made->halves = self->fit.halves;
     name_limit(self, &first, made);
     return LK_OK;
 }

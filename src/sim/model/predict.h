@@ -4,9 +4,6 @@
 
 #include "sim/model/unit.h"
 
-/* Goes up with every change to what the model predicts, other than by its parameters. */
-enum { MODEL_VERSION = 1 };
-
 /* A launch is bound by one of the resources, or else by one of these. */
 enum { BY_LATENCY = RESOURCES, BY_BLOCKS, BY_LAUNCH, LIMITS };
 extern const char *const lki_limit_names[LIMITS];
@@ -15,7 +12,7 @@ typedef struct prediction {
     double cycles, megahertz;
     double use[RESOURCES]; /* the share of the launch for which each is busy, over the device */
     int limit;
-    int unit_blocks; /* that run at once on a unit */
+    int unit_blocks, halves; /* the blocks that run at once on a unit, and its compute units */
     bool is_calibrated, is_shortened, has_read_data, has_cut_a_wait;
 } prediction;
 

@@ -17,15 +17,15 @@ static void print_summary(FILE *to, const kernel_estimate *estimate)
     if (shown->launches > 1)
         fprintf(to, ", in %" PRId64 " launches; the longest:", shown->launches);
     const lk_grid *grid = &estimate->request.grid;
-    fprintf(to, "\n  %.0f cycles at %.2f GHz; %" PRId64 " blocks, %d at once on a CU; limit: %s\n",
+    fprintf(to, "\n  %.0f cycles at %.2f GHz; %" PRId64 " blocks, %d at once on a %s; limit: %s\n",
             longest->cycles, longest->megahertz / 1000, grid->x * grid->y * grid->z,
-            longest->unit_blocks, shown->limit);
+            longest->unit_blocks, longest->halves > 1 ? "WGP" : "CU", shown->limit);
     for (int i = 0; i < RESOURCES; i++)
         fprintf(to, "%s%s %.0f%%", i ? ", " : "  busy: ", lki_limit_names[i],
                 100 * longest->use[i]);
     fputc('\n', to);
     if (longest->has_read_data)
-        fputs("  Its branches or addresses depend on what the tensors hold.\n", to);
+        fputs("  Its branches or addresses may depend on what the tensors hold.\n", to);
     if (longest->has_cut_a_wait)
         fputs("  It waits for other blocks, and those waits count as over at once.\n", to);
 }

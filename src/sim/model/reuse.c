@@ -45,7 +45,7 @@ static double new_lines_of(const sim_program *program, const block_trace *trace,
 
 /* Picks a wave's loads in proportion to the new lines that they bring, and at least one of each
  * stream that matters. A load in a loop is then sampled in the loop's first iterations. */
-static bool choose_loads(study *self, const block_trace *trace, int wave, int count)
+static bool choose_loads(study *self, const block_trace *trace, int wave, int count, bool goes_past_loops)
 {
     const double negligible = 0.01;
     const sim_program *program = self->guide->graph.program;
@@ -56,6 +56,8 @@ static bool choose_loads(study *self, const block_trace *trace, int wave, int co
     } *loads = calloc(program->count, sizeof *loads);
     double total = 0, of_stream[STREAMS] = {0}, credit[STREAMS] = {0};
     for (const event *each = own->events; loads && each < own->events + own->count; each++) {
+        if (!goes_past_loops && each > own->events && each[-1].weight > 1 && each->weight == 1)
+            break;
         double lines = new_lines_of(program, trace, each);
         loads[each->index].lines += lines;
         loads[each->index].stream = lines ? each->stream : loads[each->index].stream;
@@ -175,11 +177,13 @@ static lk_status walk_rounds(study *self, const gpu_part *part, const block_trac
                                                     : 1;
     sampled &= UINT32_MAX >> (32 - waves);
     int loads = LOADS_IN_ALL / (int)blocks / __builtin_popcount(sampled);
+    /* A load that follows a long loop takes the whole loop to reach. Unsampled, it always misses. */
+    bool is_affordable = typical->executed / waves * (uint64_t)__builtin_popcount(sampled) * blocks <= MOST_EXECUTED;
     LKI_EACH_LANE (wave, sampled)
         if (!choose_loads(self, typical, (int)wave,
-                          lk_min(lk_max(loads, (int)FEWEST_LOADS), (int)MOST_LOADS)))
+                          lk_min(lk_max(loads, (int)FEWEST_LOADS), (int)MOST_LOADS), is_affordable))
             return NO_HOST_MEMORY("the timing model");
-    for (uint64_t i = 0; i < blocks && guide->executed - start < MOST_EXECUTED; i++) {
+    for (uint64_t i = 0; i < blocks && guide->executed - start < 4 * (uint64_t)MOST_EXECUTED; i++) {
         TRY(lki_walk_block(guide, i, sampled, &(observer){self, begin, see, NULL}));
         if (!count_lines(self, i, (int)(i / round_blocks), (int)(i % (uint64_t)part->chiplets)))
             return NO_HOST_MEMORY("the timing model");

@@ -141,7 +141,9 @@ lk_status lki_trace_block(walker *guide, stream_table *streams, uint64_t number,
 {
     trace->wave_count = guide->block->common.wave_count;
     recorder self = {guide, streams, trace};
+    uint64_t before = guide->executed;
     TRY(lki_walk_block(guide, number, UINT32_MAX, &(observer){&self, begin, see, weigh}));
+    trace->executed = guide->executed - before;
     for (const wave_trace *own = trace->waves; own < trace->waves + trace->wave_count; own++)
         for (const event *each = own->events; each < own->events + own->count; each++) {
             trace->outside_windows += each->weight == 1;

@@ -34,6 +34,7 @@ typedef struct block_trace {
     size_t touch_count, touch_capacity;
     /* Counts of events: outside the windows, in all, and by their weights. */
     double outside_windows, recorded, weighed;
+    uint64_t executed;         /* what it cost to walk */
     double new_bytes[STREAMS]; /* of the lines that the block is first to touch, by weight */
 } block_trace;
 

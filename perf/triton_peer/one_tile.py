@@ -1,4 +1,4 @@
-"""Compiles a Triton GEMM for gfx942, which needs no GPU. beside_triton.py runs this in Triton's own
+"""Compiles a Triton GEMM for gfx942, which needs no GPU. triton_code.py runs this in Triton's own
 environment, with a folder for the code objects, and reads a line of JSON for each."""
 
 import json
