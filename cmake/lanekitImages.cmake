@@ -9,9 +9,8 @@ function(_lanekit_gpu_command build)
   if(family STREQUAL "RDNA3") # With half registers, LLVM 22 loses some uniform 16-bit values.
     list(APPEND amd_flags -Xclang -target-feature -Xclang -real-true16)
   endif()
-  if(NOT arg__SHIPPED) # for the reports of sim: devices; the instructions stay the same
-    list(APPEND amd_flags -gdwarf-4 -gline-tables-only)
-  endif()
+  # These are for the reports of sim: devices. The instructions stay the same.
+  list(APPEND amd_flags -gdwarf-4 -gline-tables-only)
   _lanekit_compiler_for(${build})
   set(command "")
   if(compiler STREQUAL "nvcc")

@@ -51,7 +51,7 @@ def expected_of(job: Job, given: dict[str, Array]) -> Array:
     if job.operation == "attention":
         k, v = (np.repeat(given[name], job.sizes[1] // job.sizes[2], 0) for name in "kv")
         scores = given["q"] @ k.mT / np.sqrt(job.sizes[-1])
-        seen = np.tri(*scores.shape[1:], dtype=bool) | (not job.causal)
+        seen = np.tri(*scores.shape[1:], dtype=np.bool) | (not job.causal)
         return np.asarray(softmax(np.where(seen, scores, -np.inf)) @ v)
     x = given["x"]
     if job.operation == "softmax":

@@ -80,7 +80,9 @@ def launch(
     settings: dict[str, int],
 ) -> Launch:
     """Settings in capitals are the kernel's constants, and the others the compiler's options."""
-    outputs = [v.type for k, v in arguments.items() if isinstance(v, Tensor) and k.startswith("out")]
+    outputs = [
+        v.type for k, v in arguments.items() if isinstance(v, Tensor) and k.startswith("out")
+    ]
     sizes = "n", "k", "part_k", "count", "length", "part_keys"  # alignment matters to these
     variant = Variant(
         *(job.arch, kernel, job.type, outputs[0]),

@@ -38,7 +38,7 @@ def compile_all(folder: Path, plans: Iterable[Plan]) -> None:
     if missing:
         print(f"Triton compiles {len(missing)} variants.", file=sys.stderr)
         command = [Path(sys.prefix, "triton/bin/python"), PEER / "compiler.py"]
-        environment = {"TRITON_HOME": str(folder), "PATH": "/usr/bin:/bin"}
+        environment = {"TRITON_HOME": str(folder), "TRITON_DEFAULT_FP_FUSION": "1"}
         subprocess.run(command, input=json.dumps(missing), text=True, check=True, env=environment)
 
 
@@ -60,7 +60,7 @@ class Estimate(ctypes.Structure):
 
 class Simulator:
     def __init__(self, build: Path, folder: Path, arch: str) -> None:
-        self.library, self.folder = ctypes.CDLL(build / "liblanekit.so"), folder
+        self.library, self.folder = ctypes.CDLL(f"{build}/liblanekit.so"), folder
         self.library.lk_last_error.restype = ctypes.c_char_p
         self.library.lk_default_stream.restype = ctypes.c_void_p
         self.library.lk_estimate_at.restype = ctypes.POINTER(Estimate)
@@ -91,7 +91,9 @@ class Simulator:
         if variant not in self.kernels:
             code = path_of(self.folder, variant).read_bytes()
             module = self.make("lk_module_load", self.device, code, ctypes.c_size_t(len(code)))
-            self.kernels[variant] = self.make("lk_module_kernel", module, variant.kernel.encode(), 0)
+            self.kernels[variant] = self.make(
+                "lk_module_kernel", module, variant.kernel.encode(), 0
+            )
         values = [memory[v].value if isinstance(v, Tensor) else v for v in what.arguments]
         layout = "".join({Tensor: "P", int: "i", float: "f"}[type(v)] for v in what.arguments)
         # Triton adds two pointers to scratch memory, which these kernels do not use.
@@ -104,7 +106,9 @@ class Simulator:
     @contextlib.contextmanager
     def memory_for(self, plan: Plan) -> Iterator[dict[Tensor, ctypes.c_void_p]]:
         tensors = {v for each in plan for v in each.arguments if isinstance(v, Tensor)}
-        sizes = {tensor: ctypes.c_size_t(tensor.count * TYPE_BYTES[tensor.type]) for tensor in tensors}
+        sizes = {
+            tensor: ctypes.c_size_t(tensor.count * TYPE_BYTES[tensor.type]) for tensor in tensors
+        }
         memory = {t: self.make("lk_malloc", self.device, sizes[t], Alignment()) for t in tensors}
         try:
             yield memory

@@ -12,7 +12,7 @@ import pytest
 from project import ROOT, lanekit, run, tool
 from sweeping import DEVICE, bench, hip_double
 
-from lanekit_perf.results import COLUMNS
+from lanekit_perf.results import columns_for
 
 # A BLAS as its manual defines one, behind the mapping that cuBLAS and rocBLAS get. The emulator's
 # memory is the host's.
@@ -62,7 +62,9 @@ def test_a_row_has_times_rates_and_provenance():
     assert 0 < row["low_ms"] <= row["median_ms"] <= row["high_ms"]
     assert row["gb_per_s"] == pytest.approx(row["bytes"] / row["median_ms"] / 1e6, rel=1e-4)
     assert re.search(r"\d+\.\d+", row["compiler"]) and row["barriers"] is None
-    assert list(row) == [name for name in COLUMNS if name not in ("label", "message")]
+    assert list(row) == [
+        name for name in columns_for(modelled=False) if name not in ("label", "message")
+    ]
 
 
 def test_the_commit_follows_every_edit(tmp_path):

@@ -15,7 +15,8 @@ typedef enum lk_model_mode {
     LK_MODEL_AND_RUN = 2, /* a launch is timed, and then runs as usual */
 } lk_model_mode;
 
-/* Any mode but LK_MODEL_OFF clears the estimates. A device cannot both model and check. */
+/* Any mode but LK_MODEL_OFF clears the estimates. A device cannot both model and check.
+ * LANEKIT_MODEL=1 stands for LK_MODEL_AND_RUN, and prints the estimates when the device closes. */
 LK_API lk_status lk_model_launches(lk_device *device, lk_model_mode mode);
 /* Models another part of the same architecture. Zero keeps the usual product's figure. A clock that
  * is given here is held under any load. */

@@ -115,7 +115,20 @@ def prefill(
         sums, total, largest, queries, in_k, in_v, 0, whole, rows, real_scale, N, DIM, False, CAUSAL
     )
     sums, total, largest = attend(
-        sums, total, largest, queries, in_k, in_v, whole, end, rows, real_scale, N, DIM, True, CAUSAL
+        sums,
+        total,
+        largest,
+        queries,
+        in_k,
+        in_v,
+        whole,
+        end,
+        rows,
+        real_scale,
+        N,
+        DIM,
+        True,
+        CAUSAL,
     )
     result = (sums * (1 / total)[:, None]).to(out_o.dtype.element_ty)
     tl.store(out_o + head * q_length * DIM + offsets, result, rows[:, None] < q_length)

@@ -64,7 +64,8 @@ def bench(
     command: Path, arguments: Sequence[str], timeout: float | None = None, tuned: bool = True
 ) -> Outcome:
     """Without a timeout, it may be called from many threads."""
-    environment = os.environ | {"LANEKIT_CHECK": ""} | ({} if tuned else {"LANEKIT_TUNING": ""})
+    environment = os.environ | {"LANEKIT_CHECK": "", "LANEKIT_MODEL": ""}
+    environment |= {} if tuned else {"LANEKIT_TUNING": ""}
     if "--model" in arguments:
         environment["LKI_MODEL_CACHE"] = str(cache_folder("model"))
     # Files, since whatever a hung process has started would hold a pipe open.

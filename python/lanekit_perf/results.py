@@ -253,7 +253,9 @@ class ResultFile:
             raise Refusal(f"{self.path}: {error.strerror}") from None
 
     def append(self, row: Row) -> None:
-        self.write(line_of([cell_of(getattr(row, column)) for column in self.columns], self.delimiter))
+        self.write(
+            line_of([cell_of(getattr(row, column)) for column in self.columns], self.delimiter)
+        )
 
     def close(self) -> None:
         self.file.close()

@@ -75,6 +75,7 @@ static outcome choose_device(const options *given, bool *checks)
     const char *check = getenv("LANEKIT_CHECK");
     *checks = value_of(given, &check_option) || (check && strtol(check, NULL, 10) != 0);
     unsetenv("LANEKIT_CHECK");
+    unsetenv("LANEKIT_MODEL");
     if (is_preset)
         unsetenv("LANEKIT_DEVICE");
     return DONE;

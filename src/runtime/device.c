@@ -180,14 +180,17 @@ static void tell_of_simulated_gpu(const lki_listing *chosen)
 
 static lk_status choose(const char *name, const lki_listing **listing)
 {
-    uint64_t checking;
+    uint64_t checking, modelling;
     TRY(lki_environment_number("LANEKIT_CHECK", 1, &checking));
+    TRY(lki_environment_number("LANEKIT_MODEL", 1, &modelling));
     const char *preset = getenv("LANEKIT_DEVICE");
     if (name) {
         TRY(find(name, listing));
     } else if (preset && *preset) {
         if (find(preset, listing) != LK_OK)
             return FAIL(LK_ERROR_NO_DEVICE, "LANEKIT_DEVICE: %s", lk_last_error());
+    } else if (modelling) {
+        TRY(find("sim:gfx942", listing));
     } else if (!(*listing = default_device(checking))) {
         return FAIL(LK_ERROR_NO_DEVICE, "there is no default device");
     } else {
@@ -201,6 +204,11 @@ static lk_status choose(const char *name, const lki_listing **listing)
     if (checking && !(*listing)->backend->can_check)
         return FAIL(LK_ERROR_UNSUPPORTED, "LANEKIT_CHECK is set, but %s is a GPU: use emu:%s",
                     info->name, info->arch);
+    if (modelling && !(*listing)->backend->can_model)
+        return FAIL(LK_ERROR_UNSUPPORTED, "LANEKIT_MODEL is set, but %s is no sim: device",
+                    info->name);
+    if (modelling && checking)
+        return INVALID("LANEKIT_MODEL and LANEKIT_CHECK are both set: take one at a time");
     return LK_OK;
 }
 

@@ -117,6 +117,11 @@ static inline uint64_t active_lanes(const sim_wave *wave)
     return read_scalar(&wave->value, registers_at(SCALAR, EXEC, 2)) & wave->all_lanes;
 }
 
+static inline int end_of_register_file(operand vector)
+{
+    return vector.number < FIRST_AGPR ? FIRST_AGPR : FIRST_TEMPORARY;
+}
+
 /* The registers that an operand stands for at present. */
 static inline operand with_index(const sim_wave *wave, operand base)
 {

@@ -170,6 +170,24 @@ TEST(in_the_other_calls_and_the_command)
     assert_true(unlink("in.npy") == 0 && rmdir(folder) == 0);
 }
 
+static outcome model_a_softmax(void)
+{
+    void *memory;
+    CALL(lk_malloc(device, 1 << 20, LK_ALIGN_DEFAULT, &memory));
+    CALL(lk_model_launches(device, LK_MODEL_ONLY));
+    return outcome_of(lk_softmax(lk_default_stream(device), LK_F16, memory, memory, 2, 300));
+}
+
+TEST(in_the_timing_model)
+{
+    device_name = "sim:gfx942";
+    bool can_model = lk_device_open(device_name, &device) == LK_OK && model_a_softmax() == DONE;
+    lk_device_close(device);
+    if (!can_model)
+        skip();
+    fail_each_request(model_a_softmax, FAST);
+}
+
 int main(int argc, char **argv)
 {
     device_name = argc > 1 ? argv[1] : "emu:gfx942";
@@ -180,6 +198,7 @@ int main(int argc, char **argv)
         !strstr(lk_last_error(), "emu:ARCH"))
         return 1;
     const struct CMUnitTest tests[] = {T(in_each_operation), T(in_the_checker_and_the_profiler),
-                                       T(in_the_other_calls_and_the_command)};
+                                       T(in_the_other_calls_and_the_command),
+                                       T(in_the_timing_model)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -194,7 +194,14 @@ def case_tables(rows: list[Row]) -> Iterator[str]:
     )
     if modelled := [row for row in rows if row.modelled and row.time]:
         limits = (
-            (r.case, r.kernel, r.limit, f"{r.cycles:,}", f"{r.blocks:,}", "yes" * r.calibrated or "no")
+            (
+                r.case,
+                r.kernel,
+                r.limit,
+                f"{r.cycles:,}",
+                f"{r.blocks:,}",
+                "yes" * r.calibrated or "no",
+            )
             for r in modelled
         )
         names = ("case", "kernel", "limit", "modelled cycles", "blocks", "calibrated")

@@ -92,7 +92,8 @@ def throughput(rows: list[Row]) -> Figure:
     axes.set(
         title=shortened(rows[0].operation),
         xlabel="floating-point operations" if intense else "bytes read and written",
-        ylabel=unit + {"emulator": " of the emulator", "model": ", modelled"}.get(rows[0].clock, ""),
+        ylabel=unit
+        + {"emulator": " of the emulator", "model": ", modelled"}.get(rows[0].clock, ""),
     )
     across = [row.flops if intense else row.bytes for row in shown]
     low, high = axes.get_ylim()
@@ -107,7 +108,9 @@ def throughput(rows: list[Row]) -> Figure:
 def roofline(rows: list[Row]) -> Figure:
     """The rows have both bytes and flops. An emulator's are drawn at their bounds."""
     emulated, peak = rows[0].clock == "emulator", TARGETS[rows[0].arch].peak
-    warning = "Upper bounds, not measurements: no time is used here" if emulated else warning_for(rows[0])
+    warning = (
+        "Upper bounds, not measurements: no time is used here" if emulated else warning_for(rows[0])
+    )
     figure = new_figure(8.5, 4, warning)
     axes = figure.add_subplot(xscale="log", yscale="log")
     roofs = grouped(dict.fromkeys(row.type for row in rows), lambda t: str(peak.tflop_per_s(t)))
@@ -137,7 +140,8 @@ def roofline(rows: list[Row]) -> Figure:
     axes.set(
         title=f"Roof: the data sheet of the {peak.product}, with {peak.gb_per_s:,.0f} GB/s",
         xlabel="operations per byte of the tensors",
-        ylabel={"emulator": "at most,", "model": "modelled", "GPU": "measured"}[rows[0].clock] + " TFLOP/s",
+        ylabel={"emulator": "at most,", "model": "modelled", "GPU": "measured"}[rows[0].clock]
+        + " TFLOP/s",
     )
     axes.margins(x=0, y=0.1)
     label_log_axis(axes.xaxis)

@@ -57,9 +57,11 @@ STEP_PART void run_step(sim_wave *wave, const step *self, uint64_t enabled, int 
 static operand checked_index(sim_wave *wave, operand base)
 {
     operand used = with_index(wave, base);
-    if (base.is_indexed && used.number + used.count > wave->program->vgprs)
-        lki_sim_stop(wave, "register index out of range", "M0 is %u, and the kernel has %d VGPRs",
-                     wave->value.s[M0], wave->program->vgprs);
+    bool is_agpr = base.number >= FIRST_AGPR;
+    int owned = is_agpr ? wave->program->agprs : wave->program->vgprs;
+    if (base.is_indexed && used.number + used.count > (is_agpr ? FIRST_AGPR : 0) + owned)
+        lki_sim_stop(wave, "register index out of range", "M0 is %u, and the kernel has %d %cGPRs",
+                     wave->value.s[M0], owned, is_agpr ? 'A' : 'V');
     return used;
 }
 

@@ -139,8 +139,9 @@ void lki_check_awaited(sim_wave *wave, const instruction *self)
 {
     for (int i = 0; i < MAX_SOURCES + MAX_TARGETS; i++) {
         operand used = i < MAX_SOURCES ? self->from[i] : self->to[i - MAX_SOURCES];
+        int end = end_of_register_file(used);
         used = with_index(wave, used);
-        if (used.is_indexed && used.number + used.count > FIRST_AGPR)
+        if (used.is_indexed && used.number + used.count > end)
             continue;
         if (is_awaited(wave->check, used))
             check_use(wave, self, used, i >= MAX_SOURCES);

@@ -1,6 +1,7 @@
 /* The calls of lanekit/model.h, but for those that print. */
 #include "sim/model/estimates.h"
 
+#include "runtime/environment.h"
 #include "runtime/grow.h"
 #include "sim/model/model.h"
 
@@ -13,11 +14,13 @@ static device_model *model_of(const lk_device *device)
 
 lk_status lki_open_model(lk_device *device)
 {
+    uint64_t is_asked_for;
+    TRY(lki_environment_number("LANEKIT_MODEL", 1, &is_asked_for));
     device_model *model = ((sim_device *)device->state)->model = malloc(sizeof *model);
     if (!model)
         return NO_HOST_MEMORY("a device");
-    *model = (device_model){.lock = PTHREAD_MUTEX_INITIALIZER};
-    return LK_OK;
+    *model = (device_model){.lock = PTHREAD_MUTEX_INITIALIZER, .prints_at_close = is_asked_for};
+    return is_asked_for ? lk_model_launches(device, LK_MODEL_AND_RUN) : LK_OK;
 }
 
 static void clear_estimates(device_model *model)
@@ -33,6 +36,8 @@ static void clear_estimates(device_model *model)
 void lki_close_model(lk_device *device)
 {
     device_model *model = model_of(device);
+    if (model->prints_at_close)
+        lk_model_print(device, stderr);
     clear_estimates(model);
     free((void *)model->estimates);
     pthread_mutex_destroy(&model->lock);

@@ -24,6 +24,7 @@ typedef struct kernel_estimate {
 typedef struct device_model {
     pthread_mutex_t lock; /* guards all of it */
     lk_model_mode mode;
+    bool prints_at_close;
     part_choice part;
     kernel_estimate **estimates;
     size_t count, capacity;

@@ -45,7 +45,8 @@ static double new_lines_of(const sim_program *program, const block_trace *trace,
 
 /* Picks a wave's loads in proportion to the new lines that they bring, and at least one of each
  * stream that matters. A load in a loop is then sampled in the loop's first iterations. */
-static bool choose_loads(study *self, const block_trace *trace, int wave, int count, bool goes_past_loops)
+static bool choose_loads(study *self, const block_trace *trace, int wave, int count,
+                         bool goes_past_loops)
 {
     const double negligible = 0.01;
     const sim_program *program = self->guide->graph.program;
@@ -177,8 +178,10 @@ static lk_status walk_rounds(study *self, const gpu_part *part, const block_trac
                                                     : 1;
     sampled &= UINT32_MAX >> (32 - waves);
     int loads = LOADS_IN_ALL / (int)blocks / __builtin_popcount(sampled);
-    /* A load that follows a long loop takes the whole loop to reach. Unsampled, it always misses. */
-    bool is_affordable = typical->executed / waves * (uint64_t)__builtin_popcount(sampled) * blocks <= MOST_EXECUTED;
+    /* A load that follows a long loop takes the whole loop to reach. Unsampled, it always misses.
+     */
+    bool is_affordable =
+        typical->executed / waves * (uint64_t)__builtin_popcount(sampled) * blocks <= MOST_EXECUTED;
     LKI_EACH_LANE (wave, sampled)
         if (!choose_loads(self, typical, (int)wave,
                           lk_min(lk_max(loads, (int)FEWEST_LOADS), (int)MOST_LOADS), is_affordable))

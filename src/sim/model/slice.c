@@ -25,10 +25,12 @@ static int first_bit(operand of)
     return of.number + (of.kind == VECTOR ? 0 : FIRST_TEMPORARY);
 }
 
-/* M0 may move an indexed operand to any later VGPR. */
+/* M0 may move an indexed operand to any later register of its file. */
 static int end_bit(operand of)
 {
-    return !is_register(of) ? 0 : of.is_indexed ? FIRST_AGPR : first_bit(of) + of.count;
+    return !is_register(of) ? 0
+           : of.is_indexed  ? end_of_register_file(of)
+                            : first_bit(of) + of.count;
 }
 
 static bool has_any(const uint64_t *set, operand of)

@@ -2,11 +2,10 @@
  */
 #include "sim/model/estimates.h"
 
-/* A byte that is not ASCII stands for its Latin-1 character, so that any path makes valid JSON. */
 static void write_text(FILE *to, const char *text)
 {
     for (const unsigned char *at = (const unsigned char *)text; *at; at++)
-        if (*at < ' ' || *at > '~' || *at == '"' || *at == '\\')
+        if (*at < ' ' || *at == '"' || *at == '\\')
             fprintf(to, "\\u%04x", *at);
         else
             fputc(*at, to);

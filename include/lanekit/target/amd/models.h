@@ -11,7 +11,8 @@ LK_DEVICE int lki_buffer_valid_bytes(int bytes, lki_range range, uint32_t voffse
     uint64_t offset = (uint64_t)voffset + (LKI_TRAIT(CHECKS_SCALAR_OFFSET) ? soffset : 0);
     if (LKI_LIKELY(offset + (uint32_t)bytes <= range.bytes))
         return bytes;
-    return bytes > 4 && offset < range.bytes ? (int)(range.bytes - offset) & ~3 : 0;
+    /* The mask also tells gcc that under 16 are left, or it warns of a binding of constant size. */
+    return bytes > 4 && offset < range.bytes ? (int)(range.bytes - offset) & 12 : 0;
 }
 
 LK_DEVICE void lki_buffer_load(void *to, int bytes, lki_range range, uint32_t voffset,
