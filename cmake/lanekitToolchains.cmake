@@ -13,7 +13,7 @@ function(_lanekit_version_of build)
   set(version ${version} PARENT_SCOPE)
 endfunction()
 
-# Sets `hipcc_flags` to those that select the build. By default, hipcc makes what its runtime loads.
+# Sets `hipcc_flags` to those that ask hipcc whether it knows the build. By default, hipcc makes what its runtime loads.
 function(_lanekit_hipcc_flags build)
   set(flags -x hip -std=c++17 --cuda-device-only --offload-arch=${build})
   if(LANEKIT_CODE_OBJECT_VERSION OR build MATCHES "-generic$")
@@ -72,7 +72,6 @@ function(_lanekit_find_compilers)
   endif()
   # A parent project that has not enabled C cannot see these variables.
   set_property(GLOBAL PROPERTY _lanekit_compiler_id ${CMAKE_C_COMPILER_ID})
-  set_property(GLOBAL PROPERTY _lanekit_compiler_version ${CMAKE_C_COMPILER_VERSION})
   set_property(GLOBAL PROPERTY _lanekit_compiler ${CMAKE_C_COMPILER})
   set_property(GLOBAL PROPERTY _lanekit_objcopy ${CMAKE_OBJCOPY})
 endfunction()

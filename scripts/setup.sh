@@ -58,6 +58,11 @@ need_python() {
     need_packages "$venv" "$root/scripts/requirements.txt"
 }
 
+# What the Python package's native module needs.
+need_python_headers() {
+    need g++ g++ python3-config python3-dev
+}
+
 # Triton is large, and only compiles kernels to compare with, so it has an environment of its own.
 need_triton() {
     need_packages "$venv/triton" "$root/scripts/requirements-triton.txt"

@@ -1,6 +1,11 @@
+import sys
+
 import numpy as np
 import pytest
-from project import lanekit
+from project import BUILD, lanekit
+
+# The package's source lacks its native module, which the build has.
+sys.path.insert(0, str(BUILD / "python"))
 
 
 @pytest.fixture

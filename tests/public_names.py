@@ -16,7 +16,7 @@ HEADERS = [
 # What emulated kernels call in the library, and what lies behind LK_DECLARE_KERNEL.
 INTERNAL = re.compile(r"lk_emu_|lk_kernel_$|lk_kernel\.")
 # abidiff overlooks every change to a struct that it allows to grow, so their members are recorded.
-GROWING = r"lk_(?:\w+_problem|device_info|profile_line|estimate|estimate_line|gemm_arguments)"
+GROWING = r"lk_(?:\w+_problem|device_info|profile_line|estimate|estimate_line|gemm_arguments|source|compiled_kernel|argument)"
 
 
 def c_names():

@@ -30,9 +30,9 @@ def test_the_fastest_valid_instance_wins(tmp_path):
     ]
     script("tune", write_sweep(tmp_path / "sweep", rows))
     assert entries_of(tmp_path / "sweep/gfx942-Made-up-GPU.tuning") == [
-        f"f16 nn 1 9 9 9 {MIDDLE}",
-        f"f16 nt 1 8 8 8 {SMALL}",
-        f"f16 tn 2 8 8 8 {MIDDLE}",
+        f"f16 nn 1 9 9 9 {MIDDLE} 0",
+        f"f16 nt 1 8 8 8 {SMALL} 0",
+        f"f16 tn 2 8 8 8 {MIDDLE} 0",
     ]
 
 
@@ -42,7 +42,8 @@ def test_the_default_stays_unless_a_rival_is_clearly_faster(tmp_path):
         *timed("9x9x9", {"default": 1, SMALL: 0.99}, stable="true"),
     ]
     said = script("tune", write_sweep(tmp_path / "sweep", rows), "-o", tmp_path / "t").stderr
-    assert entries_of(tmp_path / "t") == [] and "for 2 more" in said and "stable" not in said
+    assert entries_of(tmp_path / "t") == ["f16 nt 1 8 8 8 default 0", "f16 nt 1 9 9 9 default 0"]
+    assert "for 2 more" in said and "stable" not in said
     assert re.findall("is (slower|within noise)", (tmp_path / "t").read_text()) == [
         "slower",
         "within noise",
@@ -78,8 +79,14 @@ def test_the_library_runs_the_tuned_kernel(tmp_path):
 
     sweep = write_sweep(tmp_path / "sweep", timed("8x16x32", {SMALL: 2, LARGE: 1}, **EMULATED))
     assert "no GPU will take it" in script("tune", sweep, "-o", tmp_path / "t").stderr
-    assert kernels("8x16x32", tmp_path / "t") == [LARGE]
-    assert kernels("8x16x32", "") == kernels("16x8x32", tmp_path / "t") == [SMALL]
+    assert kernels("8x16x32", tmp_path / "t") == kernels("9x16x32", tmp_path / "t") == [LARGE]
+    assert kernels("8x16x32", "") == kernels("33x16x32", tmp_path / "t") == [SMALL]
+
+    rows = timed("8x8x512", {"default": 3, SMALL: 3}, **EMULATED)
+    rows += timed("8x8x512", {SMALL: 2, MIDDLE: 1}, "transpose-b split-k=4", **EMULATED)
+    script("tune", write_sweep(tmp_path / "split", rows), "-o", tmp_path / "t")
+    assert entries_of(tmp_path / "t") == [f"f16 nt 1 8 8 512 {MIDDLE} 4"]
+    assert kernels("7x8x512", tmp_path / "t") == [MIDDLE, "gemm_parts_f32"]
 
 
 def test_a_file_serves_its_own_kind_of_device_alone(tmp_path):

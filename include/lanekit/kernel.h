@@ -35,6 +35,7 @@
                      "a block has 1 to 1024 threads");                                        \
     LK_STATIC_ASSERT(sizeof(type) <= LK_MAX_ARGUMENT_BYTES && __alignof__(type) <= 128,       \
                      "a kernel's arguments take at most 4096 bytes, aligned to at most 128"); \
+    LKI_SHOW_LAYOUT(name, type)                                                               \
     LKI_ENTRY(name, type, args, threads, (a, b, c, d, e, f, g, h))
 
 /* Waits for every live thread of the block, and orders their accesses to all memory. */

@@ -1,9 +1,9 @@
-/* Tuning files, which name the best GEMM instance for each shape on one kind of device.
- * scripts/tune writes them, and docs/sweeps.md gives their format.
+/* Tuning files, which name the best GEMM instance and split of K for some shapes on one kind
+ * of device. `lanekit tune` writes them, and docs/sweeps.md gives their format.
  *
  * A device follows the file that $LANEKIT_TUNING names, unless lk_tuning_load has been called for
  * it. That file is read by the device's first GEMM, and each GEMM fails for as long as it cannot
- * be. A shape that has no entry, or whose entry's instance cannot run it, keeps the library's
+ * be. A shape that is near no entry, or whose entry's instance cannot run it, keeps the library's
  * choice. */
 #ifndef LANEKIT_TUNING_H
 #define LANEKIT_TUNING_H

@@ -15,9 +15,14 @@ COMMANDS = {
 
 def main() -> int:
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    command = importlib.import_module(f"lanekit_perf.{COMMANDS[sys.argv[1]]}")
     try:
+        command = importlib.import_module(f"lanekit_perf.{COMMANDS[sys.argv[1]]}")
         return int(command.main(sys.argv[2:]))
+    except ModuleNotFoundError as error:
+        say(
+            f"{sys.argv[1]} needs {error.name}: install matplotlib, PyYAML and tqdm for "
+            f"{sys.executable}, or name a Python that has them in LANEKIT_PYTHON"
+        )
     except Refusal as refusal:
         say(str(refusal))
     except OSError as error:

@@ -3,7 +3,14 @@ from pathlib import Path
 
 from lanekit_perf.problems import Refusal
 
-ROOT = Path(__file__).resolve().parents[2]
+PACKAGE = Path(__file__).resolve().parent
+ROOT = PACKAGE.parents[1]
+IS_INSTALLED = (PACKAGE / "data").is_dir()
+
+
+def project_file(name: str) -> Path:
+    """An install keeps its copy beside the tools."""
+    return PACKAGE / "data" / Path(name).name if IS_INSTALLED else ROOT / name
 
 
 def cache_folder(name: str) -> Path:

@@ -8,6 +8,7 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -27,14 +28,17 @@ def add_command_option(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def find_command(given: str | None, needs: Sequence[str]) -> Path:
+def find_command(given: str | None, needs: Sequence[str], with_package: bool = False) -> Path:
     """`needs` are words for scripts/run to build for: devices, and --peers."""
-    if given:
+    if given := given or os.environ.get("LKI_COMMAND"):  # the command that started this tool
         found = shutil.which(given)
         if not found:
             raise Refusal(f"--lanekit: there is no command '{given}'")
         return Path(found).absolute()
-    built = subprocess.run([ROOT / "scripts/run", "--help", *needs], stdout=subprocess.DEVNULL)
+    environment = os.environ | ({"LKI_PACKAGE_FOR": sys.executable} if with_package else {})
+    built = subprocess.run(
+        [ROOT / "scripts/run", "--help", *needs], stdout=subprocess.DEVNULL, env=environment
+    )
     if built.returncode:
         raise Refusal("the build failed")
     return Path(os.environ.get("LANEKIT_BUILD_DIR") or ROOT / "build").absolute() / "lanekit"
@@ -63,10 +67,18 @@ def die_with_parent() -> None:
 def bench(
     command: Path, arguments: Sequence[str], timeout: float | None = None, tuned: bool = True
 ) -> Outcome:
+    words = [str(command), "bench", "--format=jsonl", *arguments]
+    return run_for_rows(
+        words, {} if tuned else {"LANEKIT_TUNING": ""}, "--model" in arguments, timeout
+    )
+
+
+def run_for_rows(
+    words: list[str], settings: dict[str, str], modelled: bool, timeout: float | None
+) -> Outcome:
     """Without a timeout, it may be called from many threads."""
-    environment = os.environ | {"LANEKIT_CHECK": "", "LANEKIT_MODEL": ""}
-    environment |= {} if tuned else {"LANEKIT_TUNING": ""}
-    if "--model" in arguments:
+    environment = os.environ | {"LANEKIT_CHECK": "", "LANEKIT_MODEL": ""} | settings
+    if modelled:
         environment["LKI_MODEL_CACHE"] = str(cache_folder("model"))
     # Files, since whatever a hung process has started would hold a pipe open.
     with (
@@ -74,7 +86,7 @@ def bench(
         tempfile.TemporaryFile("w+", errors="replace") as errors,
     ):
         process = subprocess.Popen(
-            [command, "bench", "--format=jsonl", *arguments],
+            words,
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=errors,

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from lanekit_perf.lanekit import bench
+from lanekit_perf.own.cases import run_variant
 from lanekit_perf.plan import Case
 from lanekit_perf.results import COUNTS, Row
 
@@ -16,7 +17,10 @@ STOPPING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL
 def run_case(command: Path, case: Case, *extra: str) -> Row:
     planned, group = case.planned, case.problem.group
     chosen = [f"--device={planned.device}", f"--instance={planned.instance}"]
-    outcome = bench(command, [*chosen, *extra, *case.problem.arguments()], group.timeout)
+    if case.variant is None:
+        outcome = bench(command, [*chosen, *extra, *case.problem.arguments()], group.timeout)
+    else:
+        outcome = run_variant(command, case.problem, planned, case.variant)
     message = outcome.message
     if outcome.status is None:
         status, message = "timeout", f"no result in {group.timeout:g} s. {message}"
@@ -44,7 +48,7 @@ def count_case(command: Path, case: Case) -> Row:
 def measure_case(command: Path, case: Case) -> Row:
     group = case.problem.group
     row = run_case(command, case, *(group.model or [f"--seconds={group.seconds}"]))
-    if row.status != "ok" or not (group.profile and row.emulated) or row.is_peer:
+    if row.status != "ok" or not (group.profile and row.emulated) or row.is_peer or row.is_own:
         return row
     counted = count_case(command, case)
     if counted.status != "ok":

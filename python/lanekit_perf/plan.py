@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lanekit_perf.lanekit import Outcome, bench
+from lanekit_perf.own.cases import row_without_operation, variant_rows
+from lanekit_perf.own.recipe import Variant
 from lanekit_perf.problems import Refusal
 from lanekit_perf.results import Row
 from lanekit_perf.spec import Group, Problem
@@ -18,6 +20,7 @@ from lanekit_perf.spec import Group, Problem
 class Case:
     problem: Problem
     planned: Row
+    variant: Variant | None = None  # the macros of a kernel of the user's
 
 
 def identify(command: Path, device: str | None, model: Sequence[str] = ()) -> Row:
@@ -82,18 +85,30 @@ def plan(
     """Checks every problem, and gives the cases of one shard. All the instances and peers of a
     problem go to the same shard, so that they meet on the same GPU."""
     # The device's model on the emulator answers at once, where a GPU is slow to open.
-    listed = list_all(command, problems, f"--device=emu:{here.arch}", "--instance=all")
-    check_instances(problems, listed)
+    shipped = [problem for problem in problems if problem.group.has_operations]
+    listed = list_all(command, shipped, f"--device=emu:{here.arch}", "--instance=all")
+    check_instances(shipped, listed)
+    instances = dict(zip(shipped, listed, strict=True))
+    variants: dict[str, Variant] = {}
     turns: dict[str, int] = {}
     labels: dict[str, dict[str, None]] = {}
     mine: dict[Problem, list[Row]] = {}
-    for problem, rows in zip(problems, listed, strict=True):
-        wanted, name = problem.group.instances, rows[0].problem
+    for problem in problems:
+        rows = instances.get(problem, [])
+        job = rows[0] if rows else row_without_operation(problem, here)
+        wanted, name = problem.group.instances, job.problem
         rows = [row for row in rows if "all" in wanted or row.instance in wanted]
+        for row, variant in variant_rows(problem, job):
+            rows.append(row)
+            variants.setdefault(row.case, variant)
         labels.setdefault(name, {})[problem.shape.label] = None
         if rows and turns.setdefault(name, len(turns)) % shards == shard - 1:
             mine[problem] = rows
-    with_peers = [problem for problem in mine if problem.group.peers and not here.modelled]
+    with_peers = [
+        problem
+        for problem in mine
+        if problem.group.peers and problem in instances and not here.modelled
+    ]
     peers = list_all(command, with_peers, f"--device={here.device}", "--peers")
     for problem, rows in zip(with_peers, peers, strict=True):
         mine[problem] += [row for row in rows if row.is_peer]
@@ -112,5 +127,5 @@ def plan(
                 hardware=here.hardware,
                 compiler=here.compiler,
             )
-            cases.setdefault(row.case, Case(problem, planned))
+            cases.setdefault(row.case, Case(problem, planned, variants.get(row.case)))
     return list(cases.values())

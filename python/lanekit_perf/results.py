@@ -91,6 +91,11 @@ class Row:
         return self.instance.startswith("peer:")
 
     @property
+    def is_own(self) -> bool:
+        """A variant of a kernel of the user's."""
+        return self.instance.startswith("own:")
+
+    @property
     def time(self) -> float:
         """In milliseconds; 0 unless it was right, and was modelled or sampled outside the checker."""
         sampled = self.status == "ok" and (self.modelled or (self.samples or 0) >= LEAST_SAMPLES)
@@ -199,7 +204,7 @@ def read_folder(folder: Path) -> list[Row]:
 def read_results(path: Path) -> list[Row]:
     """Of a folder that a user names, which must have some."""
     if not path.is_dir():
-        raise Refusal(f"{path}: not a folder; name one that scripts/sweep wrote")
+        raise Refusal(f"{path}: not a folder; name one that a sweep wrote")
     rows = [row for row in read_folder(path) if row.status != "planned"]
     if not rows:
         raise Refusal(f"{path}: no CSV file here has results of a sweep")

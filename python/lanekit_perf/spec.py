@@ -2,6 +2,7 @@
 
 import difflib
 import itertools
+import math
 import shlex
 import tomllib
 from collections.abc import Iterator
@@ -10,6 +11,7 @@ from pathlib import Path
 
 from lanekit_perf.columns import IGNORED, column_name, fields_of, plain
 from lanekit_perf.files import read_text
+from lanekit_perf.own import recipe
 from lanekit_perf.problems import Refusal, say
 from lanekit_perf.shapes import Shape, parse_sizes, read_shapes
 
@@ -19,6 +21,7 @@ KEYS = (
     *("operations", "shapes", "shapes_from", "columns", "types", "options", "instances"),
     *("peers", "profile", "seconds", "timeout"),
     *("model", "compute_units", "chiplets", "mhz"),
+    *recipe.KEYS,
 )
 # A sweep sets these itself.
 RESERVED_OPTIONS = (
@@ -38,7 +41,17 @@ class Group:
         self.profile = self.flag("profile")
         self.seconds = self.duration("seconds", 0.5, 3600)
         self.timeout = self.duration("timeout", 600, 86400)
+        self.part: dict[str, int] = {}
         self.model = self.model_options()
+        self.recipe = recipe.recipe_of(self)
+        self.variants = recipe.variants_of(self, MOST_PROBLEMS) if self.recipe else []
+        self.version = recipe.version_of(self.recipe) if self.recipe else ""
+        self.has_operations = "operations" in values or not self.recipe
+        if own_kernel := self.recipe:
+            for variant in self.variants:
+                recipe.check_formulas(
+                    self, own_kernel, "check_shape", own_kernel.check_shape, variant
+                )
 
     def model_options(self) -> tuple[str, ...]:
         """Those of `lanekit bench`; none unless the sweep is modelled."""
@@ -52,6 +65,7 @@ class Group:
                 raise self.mistake(key, "it needs model = true")
             if type(value := self.values[key]) is not int or value < 1:
                 raise self.mistake(key, f"{value!r} is not a positive whole number")
+            self.part[key] = value
             words.append(f"--{key.replace('_', '-')}={value}")
         return tuple(words)
 
@@ -70,6 +84,17 @@ class Group:
         value = self.values.get(key, default)
         if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value <= most:
             raise self.mistake(key, f"{value!r} is not a number of seconds above 0, up to {most}")
+        return value
+
+    def share(self, key: str) -> float | None:
+        if (value := self.values.get(key)) is None:
+            return None
+        if (
+            isinstance(value, bool)
+            or not isinstance(value, int | float)
+            or not 0 <= value < math.inf
+        ):
+            raise self.mistake(key, f"{value!r} is not a number from 0 up")
         return value
 
     def items(self, key: str) -> list[object]:
@@ -95,18 +120,18 @@ class Group:
             raise self.mistake(key, f"{self.values[key]!r} is not a list of names")
         return list(dict.fromkeys(names))
 
-    def shape(self, value: object, label: str = "") -> Shape:
+    def shape(self, value: object, label: str = "", key: str = "shapes") -> Shape:
         origin = f"shape {value!r}"
         parts = value if isinstance(value, list) else [value]
         sizes = tuple(size for size in parts if type(size) is int and size >= 0)
         if sizes and len(sizes) == len(parts):
             return Shape(sizes, origin, label)
         if not isinstance(value, str):
-            raise self.mistake("shapes", f'{value!r} is not a shape such as [2, 3] or "2x3"')
+            raise self.mistake(key, f'{value!r} is not a shape such as [2, 3] or "2x3"')
         try:
             return Shape(parse_sizes(value), origin, label)
         except ValueError as error:
-            raise self.mistake("shapes", f"{origin}: {error}") from None
+            raise self.mistake(key, f"{origin}: {error}") from None
 
     def columns(self, operation: str) -> dict[str, str]:
         given, known = self.values.get("columns", {}), [*fields_of(operation), IGNORED]
@@ -168,6 +193,11 @@ class Problem:
 
 
 def problems_of(group: Group) -> Iterator[Problem]:
+    if group.recipe and not group.has_operations:
+        for key, shape in group.shapes(""):
+            for type_ in [shape.type] if shape.type else group.names("types") or [""]:
+                yield Problem(group, group.recipe.title, shape, key, type_, ())
+        return
     if "operations" not in group.values:
         raise group.mistake("operations", "it is missing")
     types = group.names("types") or [""]
@@ -225,6 +255,6 @@ def read_spec(path: Path, model: bool = False) -> list[Problem]:
     problems = list(itertools.islice(every, MOST_PROBLEMS + 1))
     if not problems:
         raise Refusal(f"{path}: key 'shapes': there are none")
-    if len(problems) > MOST_PROBLEMS:
+    if sum(max(len(each.group.variants), 1) for each in problems) > MOST_PROBLEMS:
         raise Refusal(f"{path}: the product of its lists is over the limit of {MOST_PROBLEMS:,}")
     return problems

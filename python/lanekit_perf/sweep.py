@@ -1,4 +1,4 @@
-"""Times the product of a spec's operations, shapes, types and instances, and appends the results
+"""Times the product of a spec's operations, shapes, types, instances and variants, and appends the results
 to CSV files in a folder. Run again, it goes on from where it stopped."""
 
 import argparse
@@ -13,6 +13,7 @@ from tqdm import tqdm
 
 from lanekit_perf.lanekit import add_command_option, find_command
 from lanekit_perf.measure import measure_case
+from lanekit_perf.own.cases import require_package
 from lanekit_perf.plan import Case, identify, plan
 from lanekit_perf.problems import Refusal, say
 from lanekit_perf.results import ResultFile, Row, read_folder
@@ -30,7 +31,7 @@ def parse_shard(text: str) -> tuple[int, int]:
 
 def parse_arguments(words: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
-        "scripts/sweep",
+        "lanekit sweep",
         description=__doc__,
         epilog="Exit status: 0, 1 if a case is not ok, or 2 for bad usage or input.",
         allow_abbrev=False,
@@ -62,9 +63,11 @@ def check_commit(row: Row, here: Row, arguments: argparse.Namespace) -> None:
         )
 
 
-def earlier_statuses(here: Row, arguments: argparse.Namespace) -> dict[str, str]:
-    statuses = {}
+def earlier_statuses(here: Row, cases: list[Case], arguments: argparse.Namespace) -> dict[str, str]:
+    statuses, versions = {}, {case.planned.case: case.planned.kernel for case in cases}
     for row in read_folder(arguments.output):
+        if row.is_own and row.kernel != versions.get(row.case):
+            continue  # Its source has changed.
         if row.platform == here.platform and row.status != "planned":
             check_commit(row, here, arguments)
             statuses[row.case] = row.status
@@ -74,7 +77,7 @@ def earlier_statuses(here: Row, arguments: argparse.Namespace) -> dict[str, str]
 def run_shard(
     command: Path, cases: list[Case], here: Row, file: ResultFile, arguments: argparse.Namespace
 ) -> Counter[str]:
-    statuses = earlier_statuses(here, arguments)
+    statuses = earlier_statuses(here, cases, arguments)
     waiting = [
         case
         for case in cases
@@ -113,7 +116,10 @@ def main(words: list[str]) -> int:
     if model and not device and not os.environ.get("LANEKIT_DEVICE", "").startswith("sim:"):
         device = "sim:gfx942"
     peers = ["--peers"] if not model and any(problem.group.peers for problem in problems) else []
-    command = find_command(arguments.lanekit, [*filter(None, [device]), *peers])
+    has_kernels = any(problem.group.recipe for problem in problems) and not arguments.list
+    command = find_command(arguments.lanekit, [*filter(None, [device]), *peers], has_kernels)
+    if has_kernels:
+        require_package(command)
     here = identify(command, device, model)
     shard, shards = arguments.shard
     cases = plan(command, problems, here, shard, shards)

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from lanekit_perf.files import ROOT
+from lanekit_perf.files import project_file
 
-RECORDS = ROOT / "include/lanekit/target"
+RECORDS = project_file("include/lanekit/target/targets.h")
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,7 @@ class Peak:
     product: str
     compute_units: int
     gigahertz: float
+    cache_mebibytes: int
     gb_per_s: float
     f32: float  # TFLOP/s
     f16: float  # also bf16
@@ -43,15 +44,15 @@ class Target:
 
 
 def rows(pattern: str) -> Iterator[list[str]]:
-    found = re.findall(pattern, (RECORDS / "targets.h").read_text(), re.M)
+    found = re.findall(pattern, RECORDS.read_text(), re.M)
     return csv.reader((",".join(parts) for parts in found), skipinitialspace=True)
 
 
 def read_targets() -> Iterator[Target]:
     builds = {row[0]: row[1:] for row in rows(r"^#define LKI_BUILD_(\w+) +(.*)")}
-    for name, build, _, product, units, clock, _, *rates in rows(r"^ +X\((\w+),(.*)\)"):
+    for name, build, _, product, units, clock, cache, *rates in rows(r"^ +X\((\w+),(.*)\)"):
         family, processor, _, version = builds[build]
-        peak = Peak(product, int(units), float(clock), *map(float, rates))
+        peak = Peak(product, int(units), float(clock), int(cache), *map(float, rates))
         yield Target(name, processor, build, family, int(version), peak)
 
 

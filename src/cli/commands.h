@@ -11,5 +11,8 @@ outcome bench_command(const options *given);
 outcome tensor_map_command(const options *given);
 /* This one gets what follows its name, since most of that belongs to another program. */
 outcome exec_command(int count, char **arguments);
+/* These two replace the process. Their arguments start with the command's name. */
+outcome compile_command(char **arguments);
+outcome tool_command(int count, char **arguments);
 
 #endif

@@ -22,6 +22,11 @@ static void print_help(FILE *to)
           "       lanekit bench OP --shape 2,3          validate and time an operation\n"
           "       lanekit tensor-map 'TEXT'             verify a tensor map and print it\n"
           "       lanekit exec -- PROGRAM [ARG...]      run a HIP program on a sim: device\n"
+          "       lanekit compile FILE.c -o FILE.o      build a file of kernels\n"
+          "       lanekit sweep SPEC.toml -o DIR        time or model many shapes and variants\n"
+          "       lanekit report DIR, lanekit tune DIR  plot a sweep, or keep its winners\n"
+          "       lanekit isa-report [FILE...]          show what machine code uses\n"
+          "The last five have a --help of their own.\n"
           "\noperations:\n",
           to);
     const operation *op;
@@ -55,6 +60,12 @@ static void print_help(FILE *to)
 
 static outcome dispatch(int count, char **arguments)
 {
+    static const char *const tools[] = {"sweep", "report", "tune", "isa-report"};
+    for (size_t i = 0; count > 0 && i < sizeof tools / sizeof *tools; i++)
+        if (strcmp(arguments[0], tools[i]) == 0)
+            return tool_command(count, arguments);
+    if (count > 0 && strcmp(arguments[0], "compile") == 0)
+        return compile_command(arguments);
     if (count > 0 && strcmp(arguments[0], "exec") == 0 &&
         !(count == 2 && find_option_in(OPTIONS(&help_option), arguments[1], strlen(arguments[1]))))
         return exec_command(count - 1, arguments + 1);

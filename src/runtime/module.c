@@ -1,11 +1,11 @@
 /* A loaded kernel gets a handle like that of one which was built in, so every back end launches it
  * in the same way. */
-#include "runtime/backend.h"
+#include "runtime/module.h"
+
 #include "runtime/error.h"
 #include "sim/load/metadata.h"
 
 #include <lanekit/limits.h>
-#include <lanekit/module.h>
 
 #include <stdlib.h>
 #include <string.h>
@@ -20,14 +20,24 @@ typedef struct module_kernel {
     char name[];
 } module_kernel;
 
-struct lk_module {
-    lk_device *device;
-    code_object object;
-    pthread_mutex_t lock; /* guards the kernels */
-    module_kernel *kernels;
-    size_t bytes;
-    _Alignas(16) unsigned char code[];
-};
+lk_status lki_new_module(lk_device *device, const void *code, size_t bytes, lk_module **module)
+{
+    const lki_arch *arch = device->listing->arch;
+    lk_module *made = malloc(sizeof *made + bytes);
+    if (!made)
+        return NO_HOST_MEMORY("a code object");
+    *made = (lk_module){.device = device, .lock = PTHREAD_MUTEX_INITIALIZER, .bytes = bytes};
+    memcpy(made->code, code, bytes);
+    lk_status status = lki_runs_amd_code(device)
+                           ? lki_load_code_object(made->code, bytes, arch, &made->object)
+                           : LK_OK;
+    if (status != LK_OK) {
+        free(made);
+        return status;
+    }
+    *module = made;
+    return LK_OK;
+}
 
 lk_status lk_module_load(lk_device *device, const void *code, size_t bytes, lk_module **module)
 {
@@ -35,24 +45,40 @@ lk_status lk_module_load(lk_device *device, const void *code, size_t bytes, lk_m
     REQUIRE(device);
     REQUIRE(code);
     REQUIRE(module);
-    const lki_arch *arch = device->listing->arch;
-    if (device->backend->image != LKI_CODE_OBJECT || !lki_is_amd(arch))
+    if (!lki_runs_amd_code(device))
         return FAIL(LK_ERROR_UNSUPPORTED, "%s cannot run a code object: use a hip: or sim: device",
                     device->listing->name);
     if (bytes > MOST_BYTES)
         return INVALID("a code object of %zu bytes is over the limit of 1 GiB", bytes);
-    lk_module *made = malloc(sizeof *made + bytes);
-    if (!made)
-        return NO_HOST_MEMORY("a code object");
-    *made = (lk_module){.device = device, .lock = PTHREAD_MUTEX_INITIALIZER, .bytes = bytes};
-    lk_status status =
-        lki_load_code_object(memcpy(made->code, code, bytes), bytes, arch, &made->object);
-    if (status != LK_OK) {
-        free(made);
-        return status;
-    }
-    *module = made;
-    return LK_OK;
+    return lki_new_module(device, code, bytes, module);
+}
+
+const lk_compiled_kernel *lk_compiled_kernel_at(const lk_module *module, int index)
+{
+    return module && (size_t)index < module->compiled_count ? &module->compiled[index].shown : NULL;
+}
+
+const lk_argument *lk_argument_at(const lk_module *module, int kernel, int index)
+{
+    if (!lk_compiled_kernel_at(module, kernel))
+        return NULL;
+    const compiled_kernel *owner = &module->compiled[kernel];
+    return (size_t)index < owner->argument_count ? &owner->arguments[index] : NULL;
+}
+
+static lk_status find_compiled(const lk_module *module, const char *name, int threads,
+                               const lk_kernel **kernel)
+{
+    const lk_compiled_kernel *each;
+    for (int i = 0, own; (each = lk_compiled_kernel_at(module, i)); i++)
+        if (strcmp(each->name, name) == 0) {
+            TRY(lk_kernel_sizes(each->kernel, module->device, &own, NULL));
+            if (threads && threads != own)
+                return INVALID("kernel %s takes blocks of %d threads, not %d", name, own, threads);
+            *kernel = each->kernel;
+            return LK_OK;
+        }
+    return INVALID("the module has no kernel %.200s", name);
 }
 
 /* The runtime fills in the hidden arguments, which follow the kernel's own. */
@@ -110,6 +136,8 @@ lk_status lk_module_kernel(lk_module *module, const char *name, int threads,
     REQUIRE(module);
     REQUIRE(name);
     REQUIRE(kernel);
+    if (module->compiled_count)
+        return find_compiled(module, name, threads, kernel);
     pthread_mutex_lock(&module->lock);
     lk_status status = find_or_add(module, name, threads, kernel);
     pthread_mutex_unlock(&module->lock);
@@ -120,10 +148,16 @@ void lk_module_free(lk_module *module)
 {
     if (!module)
         return;
-    module->device->backend->unload(module->device, module->code);
+    if (module->device->backend->image == LKI_CODE_OBJECT)
+        module->device->backend->unload(module->device, module->code);
     for (module_kernel *each; (each = module->kernels); free(each))
         module->kernels = each->next;
-    lki_free_code_object(&module->object);
+    for (size_t i = 0; i < module->compiled_count; i++)
+        free(module->compiled[i].arguments);
+    free(module->compiled);
+    lki_free_words(&module->names);
+    if (lki_runs_amd_code(module->device))
+        lki_free_code_object(&module->object);
     pthread_mutex_destroy(&module->lock);
     free(module);
 }

@@ -15,7 +15,7 @@ LK_KERNEL(copy_tiles, test_args, args, 256)
 /* Follows n links, each of which only the load before it can tell. */
 LK_KERNEL(chase, test_args, args, 64)
 {
-    const int *links = args.in;
+    const int *links = (const int *)args.in;
     int at = lk_thread_id();
     for (int64_t i = 0; i < args.n; i++)
         at = links[at];

@@ -5,6 +5,8 @@
 #include <unistd.h>
 
 #define START "lanekit-tuning 1\ndevice emu:gfx942\n"
+#define START_2 "lanekit-tuning 2\ndevice emu:gfx942\n"
+#define MIDDLE "gemm_f16_128x128x64_any"
 #define SMALL "gemm_f16_64x64x64_any"
 #define LARGE "gemm_f16_256x128x32"
 #define ENTRY "gemm f16 nt 1 8192 4096 512 " SMALL "\n"
@@ -53,7 +55,7 @@ static const char *choice_for(lk_gemm_problem problem)
     return problem.instance;
 }
 
-TEST(only_the_entrys_own_problem_follows_it)
+TEST(in_format_1_only_the_entrys_own_problem_follows_it)
 {
     assert_string_equal(choice_for(usual()), LARGE);
     OK(load(START ENTRY "end 1\n"));
@@ -75,6 +77,33 @@ TEST(only_the_entrys_own_problem_follows_it)
     assert_string_equal(choice_for(usual()), LARGE);
 }
 
+TEST(the_nearest_shape_gives_its_instance_and_its_split)
+{
+    /* The geometric mean of 128 and 512 is 256. */
+    static const struct {
+        int64_t m, split_k;
+        const char *instance;
+    } cases[] = {{128, 4, SMALL},  {127, 4, SMALL},  {129, 4, SMALL},  {32, 4, SMALL},
+                 {255, 4, SMALL},  {257, 2, MIDDLE}, {257, 2, MIDDLE}, {900, 2, MIDDLE},
+                 {2000, 1, LARGE}, {65536, 1, LARGE}};
+    OK(load(START_2
+            "gemm f16 nt 1 512 4096 512 " MIDDLE " 2\ngemm f16 nt 1 128 4096 512 " SMALL " 4\n"
+            "gemm f16 nt 1 2048 4096 512 default 0\ngemm f16 nn 1 129 4096 512 " MIDDLE " 3\n"
+            "gemm f16 nt 1 16000 4096 512 " SMALL " 0\nend 5\n"));
+    for (int i = 0; i < COUNT(cases); i++) {
+        lk_gemm_problem problem = usual();
+        problem.m = cases[i].m;
+        OK(lk_gemm_choose(device, &problem));
+        assert_string_equal(problem.instance, cases[i].instance);
+        assert_int_equal(problem.split_k, cases[i].split_k);
+    }
+    lk_gemm_problem problem = usual();
+    problem.m = 128;
+    problem.split_k = 1;
+    OK(lk_gemm_choose(device, &problem));
+    assert_true(problem.split_k == 1 && problem.workspace_bytes == 0);
+}
+
 TEST(a_file_reads_the_same_however_it_was_saved)
 {
     OK(load("\xEF\xBB\xBF# mine\r\n\r\nLanekit-Tuning 1\r\n DEVICE\tEMU:GFX942 # here\r\n"
@@ -94,6 +123,9 @@ TEST(a_bad_file_names_its_fault_and_changes_nothing)
         {START "gemm f16 nt 1 -1 1 1 " SMALL "\nend 1\n", "'-1' is not a whole number"},
         {START "gemm f16 nt 1 1 1 " SMALL "\nend 1\n", "line 3: expected 'gemm TYPE"},
         {START ENTRY "end 2\n", "closes with 'end 2', and has 1"},
+        {START_2 ENTRY "end 1\n", "INSTANCE SPLIT_K"},
+        {START_2 "gemm f16 nt 1 1 1 1 default 1025\nend 1\n", "the limit of split_k"},
+        {START "gemm f16 nt 1 1 1 1 default\nend 1\n", "unknown instance"},
         {START "end 0\n" ENTRY, "line 4: 'gemm' comes after the end"},
         {START ENTRY "gemm f16 nt 1 8192 4096 512 " LARGE "\nend 2\n", "another instance"},
     };
@@ -101,7 +133,7 @@ TEST(a_bad_file_names_its_fault_and_changes_nothing)
     OK(load(whole));
     for (int i = 0; i < COUNT(files); i++)
         FAILS(load(files[i][0]), LK_ERROR_INVALID_ARGUMENT, files[i][1]);
-    FAILS(load("lanekit-tuning 2\n"), LK_ERROR_UNSUPPORTED, "version 2");
+    FAILS(load("lanekit-tuning 3\n"), LK_ERROR_UNSUPPORTED, "version 3");
     FAILS(load("lanekit-tuning 1\ndevice gfx942\nend 0\n"), LK_ERROR_UNSUPPORTED,
           "another device: 'gfx942', where this is 'emu:gfx942'");
     for (size_t length = 0; length < strlen(whole); length++) {
@@ -127,7 +159,8 @@ TEST(the_environment_serves_until_a_call_does)
 }
 
 #define WITH_FILE(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
-UNIT_TESTS(WITH_FILE(only_the_entrys_own_problem_follows_it),
+UNIT_TESTS(WITH_FILE(in_format_1_only_the_entrys_own_problem_follows_it),
+           WITH_FILE(the_nearest_shape_gives_its_instance_and_its_split),
            WITH_FILE(a_file_reads_the_same_however_it_was_saved),
            WITH_FILE(a_bad_file_names_its_fault_and_changes_nothing),
            WITH_FILE(the_environment_serves_until_a_call_does))

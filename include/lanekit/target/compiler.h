@@ -80,7 +80,7 @@ template <class A, class B> LK_HOST_DEVICE B lki_pick(char (*)[1], A, B b)
 
 /* Wraps a statement expression. nvcc crashes on a member of one, but not on a member of a call. */
 #ifdef __CUDACC__
-#define LKI_VALUE [](auto lki_value) { return lki_value; }
+#define LKI_VALUE ([](auto lki_value) { return lki_value; })
 #else
 #define LKI_VALUE __extension__
 #endif

@@ -1,10 +1,10 @@
 /* LK_KERNEL for a build without the emulator, where no host compiler may read the file. The GPU's
  * compiler works out each kernel's facts, and leaves them as comments in its assembly. From those,
- * cmake/describe.cmake writes the handles. */
+ * lanekit-compile writes the handles. */
 #ifndef LANEKIT_TARGET_DESCRIBE_H
 #define LANEKIT_TARGET_DESCRIBE_H
 
-#include <lanekit/target/compiler.h>
+#include <lanekit/target/variant.h>
 
 #if defined(__CUDACC__) || defined(__HIP__)
 #define LKI_DESCRIBER extern "C" __attribute__((global))
@@ -12,7 +12,8 @@
 #define LKI_DESCRIBER __attribute__((amdgpu_kernel))
 #endif
 
-#define LKI_FACT(key, value) __asm__ volatile("// LKI_FACT(" #key ", %0)" ::"n"((int)(value)));
+#define LKI_FACT(key, value) \
+    __asm__ volatile("// LKI_FACT(%0, %1)" ::"n"((int)LKI_FACT_##key), "n"((int)(value)));
 #define LKI_WAVES_PER_SIMD(waves) (, )
 #define LKI_ENTRY(name, type, args, threads, attributes)                                  \
     LKI_DESCRIBER void name(void)                                                         \

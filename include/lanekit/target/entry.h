@@ -14,6 +14,14 @@
 #define LKI_FACTS(type, threads, attributes) \
     LKI_FACT(THREADS, threads) LKI_FACT(ARGUMENT_BYTES, sizeof(type)) LKI_FACT_FORMS attributes
 
+/* For lk_module_compile, clang prints the layout of each struct whose size it needs. */
+#ifdef LKI_SHOW_LAYOUTS
+#define LKI_SHOW_LAYOUT(name, type) \
+    extern char lki_shown_##name[sizeof(struct lki_arguments_of_##name { type all; })];
+#else
+#define LKI_SHOW_LAYOUT(name, type)
+#endif
+
 #if defined(LKI_EMULATE)
 #include <lanekit/target/emu/entry.h>
 

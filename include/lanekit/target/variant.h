@@ -70,7 +70,7 @@ struct lk_kernel {
 #define LKI_VISIBILITY_OF_lk_kernel_ LK_API
 #define LKI_VISIBILITY_OF_lki_kernel_
 
-/* lanekit_add_kernels defines LKI_IMAGES and LKI_BUILDS, which have a row for each of a file's. */
+/* lanekit-compile defines LKI_IMAGES and LKI_BUILDS, which have a row for each of a file's. */
 #define LKI_DEFINE_HANDLE(name)                                            \
     LKI_IMAGES(name)                                                       \
     static const lki_build lki_builds_of_##name[] = {LKI_BUILDS(name){0}}; \

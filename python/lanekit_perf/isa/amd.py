@@ -6,7 +6,7 @@ import re
 import struct
 import tempfile
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -122,7 +122,7 @@ def occupancies(kernels: list[dict[str, Any]], arch: str) -> list[int]:
     return [int(waves) for waves in re.findall(r"^; Occupancy: (\d+)", assembly, re.M)]
 
 
-def read_object(path: Path) -> Iterator[Kernel]:
+def read_object(path: Path, wanted: Collection[str]) -> Iterator[Kernel]:
     notes = run_tool(
         llvm("llvm-readelf"), "--file-header", "--notes", "--symbols", "-p", ".comment", path
     )
@@ -133,7 +133,7 @@ def read_object(path: Path) -> Iterator[Kernel]:
         for kernel in yaml.load(text, yaml.CSafeLoader).get("amdhsa.kernels", [])
     ]
     arch = re.search(r"Flags:.*?(gfx[\w-]+)", notes)
-    if not listed or not arch:
+    if not listed or not arch or (wanted and arch[1] not in wanted):
         return
     compiler = re.search(r"\] +(.*clang version.*)", notes)
     flows = flows_of(path, notes)
@@ -155,18 +155,19 @@ def read_object(path: Path) -> Iterator[Kernel]:
         )
 
 
-def read_amd(path: Path) -> list[Kernel]:
+def read_amd(path: Path, wanted: Collection[str] = ()) -> list[Kernel]:
+    """Of the wanted processors, or of all."""
     kernels: list[Kernel] = []
     for data in embedded_objects(path):
         with tempfile.NamedTemporaryFile(suffix=".hsaco") as file:
             file.write(data)
             file.flush()
             try:
-                kernels += read_object(Path(file.name))
+                kernels += read_object(Path(file.name), wanted)
             except Refusal as refusal:
                 raise Refusal(f"{path}: {str(refusal).replace(file.name, path.name)}") from None
             except (KeyError, yaml.YAMLError) as error:
                 raise Refusal(f"{path}: its metadata or its symbols are damaged: {error}") from None
-    if not kernels:
+    if not kernels and not wanted:
         raise Refusal(f"{path}: has no kernel with metadata of code object version 3 or later")
     return kernels

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from lanekit_perf.files import ROOT, write_whole
+from lanekit_perf.files import IS_INSTALLED, PACKAGE, ROOT, project_file, write_whole
 from lanekit_perf.isa.amd import read_amd
 from lanekit_perf.isa.baseline import compare, read_report, report_text
 from lanekit_perf.isa.bounds import bound_of
@@ -48,7 +48,7 @@ def parse_percentage(text: str) -> float:
 
 def parse_arguments(words: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
-        "scripts/isa-report",
+        "lanekit isa-report",
         description=__doc__,
         epilog="Exit status: 0, 1 for a regression, or 2 for bad usage or input.",
         allow_abbrev=False,
@@ -79,6 +79,8 @@ def parse_arguments(words: list[str]) -> argparse.Namespace:
 
 def shipped_files(command: Path, architectures: list[str]) -> list[Path]:
     """A build folder also keeps the code of kernels that have since been removed."""
+    if IS_INSTALLED:
+        return [PACKAGE.parents[2] / "liblanekit.so.0"]
     sources = {path.stem for path in (ROOT / "device").rglob("*.c")}
     files = []
     for arch in architectures:
@@ -95,9 +97,9 @@ def code_in(folder: Path) -> list[Path]:
     return sorted(path for path in folder.rglob("*") if path.suffix in (".hsaco", ".co", ".ptx"))
 
 
-def read_kernels(files: Iterable[Path]) -> list[Kernel]:
+def read_kernels(files: Iterable[Path], wanted: Iterable[str] = ()) -> list[Kernel]:
     def read(path: Path) -> list[Kernel]:
-        return read_ptx(path) if path.suffix in (".ptx", ".cubin") else read_amd(path)
+        return read_ptx(path) if path.suffix in (".ptx", ".cubin") else read_amd(path, set(wanted))
 
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         kernels = [kernel for found in pool.map(read, files) for kernel in found]
@@ -136,7 +138,7 @@ def print_kernels(arch: str, kernels: list[Kernel]) -> None:
 def print_bounds(command: Path, arch: str, problems: list[Problem], kernels: list[Kernel]) -> None:
     rows = []
     for case in plan(command, problems, identify(command, f"emu:{arch}")):
-        if case.planned.is_peer:
+        if case.planned.is_peer or case.planned.is_own:
             continue
         row = count_case(command, case)
         if row.status != "ok":
@@ -200,12 +202,12 @@ def main(words: list[str]) -> int:
             raise Refusal(f"--arch: lanekit has {', '.join(TARGETS)}, and no {min(unknown)}")
         usual = not (arguments.no_bounds or arguments.against or arguments.kernel)
         if arguments.bounds or usual:
-            problems = read_spec(arguments.bounds or ROOT / "perf/sweeps/bounds.toml")
+            problems = read_spec(arguments.bounds or project_file("perf/sweeps/bounds.toml"))
         command = find_command(arguments.lanekit, [f"emu:{arch}" for arch in architectures])
         files = shipped_files(command, architectures)
 
     wanted = {*architectures, *map(build_of, architectures)}
-    every = [k for k in read_kernels(files) if not wanted or k.arch in wanted]
+    every = [k for k in read_kernels(files, wanted) if not wanted or k.arch in wanted]
     kernels = [kernel for kernel in every if arguments.kernel in kernel.name]
     if not kernels:
         raise Refusal("there is no such kernel" if files else "there is no code object there")

@@ -11,8 +11,8 @@ from lanekit_perf.results import read_results
 
 
 def main(words: list[str]) -> int:
-    parser = argparse.ArgumentParser("scripts/report", description=__doc__, allow_abbrev=False)
-    parser.add_argument("first", type=Path, metavar="DIR", help="what scripts/sweep wrote")
+    parser = argparse.ArgumentParser("lanekit report", description=__doc__, allow_abbrev=False)
+    parser.add_argument("first", type=Path, metavar="DIR", help="what a sweep wrote")
     parser.add_argument("second", type=Path, metavar="DIR", nargs="?", help="a later sweep")
     parser.add_argument(
         "-o", "--output", type=Path, metavar="FILE", help="by default report.html in the last DIR"

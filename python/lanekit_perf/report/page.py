@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import geometric_mean
 
+from lanekit_perf.own.winners import winners_of
 from lanekit_perf.report import plots
 from lanekit_perf.report.changes import Comparison, comparable, compare
 from lanekit_perf.report.figures import html_of
@@ -60,8 +61,8 @@ def overview(runs: list[Run]) -> Iterator[str]:
     if modelled := sorted({line[1] for line in lines if line[2] == "model"}):
         yield element(
             "p",
-            f"The times of {'; '.join(modelled)} are modelled, not measured, and no result was "
-            "checked. The manual's page on the timing model says how far to trust them.",
+            f"The times of {'; '.join(modelled)} are modelled, not measured, and only kernels of your own "
+            "were checked, at a small shape. The manual's page on the timing model says how far to trust them.",
             "warning",
         )
     yield table(
@@ -175,6 +176,27 @@ def instance_section(rows: list[Row]) -> Iterator[str]:
         yield html_of(plots.instances(members))
 
 
+def variant_section(rows: list[Row]) -> Iterator[str]:
+    if not (winners := winners_of(rows)):
+        return
+    yield element("h3", "Your fastest variants")
+    problems = grouped(rows, lambda row: row.problem)
+    lines = []
+    for best in winners:
+        shipped = [r.time for r in problems[best.problem] if not r.is_own and not r.is_peer]
+        ratio = f"{min(shipped) / best.time:.2f}" if shipped else ""
+        name = best.instance.removeprefix("own:")
+        lines.append((best.problem, name, figure(best.time), best.limit, ratio))
+    header = (
+        "problem",
+        "variant",
+        f"{MARKS[rows[0].clock]}ms",
+        "limit",
+        "speed over the best shipped",
+    )
+    yield table(header, lines, "<<><>")
+
+
 def case_tables(rows: list[Row]) -> Iterator[str]:
     yield element("h3", "Tables")
     clock = MARKS[rows[0].clock]
@@ -221,8 +243,11 @@ def platform_section(name: str, platform: str, rows: list[Row]) -> Iterator[str]
         lines = ((row.case, row.status, row.message) for row in failures)
         yield table(("case", "result", "message"), lines, "<<<")
     if timed := [row for row in rows if row.time and row.bytes]:
+        yield from variant_section(timed)
         yield element("h3", "Throughput against size")
-        yield element("p", "Of the instance that the library picks. Bars show each time's noise.")
+        yield element(
+            "p", "Of the library's choice, or else the fastest. Bars show each time's noise."
+        )
         for members in grouped(timed, lambda row: row.operation).values():
             yield html_of(plots.throughput(members))
         yield from roofline_section(timed)

@@ -36,7 +36,7 @@ def grouped(items: Iterable[Item], key: Callable[[Item], str]) -> dict[str, list
 
 
 def variant_of(row: Row) -> str:
-    return f"{row.type} {row.options}".strip()
+    return f"{row.type} {row.options}".strip() or "its own types"
 
 
 def representatives(rows: list[Row]) -> list[Row]:
@@ -185,7 +185,7 @@ def instances(problems: list[list[Row]]) -> Figure:
             [share for share, _, _ in points],
             [line + 0.6 * ((place + 0.5) / len(styles) - 0.5) for _, line, _ in points],
             xerr=[share * doubt for share, _, doubt in points],
-            label=shortened(instance, 40),
+            label=shortened(instance.removeprefix("own:"), 56),
             color=colour,
             marker=marker,
             markersize=5,
@@ -194,7 +194,7 @@ def instances(problems: list[list[Row]]) -> Figure:
             elinewidth=0.8,
         )
     axes.set(
-        title=shortened(f"{first.operation} {variant_of(first)}"),
+        title=shortened(f"{first.operation} {first.type} {first.options}".strip()),
         xlabel="speed, in % of the fastest on each line",
         xlim=(0, 110),
     )

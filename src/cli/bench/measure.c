@@ -7,10 +7,7 @@
 #include <string.h>
 
 /* What the output holds before a launch: no float type reads it as a plausible result. */
-enum { POISON = 0xFB, MOST_LAUNCHES = 1024 };
-/* A sample repeats the launch for this long, so that the events' own cost is lost in it. */
-static const double sample_seconds = 1e-3;
-static const double warm_up_share = 0.2;
+enum { POISON = 0xFB };
 
 static outcome copy_once(contest *all, contender *who, uint8_t *sent, double *seconds)
 {
@@ -69,21 +66,13 @@ outcome validate_contender(contest *all, contender *who, expectation wanted, dou
                                                       : validate_result(all, who, wanted, seconds));
 }
 
-/* Brings the clocks up, and finds how many launches make a sample. */
-static outcome warm_up(contest *all, contender *who, double wanted_seconds)
+static outcome warm_up(contest *all, contender *who, double budget_seconds)
 {
-    int *launches = &who->times.launches;
-    double spent = 0;
-    *launches = 1;
-    for (int rounds = 0; rounds < MOST_SAMPLES; rounds++) {
-        double each;
-        STEP(time_launches(all, who, *launches, &each));
-        spent += each * *launches;
-        if (each * *launches < sample_seconds && *launches < MOST_LAUNCHES)
-            *launches *= 2;
-        else if (spent >= wanted_seconds)
-            break;
-    }
+    double each;
+    who->times = start_warming_up();
+    do
+        STEP(time_launches(all, who, who->times.launches, &each));
+    while (!is_warm_after(&who->times, each, budget_seconds));
     return DONE;
 }
 
@@ -100,7 +89,7 @@ outcome time_contenders(contest *all, double budget_seconds)
     contender *end = all->contenders + all->count;
     for (contender *who = all->contenders; who < end; who++)
         if (who->standing == VALID)
-            STEP(take_note(who, warm_up(all, who, warm_up_share * budget_seconds)));
+            STEP(take_note(who, warm_up(all, who, budget_seconds)));
     for (bool sampled = true; sampled;) {
         sampled = false;
         for (contender *who = all->contenders; who < end; who++)

@@ -7,6 +7,26 @@ static const double stable_within = 0.01, most_stable_spread = 0.1;
 /* Early samples can agree with each other, and not with those after the clocks have settled. */
 static const double least_share_of_budget = 0.2;
 
+samples start_warming_up(void)
+{
+    return (samples){.launches = 1};
+}
+
+bool is_warm_after(samples *taken, double seconds, double budget_seconds)
+{
+    enum { MOST_LAUNCHES = 1024 };
+    /* A sample repeats the launch for this long, so that the events' own cost is lost in it. */
+    const double sample_seconds = 1e-3, warm_up_share = 0.2;
+    bool is_short = seconds * taken->launches < sample_seconds && taken->launches < MOST_LAUNCHES;
+    taken->spent += seconds * taken->launches;
+    taken->launches *= is_short ? 2 : 1;
+    if (++taken->warm_up_rounds < MOST_SAMPLES &&
+        (is_short || taken->spent < warm_up_share * budget_seconds))
+        return false;
+    taken->spent = 0;
+    return true;
+}
+
 void add_sample(samples *taken, double seconds)
 {
     int at = taken->count++;

@@ -11,6 +11,7 @@ typedef struct samples {
     int count;
     int launches; /* in each sample */
     double spent;
+    int warm_up_rounds;
 } samples;
 
 typedef struct summary {
@@ -19,6 +20,11 @@ typedef struct summary {
     double spread;    /* the interquartile range, as a share of the median */
     bool stable;      /* that interval lies within 1% of the median, and the spread within 10% */
 } summary;
+
+/* A warm-up brings the clocks up, and finds how many launches make a sample. Time `launches` of
+ * them until the second call, which takes the seconds of each, gives true. */
+samples start_warming_up(void);
+bool is_warm_after(samples *taken, double seconds, double budget_seconds);
 
 void add_sample(samples *taken, double seconds);
 /* Needs a sample. */

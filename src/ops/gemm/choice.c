@@ -70,14 +70,17 @@ static lk_status pick_by_cost(const lk_device *device, const lk_gemm_problem *wh
 }
 
 lk_status lki_find_gemm_instance(lk_device *device, const lk_gemm_problem *whole,
-                                 gemm_instance *found)
+                                 gemm_instance *found, int64_t *tuned_split)
 {
     const lk_kernel *kernel = whole->kernel;
     const char *name = whole->instance;
     if (kernel && name)
         return INVALID("gemm: kernel %s and an instance are both given", kernel->name);
+    tuned_gemm tuned = {name, 0};
     if (!kernel && !name)
-        TRY(lki_tuned_gemm(device, whole, &name));
+        TRY(lki_tuned_gemm(device, whole, &tuned));
+    name = tuned.instance;
+    *tuned_split = tuned.split_k;
     if (name)
         TRY(find_named(name, &kernel));
     return kernel ? take_given(device, whole, kernel, found) : pick_by_cost(device, whole, found);

@@ -180,9 +180,10 @@ static const char *chosen_instance(const job *call)
 static lk_status measure_workspace(const job *call, size_t *bytes)
 {
     *bytes = 0;
-    for (int i = 0; instance_at(call, i); i++) {
+    /* The library's own choice goes first, since a tuning file may split it further. */
+    for (int i = call->instance ? 0 : -1; i < 0 || instance_at(call, i); i++) {
         lk_gemm_problem problem = problem_of(call);
-        problem.instance = instance_at(call, i);
+        problem.instance = i < 0 ? NULL : instance_at(call, i);
         lk_status status = lk_gemm_choose(call->device, &problem);
         /* An instance with no build for this device matters only if it is launched. */
         if (status == LK_OK)

@@ -40,15 +40,17 @@ static lk_status split_into(const lk_gemm_problem *p, int64_t parts, split *plan
     return LK_OK;
 }
 
-/* Where split_k is open: enough parts to fill the device, as far as `room` bytes hold them. */
+/* Where split_k is open: the tuned parts, or enough to fill the device, as far as `room` bytes hold
+ * them. */
 static lk_status plan_split(const lk_device *device, const lk_gemm_problem *p,
-                            const gemm_instance *instance, size_t room, split *plan)
+                            const gemm_instance *instance, int64_t tuned, size_t room, split *plan)
 {
     int64_t parts = p->split_k, tiles = tiles_of(p, instance);
     if (parts || tiles == 0 || p->batch == 0 || instance->has_own_epilogue)
         return split_into(p, parts ? parts : 1, plan);
     parts = lk_min(lki_gemm_units(device) / tiles / p->batch, p->k / LEAST_CHOSEN_PART);
-    for (parts = lk_min(parts, (int64_t)MOST_CHOSEN_PARTS); parts > 1; parts--) {
+    parts = tuned ? tuned : lk_min(parts, (int64_t)MOST_CHOSEN_PARTS);
+    for (; parts > 1 && p->m * lk_align_up(p->n, GEMM_PARTS_RUN) <= INT32_MAX; parts--) {
         TRY(split_into(p, parts, plan));
         if (plan->bytes <= room)
             return LK_OK;
@@ -152,9 +154,10 @@ lk_status lk_gemm(lk_stream *stream, const lk_gemm_problem *problem)
     lk_gemm_problem p;
     gemm_instance instance;
     split plan;
+    int64_t tuned_split;
     TRY(lki_complete_gemm(problem, &p));
-    TRY(lki_find_gemm_instance(device, &p, &instance));
-    TRY(plan_split(device, &p, &instance, p.workspace ? p.workspace_bytes : 0, &plan));
+    TRY(lki_find_gemm_instance(device, &p, &instance, &tuned_split));
+    TRY(plan_split(device, &p, &instance, tuned_split, p.workspace ? p.workspace_bytes : 0, &plan));
     TRY(lki_check_gemm_pointers(&p, instance.b_type, instance.b_packing));
     TRY(check_workspace(&p, plan));
     int64_t tiles = tiles_of(&p, &instance);
@@ -175,12 +178,13 @@ lk_status lk_gemm_choose(lk_device *device, lk_gemm_problem *problem)
     lk_gemm_problem p;
     gemm_instance instance;
     split plan;
+    int64_t tuned_split;
     TRY(lki_complete_gemm(problem, &p));
     if (problem->struct_size < offsetof(lk_gemm_problem, kernel))
         return INVALID(
             "gemm: this problem is too short to hold a choice: start from LK_GEMM_PROBLEM");
-    TRY(lki_find_gemm_instance(device, &p, &instance));
-    TRY(plan_split(device, &p, &instance, SIZE_MAX, &plan));
+    TRY(lki_find_gemm_instance(device, &p, &instance, &tuned_split));
+    TRY(plan_split(device, &p, &instance, tuned_split, SIZE_MAX, &plan));
     problem->instance = p.kernel ? NULL : lk_kernel_name(instance.kernel);
     problem->split_k = plan.parts;
     problem->workspace_bytes = plan.bytes;

@@ -1,5 +1,6 @@
 #include "ops/gemm/tuning_file.h"
 
+#include "ops/gemm/limits.h"
 #include "runtime/arch.h"
 #include "runtime/backend.h"
 #include "runtime/error.h"
@@ -7,16 +8,18 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <strings.h>
 
-enum { FORMAT_VERSION = 1, MOST_LINE_BYTES = 1024, MOST_LINES = 1 << 20, MOST_WORDS = 64 };
+enum { FORMAT_VERSION = 2, MOST_LINE_BYTES = 1024, MOST_LINES = 1 << 20, MOST_WORDS = 64 };
 
 typedef struct reader {
     FILE *file;
     const char *path;
     size_t line;
+    int64_t version;
     char text[MOST_LINE_BYTES + 1], *words[MOST_WORDS];
     int word_count; /* 0 at the end of the file */
     lki_tuning_entry *entries;
@@ -26,6 +29,13 @@ typedef struct reader {
 lki_tuning_key lki_tuning_key_of(const lk_gemm_problem *p)
 {
     return (lki_tuning_key){p->type, p->transpose_a, p->transpose_b, p->batch, p->m, p->n, p->k};
+}
+
+void lki_octaves_of(lki_tuning_key key, float octaves[4])
+{
+    const int64_t sizes[] = {key.batch, key.m, key.n, key.k};
+    for (int i = 0; i < 4; i++)
+        octaves[i] = log2f(sizes[i] ? (float)sizes[i] : 1);
 }
 
 int lki_order_tuning_keys(const void *a, const void *b)
@@ -104,16 +114,15 @@ static lk_status read_number(const reader *in, int index, int64_t *number)
 
 static lk_status read_version(reader *in)
 {
-    int64_t version;
     TRY(read_words(in));
     if (!starts_with(in, "lanekit-tuning") || in->word_count != 2)
         return BAD_LINE(in, "not a tuning file, which starts with 'lanekit-tuning %d'",
                         FORMAT_VERSION);
-    TRY(read_number(in, 1, &version));
-    if (version == FORMAT_VERSION)
+    TRY(read_number(in, 1, &in->version));
+    if (in->version >= 1 && in->version <= FORMAT_VERSION)
         return LK_OK;
-    blame_line(in, "the format is version %s, and this lanekit reads version %d", in->words[1],
-               FORMAT_VERSION);
+    blame_line(in, "the format is version %s, and this lanekit reads versions 1 and %d",
+               in->words[1], FORMAT_VERSION);
     return LK_ERROR_UNSUPPORTED;
 }
 
@@ -153,8 +162,9 @@ static lk_status read_device(reader *in, const lk_device *opened)
 
 static lk_status read_problem(const reader *in, lk_gemm_problem *problem)
 {
-    if (!starts_with(in, "gemm") || in->word_count != 8)
-        return BAD_LINE(in, "expected 'gemm TYPE LAYOUT BATCH M N K INSTANCE', or 'end COUNT'");
+    if (!starts_with(in, "gemm") || in->word_count != (in->version == 1 ? 8 : 9))
+        return BAD_LINE(in, "expected 'gemm TYPE LAYOUT BATCH M N K INSTANCE%s', or 'end COUNT'",
+                        in->version == 1 ? "" : " SPLIT_K");
     if (lk_type_parse(in->words[1], &problem->type) != LK_OK)
         return BAD_LINE(in, "'%.64s' is not a type", in->words[1]);
     const char *layout = in->words[2];
@@ -168,11 +178,11 @@ static lk_status read_problem(const reader *in, lk_gemm_problem *problem)
     return LK_OK;
 }
 
-static lk_status read_entry(reader *in)
+static lk_status read_instance(const reader *in, lk_gemm_problem problem, const char **found)
 {
-    lk_gemm_problem problem = LK_GEMM_PROBLEM;
-    TRY(read_problem(in, &problem));
-    const char *instance = lki_gemm_instance_named(NULL, in->words[7]);
+    if (in->version > 1 && strcasecmp(in->words[7], "default") == 0)
+        return LK_OK;
+    const char *instance = *found = lki_gemm_instance_named(NULL, in->words[7]);
     if (!instance)
         return BAD_LINE(in, "unknown instance '%.100s'; sweep and tune again with this lanekit",
                         in->words[7]);
@@ -183,9 +193,23 @@ static lk_status read_entry(reader *in)
     if (!lki_gemm_instance_named(&typical, instance))
         return BAD_LINE(in, "instance %s cannot run a GEMM of %s in layout %s", instance,
                         lk_type_name(problem.type), in->words[2]);
+    return LK_OK;
+}
+
+static lk_status read_entry(reader *in)
+{
+    lk_gemm_problem problem = LK_GEMM_PROBLEM;
+    TRY(read_problem(in, &problem));
+    lki_tuning_entry entry = {.key = lki_tuning_key_of(&problem), .line = in->line};
+    lki_octaves_of(entry.key, entry.octaves);
+    TRY(read_instance(in, problem, &entry.instance));
+    if (in->version > 1)
+        TRY(read_number(in, 8, &entry.split_k));
+    if (entry.split_k > GEMM_MAX_SPLIT)
+        return BAD_LINE(in, "the limit of split_k is %d", GEMM_MAX_SPLIT);
     if (!MAKE_ROOM(in->entries, in->count, in->capacity))
         return NO_HOST_MEMORY("a tuning file");
-    in->entries[in->count++] = (lki_tuning_entry){lki_tuning_key_of(&problem), instance, in->line};
+    in->entries[in->count++] = entry;
     return LK_OK;
 }
 
@@ -208,7 +232,8 @@ static lk_status sort_entries(reader *in)
         qsort(in->entries, in->count, sizeof *in->entries, lki_order_tuning_keys);
     for (size_t i = 1; i < in->count; i++) {
         const lki_tuning_entry *one = &in->entries[i - 1], *other = one + 1;
-        if (lki_order_tuning_keys(one, other) == 0 && one->instance != other->instance) {
+        if (lki_order_tuning_keys(one, other) == 0 &&
+            (one->instance != other->instance || one->split_k != other->split_k)) {
             in->line = other->line;
             return BAD_LINE(in, "line %zu names another instance for the same shape", one->line);
         }
@@ -235,7 +260,7 @@ static lk_status make_table(const reader *in, lki_tuning **table)
     *table = malloc(sizeof **table + in->count * sizeof *in->entries);
     if (!*table)
         return NO_HOST_MEMORY("a tuning file");
-    (*table)->count = in->count;
+    **table = (lki_tuning){.count = in->count, .serves_neighbours = in->version > 1};
     if (in->count)
         memcpy((*table)->entries, in->entries, in->count * sizeof *in->entries);
     return LK_OK;

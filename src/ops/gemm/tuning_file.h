@@ -10,17 +10,23 @@ typedef struct lki_tuning_key {
 
 typedef struct lki_tuning_entry {
     lki_tuning_key key;
-    const char *instance;
+    const char *instance; /* NULL for the library's own choice */
+    int64_t split_k;      /* zero likewise */
+    float octaves[4];     /* the logarithms of the batch, m, n and k */
     size_t line;
 } lki_tuning_entry;
 
 /* One allocation. */
 typedef struct lki_tuning {
     size_t count;
+    bool serves_neighbours; /* Format 1 is for its own shapes alone. */
+    lki_tuning_key asked;   /* the latest shape that had no entry, and its answer */
+    const lki_tuning_entry *nearest;
     lki_tuning_entry entries[];
 } lki_tuning;
 
 lki_tuning_key lki_tuning_key_of(const lk_gemm_problem *problem);
+void lki_octaves_of(lki_tuning_key key, float octaves[4]);
 /* For qsort and bsearch, over keys or entries. */
 int lki_order_tuning_keys(const void *a, const void *b);
 

@@ -162,7 +162,8 @@ lk_status lki_read_metadata(const code_object *object, const char *kernel, kerne
                                    .shared_bytes = number_of(list, ".group_segment_fixed_size"),
                                    .private_bytes = number_of(list, ".private_segment_fixed_size"),
                                    .most_threads = number_of(list, ".max_flat_workgroup_size"),
-                                   .vector_registers = number_of(list, ".vgpr_count")};
+                                   .vector_registers = number_of(list, ".vgpr_count"),
+                                   .spilled_registers = number_of(list, ".vgpr_spill_count")};
         if (found->argument_bytes > MOST_ARGUMENT_BYTES)
             return INVALID("kernel %s has over 64 KiB of arguments", kernel);
         return read_arguments(member(list, ".args"), found);

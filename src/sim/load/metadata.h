@@ -14,6 +14,7 @@ typedef struct kernel_metadata {
     kernel_argument *arguments; /* for the caller to free, even after a failure */
     size_t argument_count, argument_capacity;
     uint32_t argument_bytes, shared_bytes, private_bytes, most_threads, vector_registers;
+    uint32_t spilled_registers;
 } kernel_metadata;
 
 /* Every argument lies within argument_bytes. */

@@ -1,0 +1,59 @@
+"""Building blocks for AMD GPU kernels in plain C, with an emulator, a simulator and a timing model.
+
+Each operation takes NumPy arrays, PyTorch tensors or Arrays, and gives a result of the same kind.
+"""
+
+from lanekit._arrays import Array
+from lanekit._calls import to_device
+from lanekit._devices import Device, Estimate, Model, devices, on_stream
+from lanekit._errors import CompileError, Error, InvalidArgumentError, KernelError
+from lanekit._kernels import Kernel, Module, compile
+from lanekit._operations import (
+    activate,
+    add,
+    convert,
+    copy,
+    layernorm,
+    multiply,
+    permute,
+    reduce,
+    rmsnorm,
+    scan,
+    softmax,
+    transpose,
+)
+from lanekit._products import attention, conv2d, gemm
+from lanekit._tuned import tuned_defines
+
+__all__ = [
+    "Array",
+    "CompileError",
+    "Device",
+    "Error",
+    "Estimate",
+    "InvalidArgumentError",
+    "Kernel",
+    "KernelError",
+    "Model",
+    "Module",
+    "activate",
+    "add",
+    "attention",
+    "compile",
+    "conv2d",
+    "convert",
+    "copy",
+    "devices",
+    "gemm",
+    "layernorm",
+    "multiply",
+    "on_stream",
+    "permute",
+    "reduce",
+    "rmsnorm",
+    "scan",
+    "softmax",
+    "to_device",
+    "transpose",
+    "tuned_defines",
+]

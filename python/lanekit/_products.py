@@ -1,0 +1,248 @@
+"""The operations that run on the matrix cores."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from lanekit import _native
+from lanekit._calls import Call, Shape, Tensor, View, on_host, require, require_rank
+from lanekit._errors import InvalidArgumentError
+from lanekit._kernels import Kernel
+from lanekit._operations import Activation, Where, finished, index_in
+from lanekit._types import NAMED, DType, code_of, dtype_of
+
+F32, I32 = NAMED["f32"], NAMED["i32"]
+
+
+@dataclass(frozen=True)
+class Matrices:
+    view: View
+    is_transposed: bool
+    pitch: int
+    stride: int  # from matrix to matrix
+
+
+def as_matrices(view: View) -> Matrices | None:
+    """None unless lk_gemm can follow its strides."""
+    (rows, columns), (down, across) = view.shape[-2:], view.strides[-2:]
+    batch = [axis for axis in zip(view.shape[:-2], view.strides, strict=False) if axis[0] != 1]
+    stride = batch[-1][1] if batch else 0
+    sizes = [size for size, _ in batch]
+    if stride < 0 or any(
+        step != stride * math.prod(sizes[i + 1 :]) for i, (_, step) in enumerate(batch)
+    ):
+        return None
+    if (across == 1 or columns <= 1) and (down >= columns or rows <= 1):
+        return Matrices(view, False, down if rows > 1 else columns, stride)
+    if down == 1 and across >= rows:
+        return Matrices(view, True, across, stride)
+    return None
+
+
+def transposed(view: View) -> View:
+    shape, strides = ((*each[:-2], each[-1], each[-2]) for each in (view.shape, view.strides))
+    return replace(view, shape=shape, strides=strides)
+
+
+def matrices_of(call: Call, name: str, tensor: Any, is_transposed: bool) -> Matrices:
+    for place in call.strided, call.packed:
+        view = place(tensor)
+        require_rank(name, view, 2)
+        if found := as_matrices(transposed(view) if is_transposed else view):
+            return found
+    return Matrices(transposed(view) if is_transposed else view, False, 0, 0)  # It is empty.
+
+
+def batch_of(a: View, b: View) -> Shape:
+    """The leading axes are those of one input. The other has the same, or a single matrix."""
+    rank = max(len(a.shape), len(b.shape)) - 2
+    first, second = ((1,) * (rank + 2 - len(each.shape)) + each.shape[:-2] for each in (a, b))
+    if first != second and 1 not in (math.prod(first), math.prod(second)):
+        raise InvalidArgumentError(f"batches do not match: a is {a.shape}, and b is {b.shape}")
+    return second if math.prod(first) == 1 else first
+
+
+def scales_of(call: Call, name: str, given: Any, count: int) -> tuple[int, bool]:
+    """Their address, and whether there are many."""
+    many = given is not None and math.prod(given.shape) != 1
+    return call.vector(name, given, count if many else 1, F32), many
+
+
+def as_tensor(given: Any) -> Any:
+    return np.array(given) if isinstance(given, float | int | list | tuple) else given
+
+
+def product_of(
+    call: Call, a: Any, b: Any, transpose_a: bool, transpose_b: bool
+) -> tuple[dict[str, Any], Shape, DType]:
+    """The members of lk_gemm_problem that the operands settle, the result's shape, and a's type."""
+    left, right = matrices_of(call, "a", a, transpose_a), matrices_of(call, "b", b, transpose_b)
+    (m, k), (depth, n) = left.view.shape[-2:], right.view.shape[-2:]
+    if k != depth:
+        raise InvalidArgumentError(
+            f"K does not match: a is {left.view.shape}, and b is {right.view.shape}"
+        )
+    require("b", right.view, right.view.shape, left.view.dtype)
+    batch = batch_of(left.view, right.view)
+    problem = {"type": left.view.type, "m": m, "n": n, "k": k, "batch": math.prod(batch)}
+    for name, each in ("a", left), ("b", right):
+        problem |= {name: each.view.address, f"ld{name}": each.pitch}
+        problem |= {f"transpose_{name}": each.is_transposed, f"{name}_stride": each.stride}
+    return problem | {"c_stride": m * n}, (*batch, m, n), left.view.dtype
+
+
+def gemm_work(call: Call, problem: dict[str, Any], instance: str = "") -> _native.Work:
+    needed = _native.gemm_workspace(call.device._handle, instance, **problem)
+    workspace = call.scratch((needed,), NAMED["u8"]).address if needed else 0
+    return _native.gemm(instance, **problem, workspace=workspace, workspace_bytes=needed)
+
+
+def gemm(
+    a: Tensor,
+    b: Any,
+    *,
+    transpose_a: bool = False,
+    transpose_b: bool = False,
+    out_dtype: Any = None,
+    alpha: float = 1,
+    addend: Any = None,
+    beta: float = 1,
+    bias: Any = None,
+    scale_a: Any = None,
+    scale_b: Any = None,
+    activation: Activation = "none",
+    split_k: int = 0,
+    instance: str | Kernel | None = None,
+    out: Tensor | None = None,
+    device: Where = None,
+) -> Tensor:
+    """activation(alpha * scales * (a @ b) + beta * addend + bias).
+
+    A scale is one number, or one for each row of a or column of b. `instance` is the name of a
+    shipped one, or a compiled instance of kernels/gemm.h.
+    """
+    scale_a, scale_b = as_tensor(scale_a), as_tensor(scale_b)
+    own = instance if isinstance(instance, Kernel) else None
+    call = Call(
+        own._device_for(device) if own else device, a, b, addend, bias, scale_a, scale_b, out
+    )
+    problem, shape, dtype = product_of(call, a, b, transpose_a, transpose_b)
+    if dtype.itemsize == 1:
+        is_fused = activation != "none" or any(
+            each is not None for each in (bias, scale_a, scale_b)
+        )
+        dtype = I32 if dtype == NAMED["i8"] and not is_fused else F32
+    if out_dtype is not None:
+        dtype = dtype_of(out_dtype)
+    elif out is not None:
+        dtype = dtype_of(getattr(out, "dtype", dtype))
+    result, target = call.output(out, shape, dtype)
+    if addend is not None:
+        require("addend", added := call.packed(addend), shape, dtype)
+        problem |= {"addend": added.address, "beta": float(beta)}
+    problem["a_scales"], problem["a_scale_per_row"] = scales_of(call, "scale_a", scale_a, shape[-2])
+    problem["b_scales"], problem["b_scale_per_column"] = scales_of(
+        call, "scale_b", scale_b, shape[-1]
+    )
+    problem |= {"c": target.address, "out_type": target.type, "alpha": float(alpha)}
+    problem |= {
+        "bias": call.vector("bias", bias, shape[-1], F32),
+        "split_k": whole("split_k", split_k),
+    }
+    problem |= {
+        "activation": index_in(Activation, activation),
+        "kernel": own._address if own else 0,
+    }
+    call.stream.run(gemm_work(call, problem, instance if isinstance(instance, str) else ""))
+    return finished(call, result)
+
+
+def whole(name: str, number: Any) -> int:
+    if not isinstance(number, int | np.integer) or not 0 <= number < 1 << 62:
+        raise InvalidArgumentError(f"{name} cannot be {number!r}")
+    return int(number)
+
+
+def heads_of(call: Call, name: str, tensor: Any) -> View:
+    view = call.strided(tensor) if on_host(tensor) is None else call.packed(tensor)
+    require_rank(name, view, 4, 4)
+    return view if view.strides[3] == 1 and min(view.strides) > 0 else call.packed(tensor)
+
+
+def attention(
+    q: Tensor,
+    k: Any,
+    v: Any,
+    *,
+    causal: bool = False,
+    scale: float | None = None,
+    q_lengths: Any = None,
+    kv_lengths: Any = None,
+    lse: Any = None,
+    out: Tensor | None = None,
+    device: Where = None,
+) -> Tensor:
+    """softmax(scale * q @ k.T) @ v, on tensors of batch x heads x length x dim.
+
+    k and v may have fewer heads. Under `causal`, the last query sees every key. `lse`, an f32
+    tensor of batch x heads x length, gets the log of each query's sum of exponentials.
+    """
+    q_lengths, kv_lengths = as_tensor(q_lengths), as_tensor(kv_lengths)
+    call = Call(device, q, k, v, q_lengths, kv_lengths, lse, out)
+    views = {name: heads_of(call, name, each) for name, each in (("q", q), ("k", k), ("v", v))}
+    (batch, heads, q_length, dim), dtype = views["q"].shape, views["q"].dtype
+    kv_heads, kv_length = views["k"].shape[1:3]
+    problem: dict[str, Any] = {"type": code_of(dtype), "causal": bool(causal), "dim": dim}
+    for name, view in views.items():
+        require(name, view, view.shape if name == "q" else (batch, kv_heads, kv_length, dim), dtype)
+        problem |= {name: view.address, f"{name}_strides": view.strides[:3]}
+    if scale == 0 or (heads and not kv_heads):  # In C, a zero asks for the default.
+        raise InvalidArgumentError("neither the scale nor the number of k's heads can be zero")
+    result, target = call.output(out, views["q"].shape, dtype)
+    if q_lengths is not None and (out is None or on_host(out) is not None):
+        _native.memset(call.stream, target.address, 0, target.size * dtype.itemsize)
+    if lse is not None:
+        levels = call.writable("lse", lse, is_read=True)
+        require("lse", levels, (batch, heads, q_length), F32)
+        problem["lse"] = levels.address
+    problem |= {"batch": batch, "heads": heads, "kv_heads": kv_heads, "scale": float(scale or 0)}
+    problem |= {"q_length": q_length, "kv_length": kv_length, "out": target.address}
+    for name, lengths in ("q_lengths", q_lengths), ("kv_lengths", kv_lengths):
+        problem[name] = call.vector(name, lengths, batch, I32)
+    call.stream.run(_native.attention(**problem))
+    return finished(call, result)
+
+
+def conv2d(
+    x: Tensor,
+    weights: Any,
+    bias: Any = None,
+    *,
+    stride: int | tuple[int, int] = 1,
+    padding: int | tuple[int, int] = 0,
+    dilation: int | tuple[int, int] = 1,
+    activation: Activation = "none",
+    out_dtype: Any = None,
+    out: Tensor | None = None,
+    device: Where = None,
+) -> Tensor:
+    """Of batch x height x width x channels, with filters x height x width x channels."""
+    call = Call(device, x, weights, bias, out)
+    source, filters = call.packed(x), call.packed(weights)
+    require_rank("x", source, 4, 4)
+    require_rank("weights", filters, 4, 4)
+    require("weights", filters, (*filters.shape[:3], source.shape[3]), source.dtype)
+    dtype = source.dtype if out_dtype is None else dtype_of(out_dtype)
+    names = "batch", "height", "width", "channels", "filters", "filter_height", "filter_width"
+    problem: dict[str, Any] = dict(zip(names, source.shape + filters.shape[:3], strict=True))
+    problem |= {"type": source.type, "out_type": code_of(dtype)}
+    for name, given in ("stride", stride), ("padding", padding), ("dilation", dilation):
+        problem[name] = [whole(name, each) for each in np.broadcast_to(given, 2)]
+    shape = source.shape[0], *_native.conv2d_output_size(**problem), filters.shape[0]
+    result, target = call.output(out, shape, dtype)
+    problem |= {"in": source.address, "weights": filters.address, "out": target.address}
+    problem |= {"bias": call.vector("bias", bias, filters.shape[0], F32)}
+    call.stream.run(_native.conv2d(**problem, activation=index_in(Activation, activation)))
+    return finished(call, result)

@@ -1,0 +1,1 @@
+"""Sweeps of kernels that the user has written."""
