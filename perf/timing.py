@@ -41,7 +41,7 @@ def kernel_build(arch: str, source: Path, code: Path, *flags: str) -> list[Comma
     clang = (
         f"clang-22 --target=amdgcn-amd-amdhsa -mcpu={target.build} "
         f"-mcode-object-version={target.code_object_version} "
-        "-nogpulib -ffreestanding -O3 -std=c11 -DLKI_MODULE -c "
+        "-nogpulib -ffreestanding -O3 -std=c11 -DLKI_MODULE -c -gdwarf-4 -gline-tables-only "
         "-Xclang -target-feature -Xclang -unaligned-access-mode "
         "-Xclang -target-feature -Xclang -real-true16"
     )

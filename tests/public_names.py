@@ -1,5 +1,6 @@
 """The names that programs may rely on. Run it to add new ones to public_names.txt."""
 
+import ast
 import re
 import sys
 from pathlib import Path
@@ -66,6 +67,7 @@ def command_names():
     operations = re.findall(r"^  ([a-z][a-z0-9-]+) [A-Z]", text, re.M)
     return {
         *re.findall(r'\.name = "(--[a-z-]+)"', table),
+        *re.findall(r'^    "  (--[a-z-]+)', (ROOT / "src/driver/request.c").read_text(), re.M),
         *(f"lanekit {name}" for name in commands),
         *(f"lanekit run {name}" for name in operations),
         *(f"--instance {path.stem}" for path in ROOT.glob("device/gemm/gemm_*x*.c")),
@@ -88,6 +90,23 @@ def build_names():
     }
 
 
+def python_names():
+    """The package's, with each function's and method's parameters."""
+    folder = ROOT / "python/lanekit"
+    exported = ast.literal_eval(ast.parse((folder / "__init__.py").read_text()).body[-1].value)
+    names = set()
+    for node in (node for path in folder.glob("*.py") for node in ast.parse(path.read_text()).body):
+        if getattr(node, "name", None) not in exported:
+            continue
+        names.add(f"lanekit.{node.name}")
+        for each in [node] if isinstance(node, ast.FunctionDef) else node.body:
+            if isinstance(each, ast.FunctionDef) and not re.match("_[^_]", each.name):
+                path = node.name if each is node else f"{node.name}.{each.name}"
+                parameters = each.args.args + each.args.kwonlyargs
+                names |= {f"lanekit.{path}({one.arg})" for one in parameters}
+    return names
+
+
 def is_test_knob(name):
     """A CMake variable that the manual does not offer. Those that were released stay recorded."""
     return name.startswith("LANEKIT_") and name not in (ROOT / "docs/install.md").read_text()
@@ -98,7 +117,7 @@ def promised():
 
 
 def present():
-    return c_names() | command_names() | build_names()
+    return c_names() | command_names() | build_names() | python_names()
 
 
 def recorded():

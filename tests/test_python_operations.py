@@ -202,7 +202,6 @@ X = normal(2, 3)
     ("call", "message"),
     [
         (lambda: lanekit.gemm(X, X), "K does not match"),
-        (lambda: lanekit.gemm(wide(X), wide(X).T), "f64"),
         (lambda: lanekit.gemm(X, X.T.astype(BF16)), "b must be f32"),
         (lambda: lanekit.gemm(X[0], X), "at least 2 axes"),
         (lambda: lanekit.gemm(X, X.T, bias=X), "bias must be"),
@@ -227,6 +226,8 @@ def test_bad_input(call, message, monkeypatch):
 
 
 def test_other_failures():
+    with pytest.raises(lanekit.Error, match="not f64"):
+        lanekit.gemm(wide(X), wide(X).T, device=EMU)
     with pytest.raises(lanekit.Error, match="hip:63"):
         lanekit.copy(X, device="hip:63")
     with pytest.raises(TypeError, match="a list is not"):

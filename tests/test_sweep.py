@@ -106,8 +106,8 @@ def test_a_torn_row_is_measured_again_and_a_whole_one_is_kept(spec, tmp_path):
     assert "line 2: the row is damaged" in sweep(spec, out, status=2).stderr
     path.write_bytes(b"My results\n" + whole)
     assert "their own header" in script("tune", out, status=2).stderr
-    path.write_bytes(whole.replace(b",1\n", b",2\n"))
-    assert "the format is '2'" in sweep(spec, out, status=2).stderr
+    path.write_bytes(whole.replace(b",1\n", b",3\n"))
+    assert "the format is '3'" in sweep(spec, out, status=2).stderr
 
 
 def test_a_crash_or_a_hang_is_recorded_and_the_sweep_goes_on(spec, tmp_path):

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from project import (
     ALL,
+    ROOT,
     SAMPLED,
     TARGETS,
     build_of,
@@ -79,7 +80,7 @@ def test_a_chip_takes_the_code_that_llvm_makes_for_it_and_no_other_s(chip, tmp_p
         '__attribute__((amdgpu_kernel, visibility("protected"))) void kernel(__attribute__((address_space(1))) int *out)\n'
         "{ out[0] = __builtin_amdgcn_wavefrontsize(); out[1] = LK_WAVE_SIZE; }\n"
     )
-    code = assemble(source, chip, "-O2", f"-I{targets.ROOT}/include")
+    code = assemble(source, chip, "-O2", f"-I{ROOT}/include")
     out = np.zeros(2, np.int32)
     launch(code, chip, [out], threads=1)
     assert out[0] == out[1] != 0
@@ -117,6 +118,6 @@ def test_an_unknown_target_is_told_how_to_add_it(name):
 
 
 def test_the_manual_names_every_target_with_its_build():
-    manual = (targets.ROOT / "docs/targets.md").read_text()
+    manual = (ROOT / "docs/targets.md").read_text()
     rows = re.findall(r"^\| (gfx\w+|sm_\w+) \| ([^|]*) \| (\S+) \|", manual, re.M)
     assert {name: build for name, _, build in rows} == {chip: build_of(chip) for chip in CHIPS}

@@ -12,7 +12,11 @@ from numpy.typing import NDArray
 from lanekit import _native
 from lanekit._devices import Device, device_of, stream_of
 from lanekit._errors import InvalidArgumentError
-from lanekit._types import DLPACK_CODES, NAMES, dtype_of
+from lanekit._types import (
+    TO_DLPACK,
+    dtype_of,
+    name_of,
+)
 
 # Values of DLDeviceType.
 ON_HOST = 1
@@ -40,7 +44,7 @@ class Array:
         return math.prod(self.shape) * self.dtype.itemsize
 
     def __repr__(self) -> str:
-        return f"lanekit.Array({self.shape}, {NAMES[self.dtype]!r}, {self.device.name!r})"
+        return f"lanekit.Array({self.shape}, {name_of(self.dtype)!r}, {self.device.name!r})"
 
     def reshape(self, *shape: int) -> "Array":
         """Another view of the same memory. One size may be -1."""
@@ -68,6 +72,6 @@ class Array:
         self.device.synchronize()
         owner = self if self.device.is_gpu else self.numpy()
         address = owner.address if isinstance(owner, Array) else owner.ctypes.data
-        element = DLPACK_CODES[self.dtype], 8 * self.dtype.itemsize
+        element = TO_DLPACK[self.dtype.name]
         lent = _native.lend(owner, address, self.shape, *element, *self.__dlpack_device__())
         return lent.__dlpack__(**options)

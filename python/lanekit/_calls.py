@@ -12,7 +12,13 @@ from lanekit import _native
 from lanekit._arrays import GPU_KINDS, ON_HOST, Array
 from lanekit._devices import Device, device_of, native_stream, stream_of
 from lanekit._errors import InvalidArgumentError
-from lanekit._types import FROM_DLPACK, NAMES, DType, code_of, dtype_of
+from lanekit._types import (
+    FROM_DLPACK,
+    DType,
+    code_of,
+    dtype_of,
+    name_of,
+)
 
 Shape = tuple[int, ...]
 # A NumPy array, a lanekit.Array, or a tensor that speaks DLPack.
@@ -84,7 +90,7 @@ def borrow(tensor: Any, **options: int) -> View:
     address, shape, strides, code, bits = borrowed.describe()
     if (code, bits) not in FROM_DLPACK:
         raise InvalidArgumentError(f"lanekit has no type {getattr(tensor, 'dtype', code)}")
-    return View(address, tuple(shape), tuple(strides), FROM_DLPACK[code, bits], borrowed)
+    return View(address, tuple(shape), tuple(strides), dtype_of(FROM_DLPACK[code, bits]), borrowed)
 
 
 def on_host(tensor: Any) -> NDArray[Any] | None:
@@ -245,8 +251,8 @@ class Call:
 def require(name: str, view: View, shape: Shape, dtype: DType) -> None:
     if (view.shape, view.dtype) != (shape, dtype):
         raise InvalidArgumentError(
-            f"{name} must be {NAMES[dtype]} of shape {shape}, "
-            f"and is {NAMES[view.dtype]} of shape {view.shape}"
+            f"{name} must be {name_of(dtype)} of shape {shape}, "
+            f"and is {name_of(view.dtype)} of shape {view.shape}"
         )
 
 

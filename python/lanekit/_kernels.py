@@ -13,7 +13,12 @@ from lanekit._arrays import shape_of
 from lanekit._calls import Call, View, on_host
 from lanekit._devices import Device, c_text, device_of
 from lanekit._errors import InvalidArgumentError
-from lanekit._types import NAMED, NAMES, is_integer
+from lanekit._types import (
+    IN_LANEKIT,
+    dtype_of,
+    is_integer,
+    name_of,
+)
 
 Path = str | os.PathLike[str]
 # A pointer to one of these pairs takes an array of its halves.
@@ -50,9 +55,11 @@ def number_bytes(member: Member, value: Any) -> bytes:
         if not isinstance(value, bytes) or len(value) > member.bytes:
             raise InvalidArgumentError(f"{member.name} takes at most {member.bytes} raw bytes")
         return value
-    dtype, given = NAMED[member.element], np.asarray(value)
+    dtype, given = dtype_of(member.element), np.asarray(value)
     count = member.bytes // dtype.itemsize
-    is_number = given.dtype in NAMES and (is_integer(given.dtype) or not is_integer(dtype))
+    is_number = given.dtype.name in IN_LANEKIT and (
+        is_integer(given.dtype) or not is_integer(dtype)
+    )
     if not is_number or given.size != count:
         raise InvalidArgumentError(
             f"{member.name} takes {count} of {member.element}, not {value!r}"
@@ -84,9 +91,9 @@ def place_tensors(call: Call, tensors: list[tuple[Member, Any]]) -> list[View]:
         elif index not in views:
             views[index] = call.writable(member.name, tensor, is_read=True)
             written += [] if host is None else [(member, host, views[index])]
-        if member.type and NAMES[views[index].dtype] != member.element:
+        if member.type and name_of(views[index].dtype) != member.element:
             raise InvalidArgumentError(
-                f"{member.name} points to {member.element}, and got {NAMES[views[index].dtype]}"
+                f"{member.name} points to {member.element}, and got {name_of(views[index].dtype)}"
             )
     return [views[index] for index in range(len(tensors))]
 

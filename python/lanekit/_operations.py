@@ -10,7 +10,10 @@ from lanekit import _native
 from lanekit._calls import Call, Tensor, View, require, require_rank
 from lanekit._devices import Device
 from lanekit._errors import InvalidArgumentError
-from lanekit._types import code_of, dtype_of
+from lanekit._types import (
+    code_of,
+    dtype_of,
+)
 
 Where = Device | str | None
 # These are in the order of their enums in C.

@@ -11,9 +11,13 @@ from lanekit._calls import Call, Shape, Tensor, View, on_host, require, require_
 from lanekit._errors import InvalidArgumentError
 from lanekit._kernels import Kernel
 from lanekit._operations import Activation, Where, finished, index_in
-from lanekit._types import NAMED, DType, code_of, dtype_of
+from lanekit._types import (
+    DType,
+    code_of,
+    dtype_of,
+)
 
-F32, I32 = NAMED["f32"], NAMED["i32"]
+F32, I32 = dtype_of("f32"), dtype_of("i32")
 
 
 @dataclass(frozen=True)
@@ -95,7 +99,7 @@ def product_of(
 
 def gemm_work(call: Call, problem: dict[str, Any], instance: str = "") -> _native.Work:
     needed = _native.gemm_workspace(call.device._handle, instance, **problem)
-    workspace = call.scratch((needed,), NAMED["u8"]).address if needed else 0
+    workspace = call.scratch((needed,), dtype_of("u8")).address if needed else 0
     return _native.gemm(instance, **problem, workspace=workspace, workspace_bytes=needed)
 
 
@@ -133,7 +137,7 @@ def gemm(
         is_fused = activation != "none" or any(
             each is not None for each in (bias, scale_a, scale_b)
         )
-        dtype = I32 if dtype == NAMED["i8"] and not is_fused else F32
+        dtype = I32 if dtype == dtype_of("i8") and not is_fused else F32
     if out_dtype is not None:
         dtype = dtype_of(out_dtype)
     elif out is not None:

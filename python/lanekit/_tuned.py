@@ -8,7 +8,10 @@ from pathlib import Path
 
 from lanekit._arrays import shape_of
 from lanekit._errors import InvalidArgumentError
-from lanekit._types import NAMES, dtype_of
+from lanekit._types import (
+    dtype_of,
+    name_of,
+)
 
 FORMAT_VERSION = 1
 
@@ -21,7 +24,7 @@ def tuned_defines(
     path: str | os.PathLike[str], kernel: str, shape: int | Iterable[int], dtype: object = None
 ) -> dict[str, str]:
     """The macros of the kernel's fastest variant at the nearest shape, for `compile`."""
-    sizes, wanted = shape_of(shape), None if dtype is None else NAMES[dtype_of(dtype)]
+    sizes, wanted = shape_of(shape), None if dtype is None else name_of(dtype_of(dtype))
     try:
         stored = json.loads(Path(path).read_bytes())
         if (version := stored["lanekit-variants"]) != FORMAT_VERSION:

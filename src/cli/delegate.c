@@ -1,5 +1,6 @@
 /* The commands that another program carries out: the driver, and the tools in Python. */
 #include "cli/commands.h"
+#include "cli/surroundings.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -7,14 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-static outcome find_self(char own[PATH_MAX], int *folder_length)
-{
-    if (!realpath("/proc/self/exe", own))
-        return REFUSE("cannot find the lanekit command itself: %s", strerror(errno));
-    *folder_length = (int)(strrchr(own, '/') - own);
-    return DONE;
-}
 
 outcome compile_command(char **arguments)
 {
@@ -31,18 +24,16 @@ static outcome run_python(const char *folder, int count, char **arguments)
     /* -P keeps the user's own files from standing in for modules. */
     static const char *const start[] = {"-P", "-X", "utf8", "-m", "lanekit_perf"};
     enum { START = 1 + sizeof start / sizeof *start };
-    const char *python = getenv("LANEKIT_PYTHON"), *rest = getenv("PYTHONPATH");
-    char *path = NULL, **words = (char **)calloc((size_t)count + START + 1, sizeof *words);
+    STEP(put_first("PYTHONPATH", folder));
+    const char *python = getenv("LANEKIT_PYTHON");
     python = python && *python ? python : "python3";
-    if (words &&
-        asprintf(&path, "%s%s%s", folder, rest && *rest ? ":" : "", rest ? rest : "") >= 0) {
-        setenv("PYTHONPATH", path, true);
-        free(path);
-        words[0] = (char *)python;
-        memcpy((void *)(words + 1), (const void *)start, sizeof start);
-        memcpy((void *)(words + START), (void *)arguments, (size_t)count * sizeof *words);
-        execvp(python, words);
-    }
+    char **words = (char **)calloc((size_t)count + START + 1, sizeof *words);
+    if (!words)
+        return REFUSE("no memory for a command");
+    words[0] = (char *)python;
+    memcpy((void *)(words + 1), (const void *)start, sizeof start);
+    memcpy((void *)(words + START), (void *)arguments, (size_t)count * sizeof *words);
+    execvp(python, words);
     int error = errno;
     free((void *)words);
     return REFUSE("%s needs Python 3.11 or later, as python3 or in LANEKIT_PYTHON; %s: %s",

@@ -4,6 +4,7 @@
 #include "cli/model.h"
 #include "cli/output.h"
 #include "cli/rooms.h"
+#include "cli/surroundings.h"
 #include "exec/settings.h"
 
 #include <lanekit/runtime.h>
@@ -22,28 +23,16 @@
 
 #define LIBRARY "liblanekit-hip.so"
 
-static outcome put_first(const char *variable, const char *entry)
-{
-    const char *rest = getenv(variable);
-    char *joined;
-    if (asprintf(&joined, "%s%s%s", entry, rest && *rest ? ":" : "", rest ? rest : "") < 0)
-        return REFUSE("no memory for %s", variable);
-    setenv(variable, joined, true);
-    free(joined);
-    return DONE;
-}
-
 /* Preloading wins even over a runtime that the program names by its RPATH. It goes by the bare
  * name, since LD_PRELOAD cannot hold a path that has a space. */
 static outcome offer_stand_in(void)
 {
     static const char *const folders[] = {"exec", INSTALLED_FOLDER};
     char own[PATH_MAX], path[2 * PATH_MAX];
-    if (!realpath("/proc/self/exe", own))
-        return REFUSE("cannot find the lanekit command itself: %s", strerror(errno));
-    *strrchr(own, '/') = '\0';
+    int length;
+    STEP(find_self(own, &length));
     for (size_t i = 0; i < sizeof folders / sizeof *folders; i++) {
-        snprintf(path, sizeof path, "%s/%s/" LIBRARY, own, folders[i]);
+        snprintf(path, sizeof path, "%.*s/%s/" LIBRARY, length, own, folders[i]);
         if (access(path, R_OK) != 0)
             continue;
         *strrchr(path, '/') = '\0';
@@ -167,7 +156,8 @@ static outcome run_traced(char **program, const char *path)
     off_t bytes = lseek(trace, 0, SEEK_END);
     if (WIFSIGNALED(status) || (bytes <= 0 && status))
         end_as(status);
-    void *text = mmap(NULL, (size_t)bytes, PROT_READ, MAP_PRIVATE, trace, 0);
+    void *text =
+        bytes > 0 ? mmap(NULL, (size_t)bytes, PROT_READ, MAP_PRIVATE, trace, 0) : MAP_FAILED;
     if (text == MAP_FAILED)
         return REFUSE("%s left no timeline, since it launched no kernel", program[0]);
     output out;

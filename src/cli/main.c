@@ -24,7 +24,8 @@ static void print_help(FILE *to)
           "       lanekit exec -- PROGRAM [ARG...]      run a HIP program on a sim: device\n"
           "       lanekit compile FILE.c -o FILE.o      build a file of kernels\n"
           "       lanekit sweep SPEC.toml -o DIR        time or model many shapes and variants\n"
-          "       lanekit report DIR, lanekit tune DIR  plot a sweep, or keep its winners\n"
+          "       lanekit report DIR                    plot a sweep\n"
+          "       lanekit tune DIR                      keep a sweep's winners\n"
           "       lanekit isa-report [FILE...]          show what machine code uses\n"
           "The last five have a --help of their own.\n"
           "\noperations:\n",

@@ -115,7 +115,7 @@ static void write_code(compile_job *job, compile_step *step)
 static void write_facts(compile_job *job, compile_step *step)
 {
     start_for_gpu(job, step->build, step->commands);
-    ADD_WORDS(step->commands, "-w", "-DLKI_DESCRIBE");
+    ADD_WORDS(step->commands, "-w", "-DLKI_FACTS_ONLY");
     if (step->build.compiler != BY_NVCC) {
         lki_add_word(step->commands, "-S");
         add_layouts(job, step->commands);

@@ -51,12 +51,11 @@ lk_status lki_read_file(const char *path, char **text, size_t *bytes)
 static bool holds(const char *path, const void *data, size_t bytes)
 {
     char *old;
-    size_t old_bytes;
-    bool is_same = access(path, F_OK) == 0 && lki_read_file(path, &old, &old_bytes) == LK_OK;
-    if (is_same) {
-        is_same = old_bytes == bytes && memcmp(old, data, bytes) == 0;
-        free(old);
-    }
+    size_t old_bytes = 0;
+    if (access(path, F_OK) != 0 || lki_read_file(path, &old, &old_bytes) != LK_OK)
+        return false;
+    bool is_same = old && old_bytes == bytes && memcmp(old, data, bytes) == 0;
+    free(old);
     return is_same;
 }
 

@@ -57,7 +57,7 @@ const char *lki_find_tool(compile_job *job, const char *variable, const char *us
 /* A chip's or a generic processor's own build. Features, as in gfx942:xnack+, change nothing. */
 lk_status lki_build_named(const char *name, kernel_build *found);
 /* The build that a chip shares with others, or its own. */
-kernel_build lki_shared_build(kernel_build chip);
+kernel_build lki_shared_build(kernel_build build);
 /* Adds a word for each chip or processor in the text; `all` stands for every usual build. */
 void lki_list_targets(const char *text, words *names);
 /* Drops the builds and images that the file's LK_ONLY_FOR and LK_WITHOUT_EMULATOR rule out. */

@@ -132,6 +132,7 @@ static lk_status name_files(request *asked, char scratch[PATH_MAX])
     snprintf(scratch, PATH_MAX, "%s/lanekit-XXXXXX", parent && *parent ? parent : "/tmp");
     if (!mkdtemp(scratch))
         return INVALID("%.800s: %s", scratch, strerror(errno));
+    setenv("TMPDIR", scratch, true); /* hipcc leaves folders behind. */
     job->stem = lki_add_word(&job->kept, "%s/%s", scratch, job->name);
     job->code_folder = job->code_folder ? job->code_folder : scratch;
     return LK_OK;

@@ -128,8 +128,8 @@ lk_status read_request(int count, char **arguments, request *asked)
     if (!job->source || !(asked->output || asked->step))
         return INVALID(
             "name a kernel file and its object, as in: lanekit compile rope.c -o rope.o");
-    if (strlen(version) != 1 || !strchr("0456", *version))
-        return INVALID("--code-object-version: '%s' is not 4, 5 or 6", version);
+    if (strlen(version) != 1 || !strchr("0123456789", *version))
+        return INVALID("--code-object-version: '%s' is not a version, such as 5", version);
     job->code_object_version = *version - '0';
     return read_images(images, &job->images);
 }

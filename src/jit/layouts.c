@@ -146,10 +146,9 @@ static void size_the_others(compiled_kernel *kernel)
 
 lk_status lki_read_layouts(const char *text, lk_module *module)
 {
-    static const char heading[] = "| struct lki_arguments_of_";
     member both[2];
-    while ((text = strstr(text, heading))) {
-        text += strlen(heading);
+    while ((text = strstr(text, LAYOUT_HEADING))) {
+        text += strlen(LAYOUT_HEADING);
         int length = (int)strcspn(text, "\n");
         if (!MAKE_ROOM(module->compiled, module->compiled_count, module->compiled_capacity))
             return NO_HOST_MEMORY("a kernel");

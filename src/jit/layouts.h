@@ -3,6 +3,8 @@
 
 #include "runtime/module.h"
 
+#define LAYOUT_HEADING "| struct lki_arguments_of_"
+
 /* Adds a kernel, with its arguments, for each layout that LKI_SHOW_LAYOUT has made clang print. */
 lk_status lki_read_layouts(const char *text, lk_module *module);
 

@@ -64,8 +64,6 @@ static lk_status fill(lk_module *module, const compile_job *job, const char *fol
                       const cache_entry *entry)
 {
     TRY(lki_read_layouts(entry->texts[LAYOUTS_TEXT], module));
-    if (!module->compiled_count)
-        return INVALID("%.800s has no LK_KERNEL", job->source);
     if (job->images & HOST_IMAGES)
         TRY(find_host_handles(module, folder, entry));
     for (compiled_kernel *each = module->compiled; each < module->compiled + module->compiled_count;
@@ -87,6 +85,8 @@ lk_status lki_load_entry(lk_device *device, const compile_job *job, const char *
                          const cache_entry *entry, lk_module **module)
 {
     lk_module *made;
+    if (!strstr(entry->texts[LAYOUTS_TEXT], LAYOUT_HEADING))
+        return INVALID("%.800s has no LK_KERNEL", job->source);
     TRY(lki_new_module(device, entry->image, job->images & HOST_IMAGES ? 0 : entry->image_bytes,
                        &made));
     lk_status status = fill(made, job, folder, entry);

@@ -27,7 +27,7 @@
 
 #define LKI_WAVES_PER_SIMD(waves) (, )
 
-#elif defined(LKI_DESCRIBE)
+#elif defined(LKI_FACTS_ONLY)
 #include <lanekit/target/describe.h>
 
 #elif defined(__CUDACC__)

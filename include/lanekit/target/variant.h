@@ -82,7 +82,7 @@ struct lk_kernel {
     extern const unsigned char label[] __attribute__((visibility("hidden"))); \
     __asm__(".pushsection .rodata\n.balign 256\n" #label ":\n.incbin \"" path "\"\n.popsection")
 
-#ifndef LKI_DESCRIBE
+#ifndef LKI_FACTS_ONLY
 #define LKI_FACT(key, value) {LKI_FACT_##key, (uint64_t)(value)},
 #endif
 

@@ -16,7 +16,12 @@ from lanekit import _native
 from lanekit._calls import Call
 from lanekit._kernels import Member
 from lanekit._products import gemm_work, product_of
-from lanekit._types import NAMED, DType, code_of, is_integer
+from lanekit._types import (
+    DType,
+    code_of,
+    dtype_of,
+    is_integer,
+)
 from lanekit_perf.own.formulas import evaluate, size, sizes
 from lanekit_perf.own.recipe import Recipe, Variant
 
@@ -77,7 +82,7 @@ def tensor_of(member: Member, given: Any, names: dict[str, Any]) -> Tensor:
     below = size(table["below"], names) if "below" in table else None
     fill = evaluate(table.get("fill"), names)
     return Tensor(
-        sizes(table["shape"], names), NAMED[element], not member.is_read_only, below, fill
+        sizes(table["shape"], names), dtype_of(element), not member.is_read_only, below, fill
     )
 
 
@@ -111,10 +116,10 @@ def gemm_launch(
     *batch, m, n, k = shape
     chosen = dict(word.partition("=")[::2] for word in options.split())
     turned = {name: f"transpose-{name}" in chosen for name in "ab"}
-    dtype = NAMED[type_]
-    out = NAMED[
+    dtype = dtype_of(type_)
+    out = dtype_of(
         chosen.get("out-dtype", type_ if dtype.itemsize > 1 else "i32" if type_ == "i8" else "f32")
-    ]
+    )
     tensors = {
         "a": Tensor([*batch, *((k, m) if turned["a"] else (m, k))], dtype),
         "b": Tensor([*batch, *((n, k) if turned["b"] else (k, n))], dtype),

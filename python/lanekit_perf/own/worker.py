@@ -9,14 +9,15 @@ import warnings
 from datetime import UTC, datetime
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
 
 import lanekit
 from lanekit import _native
 from lanekit._devices import MODEL_ONLY
-from lanekit._types import is_integer
+from lanekit._types import (
+    is_integer,
+)
 from lanekit_perf.own.launches import Launch, Tensor, gemm_launch, kernel_launch
 from lanekit_perf.own.recipe import C_TYPES, Recipe, Variant
 from lanekit_perf.results import Row
@@ -59,9 +60,10 @@ class Order:
 
 def usual_tolerance(output: Tensor) -> float:
     """A few roundings to the output's type, and room for sums in f32."""
-    return (
-        0 if is_integer(output.dtype) else max(2 * float(ml_dtypes.finfo(output.dtype).eps), 1e-4)
-    )
+    if is_integer(output.dtype):
+        return 0
+    epsilon = np.nextafter(*np.array([1, 2], output.dtype)).astype(np.float64) - 1
+    return max(2 * float(epsilon), 1e-4)
 
 
 def error_share(name: str, got: NDArray[Any], wanted: Any, tolerance: float) -> float:

@@ -121,7 +121,8 @@ static kernel_estimate *estimate_named(device_model *model, const char *name)
                                 : NULL;
     if (!made)
         return NULL;
-    made->shown = (lk_estimate){.kernel = memcpy(made + 1, name, strlen(name)), .calibrated = true};
+    made->shown =
+        (lk_estimate){.kernel = memcpy(made + 1, name, strlen(name) + 1), .calibrated = true};
     return model->estimates[model->count++] = made;
 }
 

@@ -94,7 +94,7 @@ static lk_status survey_uneven(walker *guide, occupancy fit, grid_survey *survey
     double wanted = survey->blocks <= (uint64_t)fit.units ? most : squares / sum;
     wanted = lk_max(wanted, survey->mean);
     TRY(probe(guide, survey->typical, &typical));
-    for (size_t i = 0; i < probed; i++)
+    for (size_t i = 0; count && i < probed; i++)
         if (fabs(survey->last[i * step % count] - wanted) < fabs(typical - wanted)) {
             survey->typical = survey->blocks - count + i * step % count;
             typical = survey->last[i * step % count];

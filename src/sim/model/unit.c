@@ -54,12 +54,12 @@ typedef struct unit {
 static void add_span(unit *self, track *to, timeline_span made)
 {
     unit_profile *profile = self->request->profile;
-    timeline_span *last = to->count ? &to->spans[to->count - 1] : NULL;
+    timeline_span *last = to->spans && to->count ? &to->spans[to->count - 1] : NULL;
     if (profile->span_count == MOST_SPANS)
         return;
     if (last && last->activity == made.activity && last->end == made.start) {
         last->end = made.end;
-    } else if (MAKE_ROOM(to->spans, to->count, to->capacity)) {
+    } else if (MAKE_ROOM(to->spans, to->count, to->capacity) && to->spans) {
         to->spans[to->count++] = made;
         profile->span_count++;
     } else {
