@@ -8,8 +8,16 @@ set_source_files_properties(src/cli/delegate.c PROPERTIES COMPILE_DEFINITIONS "I
 if(NOT LANEKIT_INSTALL)
   return()
 endif()
+
+# A build in the source tree has the files themselves there, which a link would replace.
+function(lanekit_link_python name)
+  if(NOT EXISTS ${python_folder}/${name})
+    file(CREATE_LINK ${PROJECT_SOURCE_DIR}/python/${name} ${python_folder}/${name} SYMBOLIC)
+  endif()
+endfunction()
+
 file(MAKE_DIRECTORY ${python_folder})
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/python/lanekit_perf ${python_folder}/lanekit_perf SYMBOLIC)
+lanekit_link_python(lanekit_perf)
 install(DIRECTORY python/lanekit_perf DESTINATION ${installed_python} FILES_MATCHING PATTERN *.py
         PATTERN __pycache__ EXCLUDE)
 install(FILES include/lanekit/target/targets.h perf/sweeps/bounds.toml DESTINATION ${installed_python}/lanekit_perf/data)
@@ -42,7 +50,7 @@ file(GLOB package_files CONFIGURE_DEPENDS python/lanekit/*.py python/lanekit/*.p
 file(MAKE_DIRECTORY ${python_folder}/lanekit)
 foreach(file IN LISTS package_files)
   get_filename_component(name ${file} NAME)
-  file(CREATE_LINK ${file} ${python_folder}/lanekit/${name} SYMBOLIC)
+  lanekit_link_python(lanekit/${name})
 endforeach()
 
 # In a wheel, the package's folder is the prefix of the install.

@@ -36,7 +36,7 @@ def grouped(items: Iterable[Item], key: Callable[[Item], str]) -> dict[str, list
 
 
 def variant_of(row: Row) -> str:
-    return f"{row.type} {row.options}".strip() or "its own types"
+    return f"{row.type} {row.options}".strip() or "fastest variant"
 
 
 def representatives(rows: list[Row]) -> list[Row]:
@@ -100,7 +100,8 @@ def throughput(rows: list[Row]) -> Figure:
     axes.set(xlim=(min(across) / 1.5, max(across) * 1.5), ylim=(low / 1.2, high * 1.2))
     label_log_axis(axes.xaxis, prefixes=True)
     label_log_axis(axes.yaxis)
-    figure.legend(loc="outside lower center", ncols=2 if max(map(len, series)) > 16 else 4)
+    columns = 2 if max(map(len, series)) > 16 else 4
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, 0), borderaxespad=4.5, ncols=columns)
     figure.set_figheight(figure.get_figheight() + 0.09 * max(0, len(series) - 4))
     return figure
 
