@@ -72,9 +72,12 @@ lk_status lk_launch_shared(lk_stream *stream, const lk_kernel *kernel, lk_grid g
     if (facts[LKI_FACT_LOADED_BYTES] && argument_bytes > facts[LKI_FACT_ARGUMENT_BYTES] &&
         argument_bytes - facts[LKI_FACT_ARGUMENT_BYTES] < 16)
         launch.argument_bytes = facts[LKI_FACT_ARGUMENT_BYTES];
-    if (launch.argument_bytes != facts[LKI_FACT_ARGUMENT_BYTES])
+    uint64_t own_bytes = facts[LKI_FACT_BYTES_WITHOUT_GRID] ? facts[LKI_FACT_BYTES_WITHOUT_GRID]
+                                                            : facts[LKI_FACT_ARGUMENT_BYTES];
+    if (launch.argument_bytes != own_bytes &&
+        launch.argument_bytes != facts[LKI_FACT_ARGUMENT_BYTES])
         return INVALID("kernel %s takes %" PRIu64 " bytes of arguments, not %zu", kernel->name,
-                       facts[LKI_FACT_ARGUMENT_BYTES], argument_bytes);
+                       own_bytes, argument_bytes);
     TRY(check_grid(kernel->name, grid, launch.threads));
     int cluster = (int)facts[LKI_FACT_CLUSTER_BLOCKS];
     if (cluster && grid.x % cluster)

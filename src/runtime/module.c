@@ -15,7 +15,7 @@ typedef struct module_kernel {
     lk_kernel handle;
     lki_build builds[2];
     lki_description description;
-    lki_fact facts[4];
+    lki_fact facts[5];
     int threads;
     char name[];
 } module_kernel;
@@ -81,9 +81,23 @@ static lk_status find_compiled(const lk_module *module, const char *name, int th
     return INVALID("the module has no kernel %.200s", name);
 }
 
+/* In code object version 4, an LK_KERNEL takes the grid after its struct, and lk_launch adds that.
+ * Metadata cannot tell it from another kernel with the same two arguments, so either size will do.
+ */
+static uint64_t bytes_without_grid(const lk_module *module, const kernel_metadata *found)
+{
+    enum { VERSION_4 = 2, GRID_BYTES = 16 };
+    const kernel_argument *all = found->arguments;
+    size_t count = found->argument_count;
+    return module->code[EI_ABIVERSION] == VERSION_4 && count >= 2 && !*all[1].hidden &&
+                   all[1].bytes == GRID_BYTES && (count == 2 || *all[2].hidden)
+               ? all[0].bytes
+               : 0;
+}
+
 /* The runtime fills in the hidden arguments, which follow the kernel's own. */
 static lk_status read_sizes(const lk_module *module, const char *name, int *threads,
-                            uint64_t *argument_bytes)
+                            uint64_t *argument_bytes, uint64_t *without_grid)
 {
     kernel_metadata found = {0};
     lk_status status = lki_read_metadata(&module->object, name, &found);
@@ -93,6 +107,7 @@ static lk_status read_sizes(const lk_module *module, const char *name, int *thre
         if (!*found.arguments[i].hidden && end > *argument_bytes)
             *argument_bytes = end;
     }
+    *without_grid = bytes_without_grid(module, &found);
     free(found.arguments);
     TRY(status);
     int most =
@@ -106,8 +121,8 @@ static lk_status read_sizes(const lk_module *module, const char *name, int *thre
 static lk_status find_or_add(lk_module *module, const char *name, int threads,
                              const lk_kernel **kernel)
 {
-    uint64_t argument_bytes;
-    TRY(read_sizes(module, name, &threads, &argument_bytes));
+    uint64_t argument_bytes, without_grid;
+    TRY(read_sizes(module, name, &threads, &argument_bytes, &without_grid));
     module_kernel *made = module->kernels;
     while (made && (made->threads != threads || strcmp(made->name, name) != 0))
         made = made->next;
@@ -121,6 +136,7 @@ static lk_status find_or_add(lk_module *module, const char *name, int threads,
                                 .description = {.facts = made->facts, .site = made->name},
                                 .facts = {{LKI_FACT_THREADS, (uint64_t)threads},
                                           {LKI_FACT_ARGUMENT_BYTES, argument_bytes},
+                                          {LKI_FACT_BYTES_WITHOUT_GRID, without_grid},
                                           {LKI_FACT_LOADED_BYTES, module->bytes}},
                                 .threads = threads};
         memcpy(made->name, name, strlen(name) + 1);

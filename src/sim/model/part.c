@@ -20,6 +20,7 @@ static void adapt_borrowed(gpu_part *part, const lki_arch *lender)
         (double)(arch->compute_units * lender->chiplets) / (lender->compute_units * arch->chiplets);
     own->l2_bus_bytes *= scale;
     own->atomic_gigabytes *= scale;
+    own->dispatch_cycles /= scale;
     own->fabric_bus_bytes =
         lk_max(own->fabric_bus_bytes * scale,
                1000.0 * arch->gigabytes_per_second / arch->megahertz / arch->chiplets);
