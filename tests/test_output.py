@@ -32,7 +32,7 @@ def test_a_full_disk(folder):
 
 def test_a_full_device_and_a_full_standard_output(folder):
     assert "/dev/full: No space left" in lanekit(*COPY, "/dev/full", cwd=folder, status=2).stderr
-    done = run("sh", "-c", '"$0" --version >/dev/full', BUILD / "lanekit", status=2)
+    done = run("sh", "-c", '"$0" --help >/dev/full', BUILD / "lanekit", status=2)
     assert "standard output: No space left" in done.stderr
 
 

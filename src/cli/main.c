@@ -91,7 +91,10 @@ static outcome dispatch(int count, char **arguments)
 int main(int argc, char **argv)
 {
     outcome result = dispatch(argc - 1, argv + 1);
-    /* An earlier flush may have failed, and dropped its bytes. */
+    /* An earlier flush may have failed, and dropped its bytes. One more byte brings back its cause.
+     */
+    if (ferror(stdout) && result == DONE)
+        putchar('\n');
     if (fflush(stdout) != 0 && result == DONE)
         result = REFUSE("standard output: %s", strerror(errno));
     else if (ferror(stdout) && result == DONE)

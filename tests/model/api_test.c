@@ -129,7 +129,7 @@ TEST(an_uneven_grid_ends_with_its_longest_block)
     args.n = 10;
     double uneven = model(&count_steps, 3999, args).cycles;
     args = (test_args){.out = args.out, .n = 20000};
-    assert_between(uneven / model(&count_steps, 3999, args).cycles, 0.9, 1.1);
+    assert_between(uneven / model(&count_steps, 3999, args).cycles, 0.95, 1.1);
     OK(lk_model_part(device, 0, 0, 0));
 }
 

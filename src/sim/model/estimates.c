@@ -223,3 +223,19 @@ const lk_estimate_line *lk_estimate_line_at(lk_device *device, int kernel, int i
     pthread_mutex_unlock(&model->lock);
     return found;
 }
+
+lk_status lki_write_estimates(lk_device *device, FILE *to,
+                              void (*write)(FILE *to, const device_model *model), const char *what)
+{
+    device_model *model;
+    TRY(lki_lock_model(device, &model));
+    lk_status status = LK_OK;
+    for (size_t i = 0; i < model->count && status == LK_OK; i++)
+        status = lki_find_lines(device, model->estimates[i]);
+    if (status == LK_OK)
+        write(to, model);
+    pthread_mutex_unlock(&model->lock);
+    return status == LK_OK && (fflush(to) != 0 || ferror(to))
+               ? INVALID("%s could not be written in full", what)
+               : status;
+}

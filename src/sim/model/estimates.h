@@ -33,6 +33,10 @@ typedef struct device_model {
 /* Refuses a device that has no model. */
 lk_status lki_lock_model(lk_device *device, device_model **model);
 
+/* Calls `write` under the lock, once every estimate has its lines. `what` is for the error. */
+lk_status lki_write_estimates(lk_device *device, FILE *to,
+                              void (*write)(FILE *to, const device_model *model), const char *what);
+
 /* lines.c: looks up the source lines once. The caller holds the lock. */
 lk_status lki_find_lines(lk_device *device, kernel_estimate *estimate);
 void lki_free_lines(kernel_estimate *estimate);

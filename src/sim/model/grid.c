@@ -7,6 +7,8 @@
 
 /* A grid whose first probes agree is taken to be even. The other two bound the survey's cost. */
 enum { FIRST_PROBES = 16, MOST_LAST_BLOCKS = 8192, MOST_EXECUTED = 4 << 20 };
+/* The fewest blocks whose lengths give a mean. With 16, that of a triangular grid is 5% short. */
+enum { SAMPLE = 64 };
 static const double evenness = 0.1;
 
 /* Steps of the golden ratio spread over a range, and fall into step with no period of a grid. */
@@ -49,7 +51,7 @@ static lk_status probe_last_blocks(walker *guide, grid_survey *survey, size_t *p
     for (*step = spread(1, count); common_divisor(count, *step) != 1;)
         ++*step;
     for (*probed = 0; *probed < count; ++*probed) {
-        if (*probed >= FIRST_PROBES && guide->executed - start > MOST_EXECUTED)
+        if (*probed >= SAMPLE && guide->executed - start > MOST_EXECUTED)
             break;
         size_t place = *probed * *step % count;
         TRY(probe(guide, survey->blocks - count + place, &survey->last[place]));
@@ -62,7 +64,6 @@ static lk_status probe_last_blocks(walker *guide, grid_survey *survey, size_t *p
 /* Where the last blocks are not all, the others get a sample of their own. */
 static lk_status find_mean(walker *guide, grid_survey *survey)
 {
-    enum { SAMPLE = 64 };
     uint64_t earlier = survey->blocks - survey->last_count;
     double total = 0, length;
     for (size_t i = 0; i < survey->last_count; i++)

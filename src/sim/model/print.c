@@ -105,15 +105,9 @@ static void print_timeline(FILE *to, const kernel_estimate *estimate)
     }
 }
 
-lk_status lk_model_print(lk_device *device, FILE *to)
+static void print_all(FILE *to, const device_model *model)
 {
-    REQUIRE(to);
-    device_model *model;
-    TRY(lki_lock_model(device, &model));
-    lk_status status = LK_OK;
-    for (size_t i = 0; i < model->count && status == LK_OK; i++)
-        status = lki_find_lines(device, model->estimates[i]);
-    for (size_t i = 0; i < model->count && status == LK_OK; i++) {
+    for (size_t i = 0; i < model->count; i++) {
         fputs(i ? "\n" : "", to);
         print_summary(to, model->estimates[i]);
         if (model->estimates[i]->line_count) {
@@ -121,8 +115,10 @@ lk_status lk_model_print(lk_device *device, FILE *to)
             print_timeline(to, model->estimates[i]);
         }
     }
-    pthread_mutex_unlock(&model->lock);
-    return status == LK_OK && (fflush(to) != 0 || ferror(to))
-               ? INVALID("the estimates could not be written in full")
-               : status;
+}
+
+lk_status lk_model_print(lk_device *device, FILE *to)
+{
+    REQUIRE(to);
+    return lki_write_estimates(device, to, print_all, "the estimates");
 }

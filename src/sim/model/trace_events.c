@@ -51,24 +51,18 @@ static void write_kernel(FILE *to, const kernel_estimate *estimate, size_t proce
         write_track(to, estimate, process, i);
 }
 
+static void write_all(FILE *to, const device_model *model)
+{
+    fputs("{\"displayTimeUnit\":\"ns\",\"otherData\":{\"modelled\":true,\"format\":1},"
+          "\"traceEvents\":[",
+          to);
+    for (size_t i = 0; i < model->count; i++)
+        write_kernel(to, model->estimates[i], i + 1);
+    fputs("\n]}\n", to);
+}
+
 lk_status lk_model_write_trace(lk_device *device, FILE *to)
 {
     REQUIRE(to);
-    device_model *model;
-    TRY(lki_lock_model(device, &model));
-    lk_status status = LK_OK;
-    for (size_t i = 0; i < model->count && status == LK_OK; i++)
-        status = lki_find_lines(device, model->estimates[i]);
-    if (status == LK_OK) {
-        fputs("{\"displayTimeUnit\":\"ns\",\"otherData\":{\"modelled\":true,\"format\":1},"
-              "\"traceEvents\":[",
-              to);
-        for (size_t i = 0; i < model->count; i++)
-            write_kernel(to, model->estimates[i], i + 1);
-        fputs("\n]}\n", to);
-    }
-    pthread_mutex_unlock(&model->lock);
-    return status == LK_OK && (fflush(to) != 0 || ferror(to))
-               ? INVALID("the trace could not be written in full")
-               : status;
+    return lki_write_estimates(device, to, write_all, "the trace");
 }
