@@ -32,6 +32,14 @@ LK_DEVICE void lk_async_wait(void)
     lki_wait_async();
 }
 
+/* Waits until only this thread's latest `pending` copies of 16 bytes may still be in flight. The
+ * count should be a constant. A target may wait for more: its counter ends at 63, or its copies are
+ * narrower. */
+LK_DEVICE void lk_async_wait_until(int pending)
+{
+    lki_wait_async_until(pending);
+}
+
 /* CDNA writes a wave's pieces to LDS one after another, so LDS is walked in order, and the swizzle,
  * which is its own inverse, picks the source. */
 LK_DEVICE void lki_tile_copy_async(lki_view lds, lk_tile to, lki_view source, lk_tile from,

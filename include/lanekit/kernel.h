@@ -42,6 +42,12 @@
 #define lk_barrier() lki_barrier(LKI_SITE)
 /* The same for the lanes of one wave. It costs no instruction on AMD. */
 #define lk_wave_barrier() lki_wave_barrier(LKI_SITE)
+/* Like lk_barrier, but it orders accesses to LDS only. Loads from global memory and asynchronous
+ * copies stay in flight across it. */
+#define lk_shared_barrier() lki_shared_barrier(LKI_SITE)
+/* Like lk_shared_barrier, but whole waves may reach different calls: each wave's nth call meets the
+ * nth of every other. One extra call before a loop makes some waves run a phase behind the rest. */
+#define lk_counted_barrier() lki_counted_barrier(LKI_SITE)
 
 typedef enum lk_axis { LK_X = 0, LK_Y = 1, LK_Z = 2 } lk_axis;
 

@@ -51,6 +51,32 @@ LK_DEVICE void lki_barrier(const char *site)
     __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
 }
 
+LK_DEVICE void lki_shared_barrier(const char *site)
+{
+    (void)site;
+#if LK_IS_CDNA
+    /* Any fence, even one limited to LDS, would wait for the loads into LDS that are in flight. */
+    __asm__ volatile("" ::: "memory");
+    __builtin_amdgcn_s_waitcnt(0xC07F /* lgkmcnt(0) */);
+    __builtin_amdgcn_s_barrier();
+    __asm__ volatile("" ::: "memory");
+#elif __clang_major__ >= 19
+    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup", "local");
+    __builtin_amdgcn_s_barrier();
+    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup", "local");
+#else
+    lki_barrier(site);
+#endif
+}
+
+/* The hardware counts the waves that arrive, wherever they are, even with no active lane. The
+ * assembly statement makes every version of LLVM keep the branch that skips the barrier. */
+LK_DEVICE void lki_counted_barrier(const char *site)
+{
+    __asm__ volatile("");
+    lki_shared_barrier(site);
+}
+
 LK_DEVICE void lki_wave_barrier(const char *site)
 {
     (void)site;

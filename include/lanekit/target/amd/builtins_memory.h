@@ -3,6 +3,7 @@
 #define LANEKIT_TARGET_AMD_BUILTINS_MEMORY_H
 
 #include <lanekit/target/amd/builtins.h>
+#include <lanekit/target/immediate.h>
 
 #define LKI_NAME_CACHE_BITS(kind, streaming, device, system) \
     kind##_STREAMING = (streaming), kind##_DEVICE = (device), kind##_SYSTEM = (system)
@@ -159,11 +160,27 @@ LK_DEVICE void lki_wait_async(void)
 {
     __asm__ volatile("s_waitcnt vmcnt(0)" ::: "memory");
 }
+
+/* The count's low four bits start the operand, and its high two end it. Other loads and stores
+ * count too, which only makes the wait cover more copies. */
+#define LKI_WAIT_VMCNT(n) __builtin_amdgcn_s_waitcnt((n) % 16 | 0x0F70 | (n) / 16 << 14)
+
+LK_DEVICE void lki_wait_async_until(int pending)
+{
+    __asm__ volatile("" ::: "memory");
+    LKI_WITH_IMMEDIATE(pending, LKI_WAIT_VMCNT)
+    __asm__ volatile("" ::: "memory");
+}
 #else
 #define LKI_LOADS_INTO_LDS 0
 
 LK_DEVICE void lki_wait_async(void)
 {
+}
+
+LK_DEVICE void lki_wait_async_until(int pending)
+{
+    (void)pending;
 }
 #endif
 

@@ -42,6 +42,17 @@ LKI_UNWATCHED void lki_barrier(const char *site)
     lki_suspend(LKI_WAIT_BARRIER, site);
 }
 
+LK_DEVICE void lki_shared_barrier(const char *site)
+{
+    lki_barrier(site);
+}
+
+LK_DEVICE void lki_counted_barrier(const char *site)
+{
+    (void)site;
+    lki_barrier("lk_counted_barrier");
+}
+
 LKI_UNWATCHED uint64_t lki_wave_instruction(uint32_t operation, uint64_t operands, uint64_t members,
                                             const char *site)
 {
@@ -113,6 +124,12 @@ LK_DEVICE void lki_write_async(void *to, const void *from, int bytes, const void
 LK_DEVICE void lki_wait_async(void)
 {
     LKI_WHEN_CHECKED(lk_emu_wait_async(NULL));
+}
+
+LK_DEVICE void lki_wait_async_until(int pending)
+{
+    (void)pending;
+    lki_wait_async();
 }
 
 LKI_UNWATCHED void *lki_shared_array(int slot, size_t bytes, size_t alignment, const char *name,

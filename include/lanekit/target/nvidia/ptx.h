@@ -30,6 +30,18 @@ LK_DEVICE void lki_barrier(const char *site)
     __syncthreads();
 }
 
+LK_DEVICE void lki_shared_barrier(const char *site)
+{
+    lki_barrier(site);
+}
+
+/* Unlike __syncthreads, this form does not promise that every warp runs the same instruction. */
+LK_DEVICE void lki_counted_barrier(const char *site)
+{
+    (void)site;
+    asm volatile("barrier.sync 0;" ::: "memory");
+}
+
 LK_DEVICE void lki_wave_barrier(const char *site)
 {
     (void)site;

@@ -2,6 +2,7 @@
 #ifndef LANEKIT_TARGET_NVIDIA_PTX_MEMORY_H
 #define LANEKIT_TARGET_NVIDIA_PTX_MEMORY_H
 
+#include <lanekit/target/immediate.h>
 #include <lanekit/target/nvidia/ptx.h>
 
 /* In assembly, so that a buffer access may alias any type, as it does on the other targets. */
@@ -119,16 +120,25 @@ LK_DEVICE void lki_write_async(void *to, const void *from, int bytes, const void
     lki_write(LK_SPACE_SHARED, to, from, bytes, bytes);
 }
 
+/* Each copy is a group of its own, so that a wait can count copies. */
 LK_DEVICE void lki_cp_async(void *to, const void *from, int source_bytes)
 {
     asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(lki_shared_address(to)),
                  "l"(from), "r"(source_bytes)
                  : "memory");
+    asm volatile("cp.async.commit_group;" ::: "memory");
 }
 
 LK_DEVICE void lki_wait_async(void)
 {
     asm volatile("cp.async.wait_all;" ::: "memory");
+}
+
+#define LKI_WAIT_GROUP(n) asm volatile("cp.async.wait_group %0;" ::"n"(n) : "memory")
+
+LK_DEVICE void lki_wait_async_until(int pending)
+{
+    LKI_WITH_IMMEDIATE(pending, LKI_WAIT_GROUP);
 }
 
 #define LKI_SHARED_STORAGE(T, name, label, count, alignment)             \
