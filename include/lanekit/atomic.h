@@ -45,13 +45,14 @@ typedef enum lk_update_op {
 
 /* Like lk_store, with a constant lk_update_op. */
 #define lk_update(op, buffer, at, registers) lk_update_if(op, buffer, at, registers, true)
-#define lk_update_if(op, buffer, at, registers, valid)                                          \
-    do {                                                                                        \
-        LKI_OPERANDS(registers, buffer, true);                                                  \
-        LK_STATIC_ASSERT((op) == LK_UPDATE_SET || LK_ELEMENT_TYPE(lki_buffer) != LK_I4X2,       \
-                         "packed int4 has no arithmetic");                                      \
-        LKI_CHECK_ATOMIC((op) <= LK_UPDATE_ADD || sizeof(LK_ELEMENT(lki_buffer)) >= 4);         \
-        lki_update(LKI_BOTH_OPERANDS, LK_ELEMENT_TYPE(lki_buffer), op, LKI_OR_ZERO(at), valid); \
+#define lk_update_if(op, buffer, at, registers, valid)                                           \
+    do {                                                                                         \
+        LKI_OPERANDS(registers, buffer, true);                                                   \
+        LK_STATIC_ASSERT((op) == LK_UPDATE_SET ||                                                \
+                             !LKI_IS_AMONG(LKI_WITHOUT_ARITHMETIC, LK_ELEMENT_TYPE(lki_buffer)), \
+                         "packed int4 has no arithmetic, nor have the MX formats");              \
+        LKI_CHECK_ATOMIC((op) <= LK_UPDATE_ADD || sizeof(LK_ELEMENT(lki_buffer)) >= 4);          \
+        lki_update(LKI_BOTH_OPERANDS, LK_ELEMENT_TYPE(lki_buffer), op, LKI_OR_ZERO(at), valid);  \
     } while (0)
 
 #define LKI_CHECK_ATOMIC(wide_enough) \

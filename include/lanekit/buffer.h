@@ -24,7 +24,7 @@
     LKI_DEFINE_BUFFER(lk_cluster_##name, T, code, LK_SPACE_SHARED_CLUSTER) \
     typedef lk_shared_##name lk_lds_##name;                                \
     typedef lk_local_##name lk_vgpr_##name;
-LKI_TYPES(LKI_DEFINE_BUFFERS)
+LKI_BUFFER_TYPES(LKI_DEFINE_BUFFERS)
 
 /* The same types by element type, for generic code: LK_GLOBAL(float) is lk_global_f32. */
 #define LK_GLOBAL(T) __typeof__(*LKI_FAMILY(T)->global)

@@ -18,6 +18,7 @@
 #include <lanekit/limits.h>
 #include <lanekit/math.h>
 #include <lanekit/matrix.h>
+#include <lanekit/mx.h>
 #include <lanekit/pointer.h>
 #include <lanekit/reduce.h>
 #include <lanekit/schedule.h>

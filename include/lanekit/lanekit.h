@@ -14,6 +14,7 @@
 #include <lanekit/math.h>
 #include <lanekit/model.h>
 #include <lanekit/module.h>
+#include <lanekit/mx.h>
 #include <lanekit/ops.h>
 #include <lanekit/runtime.h>
 #include <lanekit/space.h>

@@ -15,6 +15,11 @@ typedef struct lk_e5m2fnuz { uint8_t bits; } lk_e5m2fnuz;
 typedef struct lk_i4x2 { uint8_t bits; } lk_i4x2; /* the first in the low four bits */
 typedef struct __attribute__((aligned(4))) lk_f16x2 { lk_f16 x, y; } lk_f16x2;
 typedef struct __attribute__((aligned(4))) lk_bf16x2 { lk_bf16 x, y; } lk_bf16x2;
+/* OCP's microscaling formats. Packed values start at the lowest bit of the first byte. */
+typedef struct lk_e8m0 { uint8_t bits; } lk_e8m0;
+typedef struct lk_e2m1x2 { uint8_t bits; } lk_e2m1x2;
+typedef struct lk_e2m3x32 { uint32_t words[6]; } lk_e2m3x32;
+typedef struct lk_e3m2x32 { uint32_t words[6]; } lk_e3m2x32;
 /* clang-format on */
 
 typedef enum lk_type {
@@ -38,12 +43,16 @@ typedef enum lk_type {
     LK_I4X2 = 17,
     LK_F16X2 = 18,
     LK_BF16X2 = 19,
+    LK_E8M0 = 20,
+    LK_E2M1X2 = 21,
+    LK_E2M3X32 = 22,
+    LK_E3M2X32 = 23,
 } lk_type;
 
 /* A row has a type's class and bits. A float's goes on with its format: the bits of its mantissa,
  * its exponent's bias, and the patterns of its largest value, of an overflow and of NaN. */
 /* clang-format off */
-#define LKI_TYPES(X)                                                                      \
+#define LKI_BUFFER_TYPES(X)                                                               \
     X(f64,      double,      LK_F64,      LKI_FLOAT,    64, 52, 1023, 0x7FEFFFFFFFFFFFFF, 0x7FF0000000000000, 0x7FF8000000000000) \
     X(f32,      float,       LK_F32,      LKI_FLOAT,    32, 23, 127,  0x7F7FFFFF, 0x7F800000, 0x7FC00000) \
     X(f16,      lk_f16,      LK_F16,      LKI_FLOAT,    16, 10, 15,   0x7BFF, 0x7C00, 0x7E00) \
@@ -62,16 +71,24 @@ typedef enum lk_type {
     X(u64,      uint64_t,    LK_U64,      LKI_UNSIGNED, 64, 0,  0,    0,      0,      0) \
     X(i4x2,     lk_i4x2,     LK_I4X2,     LKI_PAIR,     8,  0,  0,    0,      0,      0) \
     X(f16x2,    lk_f16x2,    LK_F16X2,    LKI_PAIR,     32, 0,  0,    0,      0,      0) \
-    X(bf16x2,   lk_bf16x2,   LK_BF16X2,   LKI_PAIR,     32, 0,  0,    0,      0,      0)
+    X(bf16x2,   lk_bf16x2,   LK_BF16X2,   LKI_PAIR,     32, 0,  0,    0,      0,      0) \
+    X(e8m0,     lk_e8m0,     LK_E8M0,     LKI_MX,       8,  0,  0,    0,      0,      0) \
+    X(e2m1x2,   lk_e2m1x2,   LK_E2M1X2,   LKI_MX,       8,  0,  0,    0,      0,      0)
+/* A dynamic buffer's elements have at most 64 bits, so a block of fp6 is moved as its six words. */
+#define LKI_TYPES(X)                                                                      \
+    LKI_BUFFER_TYPES(X)                                                                   \
+    X(e2m3x32,  lk_e2m3x32,  LK_E2M3X32,  LKI_MX,      192, 0,  0,    0,      0,      0) \
+    X(e3m2x32,  lk_e3m2x32,  LK_E3M2X32,  LKI_MX,      192, 0,  0,    0,      0,      0)
 /* clang-format on */
 
-enum { LKI_FLOAT, LKI_SIGNED, LKI_UNSIGNED, LKI_PAIR };
+enum { LKI_FLOAT, LKI_SIGNED, LKI_UNSIGNED, LKI_PAIR, LKI_MX };
 
 /* A set of types has the bit of each one's code, so that a test of it is a constant expression.
  * That leaves room for codes up to 30. */
 #define LKI_IF_FLOAT(name, T, code, kind, ...) | ((kind) == LKI_FLOAT) << (code)
 #define LKI_IF_SIGNED(name, T, code, kind, ...) | ((kind) == LKI_SIGNED) << (code)
 #define LKI_IF_UNSIGNED(name, T, code, kind, ...) | ((kind) == LKI_UNSIGNED) << (code)
+#define LKI_IF_MX(name, T, code, kind, ...) | ((kind) == LKI_MX) << (code)
 #define LKI_IF_NARROW(name, T, code, kind, bits, ...) | ((bits) < 32) << (code)
 #define LKI_IF_BYTE(name, T, code, kind, bits, ...) | ((bits) == 8) << (code)
 #define LKI_IF_UNBOUNDED(name, T, code, kind, bits, mantissa, bias, largest, overflow, nan) \
@@ -84,6 +101,7 @@ enum {
     LKI_SIGNED_INTEGERS = 0 LKI_TYPES(LKI_IF_SIGNED),
     LKI_INTEGERS = LKI_SIGNED_INTEGERS LKI_TYPES(LKI_IF_UNSIGNED),
     LKI_SCALARS = LKI_FLOATS | LKI_INTEGERS,
+    LKI_WITHOUT_ARITHMETIC = 1 << LK_I4X2 LKI_TYPES(LKI_IF_MX),
 };
 #define LKI_IS_AMONG(types, type) ((unsigned)(type) < 32 && ((types) >> (unsigned)(type) % 32 & 1))
 #define LKI_IS_FLOAT(type) LKI_IS_AMONG(LKI_FLOATS, type)

@@ -21,8 +21,9 @@ from lanekit._types import (
 )
 
 Path = str | os.PathLike[str]
-# A pointer to one of these pairs takes an array of its halves.
-HALVES = {"f16x2": "f16", "bf16x2": "bf16", "i4x2": "u8"}
+# A pointer to one of these packed types takes an array of its halves, or of its bytes.
+PARTS = {"f16x2": "f16", "bf16x2": "bf16"}
+PARTS |= dict.fromkeys(("i4x2", "e2m1x2", "e2m3x32", "e3m2x32"), "u8")
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Member:
 
     @property
     def element(self) -> str:
-        return HALVES.get(self.type, self.type)
+        return PARTS.get(self.type, self.type)
 
 
 def flattened(arguments: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

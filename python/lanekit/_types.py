@@ -17,6 +17,7 @@ NARROW_ROWS = [
     ("e4m3fnuz", "float8_e4m3fnuz", 11, 8),
     ("e5m2", "float8_e5m2", 12, 8),
     ("e5m2fnuz", "float8_e5m2fnuz", 13, 8),
+    ("e8m0", "float8_e8m0fnu", 14, 8),
 ]
 ROWS = [
     ("u8", "bool", BOOL, 8),

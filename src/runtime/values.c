@@ -107,6 +107,8 @@ static const struct {
     {"float8_e5m2", LK_E5M2},
     {"float8_e4m3fnuz", LK_E4M3FNUZ},
     {"float8_e5m2fnuz", LK_E5M2FNUZ},
+    {"float8_e8m0fnu", LK_E8M0},
+    {"float4_e2m1fn_x2", LK_E2M1X2},
     {"f8_fnuz", LK_E4M3FNUZ},
     {"bf8_fnuz", LK_E5M2FNUZ},
     {"int8", LK_I8},
