@@ -16,7 +16,7 @@ def clock() -> float:
 device = lanekit.Device("sim:gfx942")
 a, b = (lanekit.Array((4096, 4096), "f16", device) for _ in range(2))
 start = clock()
-source = ROOT / "device/gemm/gemm_f16_256x128x32_fused.c"
+source = ROOT / "device/gemm/gemm_f16_256x128x32.c"
 (kernel,) = lanekit.compile(source, includes=[ROOT / "device"], device=device)
 compiled = clock()
 with device.model(run=False):

@@ -62,6 +62,7 @@ def settings():
 
 def command_names():
     table = "".join(path.read_text() for path in ROOT.glob("src/**/*.c"))
+    instances = (ROOT / "src/ops/gemm/instances.c").read_text()
     text = lanekit("--help").stdout
     commands = re.findall(r"^(?:usage:)? +lanekit ([a-z-]+)", text, re.M)
     operations = re.findall(r"^  ([a-z][a-z0-9-]+) [A-Z]", text, re.M)
@@ -70,7 +71,7 @@ def command_names():
         *re.findall(r'^    "  (--[a-z-]+)', (ROOT / "src/driver/request.c").read_text(), re.M),
         *(f"lanekit {name}" for name in commands),
         *(f"lanekit run {name}" for name in operations),
-        *(f"--instance {path.stem}" for path in ROOT.glob("device/gemm/gemm_*x*.c")),
+        *(f"--instance {name}" for name in re.findall(r'(?:X\(|\{")(gemm_\w+)', instances)),
     }
 
 

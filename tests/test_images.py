@@ -1,5 +1,6 @@
 """Kernel files that get only some of their images, or are built with other headers."""
 
+import re
 import shutil
 
 import pytest
@@ -83,19 +84,22 @@ int main(void)
     p.a = memory, p.b = memory + 1, p.c = memory + 2;
     if (lk_upload(stream, memory, host, 6) || lk_gemm(stream, &p) || lk_download(stream, host, memory, 6))
         return 1;
-    p.user[1] = memory;
+    p.beta = 1;
+    if (lk_gemm(stream, &p) != LK_ERROR_INVALID_ARGUMENT) /* The kernel is unfused. */
+        return 1;
+    p.beta = 0, p.user[1] = memory;
     printf("%x, then %s", host[2], lk_gemm(stream, &p) ? lk_last_error() : "ok");
 }
 """
 
 
 @pytest.mark.parametrize(
-    ("last_members", "then"), [("", "rebuild it"), ("const void *user[2], *later[3];", "ok")]
+    ("last_members", "then"), [("", "rebuild it"), (r"\g<0> const void *later[3];", "ok")]
 )
 def test_a_gemm_whose_arguments_are_shorter_or_longer_runs(last_members, then, prefix, tmp_path):
     other = shutil.copytree(prefix, tmp_path / "other", symlinks=True)
     header = other / "include/lanekit/kernels/gemm_arguments.h"
-    header.write_text(header.read_text().replace("const void *user[2];", last_members))
+    header.write_text(re.sub(r"const void \*user\[2\];[^}]*", last_members, header.read_text()))
     (tmp_path / "own.c").write_text(GEMM)
     (tmp_path / "main.c").write_text(MAIN)
     (tmp_path / "CMakeLists.txt").write_text(

@@ -160,10 +160,6 @@ M, Q = normal(4, 4), normal(1, 3, 5, 64)
         (["gemm", M, M, "--bias", normal(5)], "needs 4 values"),
         (["gemm", M, M, "--alpha=1,5"], "not a number"),
         (["gemm", M, M, "--instance=gemm_f16_256x128x32"], "needs a transposed B"),
-        (
-            ["gemm", M, M, "--instance=gemm_f16_256x128x32", "--transpose-b", "--bias", M[0]],
-            "takes no scales",
-        ),
         (["gemm", M, M, "--instance=fast"], "no instance 'fast'"),
         (["gemm", M, M, "--split-k=-1"], "from 0 to 1024"),
         (["gemm", M, M, "--dtype=i8", "--alpha=0.5"], "whole numbers"),

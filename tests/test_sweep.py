@@ -40,6 +40,17 @@ def cases_in(folder):
     return sorted(row["case"] for row in rows_in(folder))
 
 
+def test_a_spec_may_name_an_instance_by_its_former_name(tmp_path):
+    former = "gemm_f16_256x128x32_fused"
+    (spec := tmp_path / "former.toml").write_text(
+        f'operations = "gemm"\nshapes = ["8x8x8"]\noptions = "--transpose-b"\nseconds = 0.001\n'
+        f'instances = "{former}"\n'
+    )
+    sweep(spec, tmp_path / "out")
+    (row,) = rows_in(tmp_path / "out")
+    assert (row["status"], row["instance"]) == ("ok", former) and row["kernel"] not in ("", former)
+
+
 def test_the_smoke_sweep_goes_on_to_a_report_and_a_tuning(tmp_path):
     done = sweep(ROOT / "perf/sweeps/smoke.toml", tmp_path)
     rows = rows_in(tmp_path)

@@ -4,5 +4,4 @@
 #define LK_GEMM_N 128
 #define LK_GEMM_K 32
 #define LK_GEMM_TRANSPOSE_B 1
-#define LK_GEMM_UNFUSED
 #include "shipped_gemm.h"

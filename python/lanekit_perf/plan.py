@@ -66,6 +66,18 @@ def list_all(command: Path, problems: Sequence[Problem], *extra: str) -> list[li
         return list(pool.map(rows, problems))
 
 
+def add_aliases(
+    command: Path, device: str, problems: Sequence[Problem], listed: Sequence[list[Row]]
+) -> None:
+    """The command lists an instance's former name only when it is asked for by that name."""
+    known = {"all", *(row.instance for rows in listed for row in rows)}
+    for problem, rows in zip(problems, listed, strict=True):
+        for name in problem.group.instances:
+            if name not in known:
+                asked = ["--list", device, f"--instance={name}", *problem.arguments()]
+                rows.extend(r for r in bench(command, asked, tuned=False).rows if not r.is_peer)
+
+
 def check_instances(problems: Sequence[Problem], listed: Sequence[list[Row]]) -> None:
     """A named instance is left out where it does not apply, but must apply somewhere."""
     known: dict[Group, dict[str, None]] = {}
@@ -86,7 +98,9 @@ def plan(
     problem go to the same shard, so that they meet on the same GPU."""
     # The device's model on the emulator answers at once, where a GPU is slow to open.
     shipped = [problem for problem in problems if problem.group.has_operations]
-    listed = list_all(command, shipped, f"--device=emu:{here.arch}", "--instance=all")
+    emulator = f"--device=emu:{here.arch}"
+    listed = list_all(command, shipped, emulator, "--instance=all")
+    add_aliases(command, emulator, shipped, listed)
     check_instances(shipped, listed)
     instances = dict(zip(shipped, listed, strict=True))
     variants: dict[str, Variant] = {}

@@ -111,6 +111,18 @@ TEST(a_file_reads_the_same_however_it_was_saved)
     assert_string_equal(choice_for(usual()), SMALL);
 }
 
+TEST(a_former_name_stands_for_its_successor)
+{
+    lk_gemm_problem problem = usual();
+    problem.m = problem.n = 64;
+    assert_string_not_equal(choice_for(problem), LARGE);
+    OK(load(START "gemm f16 nt 1 64 64 512 gemm_f16_256x128x32_fused\nend 1\n"));
+    assert_string_equal(choice_for(problem), LARGE);
+    OK(lk_tuning_load(device, NULL));
+    problem.instance = "gemm_f16_256x128x32_fused";
+    assert_string_equal(choice_for(problem), LARGE);
+}
+
 TEST(a_bad_file_names_its_fault_and_changes_nothing)
 {
     static const char *const files[][2] = {
@@ -162,5 +174,6 @@ TEST(the_environment_serves_until_a_call_does)
 UNIT_TESTS(WITH_FILE(in_format_1_only_the_entrys_own_problem_follows_it),
            WITH_FILE(the_nearest_shape_gives_its_instance_and_its_split),
            WITH_FILE(a_file_reads_the_same_however_it_was_saved),
+           WITH_FILE(a_former_name_stands_for_its_successor),
            WITH_FILE(a_bad_file_names_its_fault_and_changes_nothing),
            WITH_FILE(the_environment_serves_until_a_call_does))

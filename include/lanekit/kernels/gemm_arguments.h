@@ -28,6 +28,9 @@ typedef struct lk_gemm_arguments {
     const void *addend; /* needed unless beta is zero */
     const float *bias, *a_scales, *b_scales;
     const void *user[2];
+    const void *a_block_scales, *b_block_scales;
+    int64_t a_rows;             /* of A in memory, for a kernel that gathers its rows */
+    double alpha_f64, beta_f64; /* a kernel that sums in f64 reads these for alpha and beta */
 } lk_gemm_arguments;
 
 /* For LK_GEMM_TRANSPOSE_A and _B: the arguments say which. */

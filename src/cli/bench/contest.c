@@ -41,6 +41,16 @@ static void offer(contest *all, entry_form *form, const char *name, contender wh
     all->contenders[all->count++] = who;
 }
 
+/* An instance's former name is not listed, but the library still knows it. */
+static void offer_alias(contest *all, entry_form *form)
+{
+    job named = all->call;
+    named.instance = form->wanted;
+    const char *kernel = named.operation->chosen_instance(&named);
+    if (kernel)
+        offer(all, form, form->wanted, (contender){.instance = kernel, .kernel = kernel});
+}
+
 static void offer_peers(contest *all, entry_form *form)
 {
     const job *call = &all->call;
@@ -77,6 +87,8 @@ outcome enter_contenders(contest *all)
         const char *name = instance_at(call, i);
         offer(all, &form, name, (contender){.instance = name, .kernel = name});
     }
+    if (all->count == 0 && chosen)
+        offer_alias(all, &form);
     bool found = all->count > 0;
     if ((form.peers || !found) && !is_modelled(all)) /* No peer is a kernel that it could model. */
         offer_peers(all, &form);

@@ -4,7 +4,6 @@
 #include "runtime/backend.h"
 
 #include <math.h>
-#include <string.h>
 
 /* A number of its own for the emulator, so that results do not depend on the host's cores. */
 int64_t lki_gemm_units(const lk_device *device)
@@ -27,10 +26,8 @@ static double cost(const gemm_instance *instance, const lk_gemm_problem *p, int6
 
 static lk_status find_named(const char *name, const lk_kernel **kernel)
 {
-    for (int i = 0; (*kernel = lki_shipped_gemm(i)); i++)
-        if (strcmp((*kernel)->name, name) == 0)
-            return LK_OK;
-    return INVALID("gemm: there is no instance '%.100s'", name);
+    *kernel = lki_named_gemm(name);
+    return *kernel ? LK_OK : INVALID("gemm: there is no instance '%.100s'", name);
 }
 
 static lk_status take_given(const lk_device *device, const lk_gemm_problem *whole,

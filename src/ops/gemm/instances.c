@@ -5,9 +5,10 @@
 
 #include <lanekit/kernels/gemm_arguments.h>
 
+#include <strings.h>
+
 #define INSTANCES(X)                \
     X(gemm_f16_256x128x32)          \
-    X(gemm_f16_256x128x32_fused)    \
     X(gemm_f16_256x128x32_kn)       \
     X(gemm_f16_128x128x64_any)      \
     X(gemm_f16_64x64x64_any)        \
@@ -26,9 +27,28 @@
 INSTANCES(DECLARE)
 static const lk_kernel *const shipped[] = {INSTANCES(ADDRESS) NULL};
 
+/* A released name keeps working: its kernel's successor runs every problem that it did. */
+static const struct {
+    const char *name;
+    const lk_kernel *successor;
+} aliases[] = {
+    {"gemm_f16_256x128x32_fused", &gemm_f16_256x128x32},
+};
+
 const lk_kernel *lki_shipped_gemm(int index)
 {
     return shipped[index];
+}
+
+const lk_kernel *lki_named_gemm(const char *name)
+{
+    for (const lk_kernel *const *kernel = shipped; *kernel; kernel++)
+        if (strcasecmp(lk_kernel_name(*kernel), name) == 0)
+            return *kernel;
+    for (size_t i = 0; i < sizeof aliases / sizeof *aliases; i++)
+        if (strcasecmp(aliases[i].name, name) == 0)
+            return aliases[i].successor;
+    return NULL;
 }
 
 bool lki_describe_gemm(const lk_kernel *kernel, const lki_arch *arch, gemm_instance *instance)
@@ -44,6 +64,7 @@ bool lki_describe_gemm(const lk_kernel *kernel, const lki_arch *arch, gemm_insta
                                 .a_type = (lk_type)facts[LKI_FACT_GEMM_A_TYPE],
                                 .b_type = (lk_type)facts[LKI_FACT_GEMM_B_TYPE],
                                 .b_packing = (int)facts[LKI_FACT_GEMM_B_PACKING],
+                                .scale_block = (int)facts[LKI_FACT_GEMM_SCALE_BLOCK],
                                 .transpose_a = (int)facts[LKI_FACT_GEMM_TRANSPOSE_A],
                                 .transpose_b = (int)facts[LKI_FACT_GEMM_TRANSPOSE_B],
                                 .has_own_epilogue = facts[LKI_FACT_GEMM_OWN_EPILOGUE],

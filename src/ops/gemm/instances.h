@@ -12,6 +12,7 @@ typedef struct gemm_instance {
     int tile_m, tile_n;
     lk_type a_type, b_type;
     int b_packing;
+    int scale_block;              /* how many k's share a block scale, or zero for none */
     int transpose_a, transpose_b; /* 0, 1 or LK_GEMM_EITHER */
     bool has_own_epilogue, sums_integers, is_unfused;
 } gemm_instance;
@@ -23,5 +24,7 @@ bool lki_describe_gemm(const lk_kernel *kernel, const lki_arch *arch, gemm_insta
 const char *lki_gemm_objection(const gemm_instance *instance, const lk_gemm_problem *problem);
 /* Past the last: NULL. */
 const lk_kernel *lki_shipped_gemm(int index);
+/* The shipped instance that has or had this name, in either case; or NULL. */
+const lk_kernel *lki_named_gemm(const char *name);
 
 #endif

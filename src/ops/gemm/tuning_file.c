@@ -1,5 +1,6 @@
 #include "ops/gemm/tuning_file.h"
 
+#include "ops/gemm/instances.h"
 #include "ops/gemm/limits.h"
 #include "runtime/arch.h"
 #include "runtime/backend.h"
@@ -45,9 +46,10 @@ int lki_order_tuning_keys(const void *a, const void *b)
 
 const char *lki_gemm_instance_named(const lk_gemm_problem *problem, const char *name)
 {
+    const lk_kernel *kernel = lki_named_gemm(name);
     const char *known;
-    for (int i = 0; (known = lk_gemm_instance_at(problem, i)); i++)
-        if (strcasecmp(known, name) == 0)
+    for (int i = 0; kernel && (known = lk_gemm_instance_at(problem, i)); i++)
+        if (known == lk_kernel_name(kernel))
             return known;
     return NULL;
 }

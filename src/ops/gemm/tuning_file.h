@@ -30,7 +30,7 @@ void lki_octaves_of(lki_tuning_key key, float octaves[4]);
 /* For qsort and bsearch, over keys or entries. */
 int lki_order_tuning_keys(const void *a, const void *b);
 
-/* The library's own copy of that name, if the instance can run the problem. Any can run NULL. */
+/* That instance's present name, if it can run the problem. Any can run NULL. */
 const char *lki_gemm_instance_named(const lk_gemm_problem *problem, const char *name);
 
 /* A NULL path gives an empty table. */
