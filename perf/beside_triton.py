@@ -126,13 +126,25 @@ def print_means(results: list[Result]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser("scripts/bench beside_triton", description=__doc__)
     parser.add_argument("--arch", nargs="+", choices=PARTS, default=PARTS)
-    parser.add_argument("--operations", nargs="+", choices=SPECS, default=list(SPECS))
-    parser.add_argument("--type", choices=["f16", "bf16"], default="bf16", help="of the products")
+    parser.add_argument("--operations", nargs="+", choices=SPECS)
+    parser.add_argument(
+        "--type",
+        choices=["f16", "bf16", "e4m3"],
+        default="bf16",
+        help="of the products; e4m3 is for the GEMM alone, and is e4m3fnuz on gfx942",
+    )
     arguments = parser.parse_args(sys.argv[2:])
+    archs, operations = arguments.arch, arguments.operations or list(SPECS)
+    if arguments.type == "e4m3":
+        if set(arguments.operations or []) - {"gemm"}:
+            parser.error("--type e4m3 is for --operations gemm alone")
+        if "gfx1100" in archs:
+            print("gfx1100 is left out, since it has no fp8 instructions.", end="\n\n")
+        archs, operations = [arch for arch in archs if arch != "gfx1100"], ["gemm"]
     jobs = [
         job
-        for arch in arguments.arch
-        for operation in arguments.operations
+        for arch in archs
+        for operation in operations
         for job in jobs_of(arch, operation, arguments.type)
     ]
     compile_all(CODE, (plan for job in jobs for plan in plans_for(job)))

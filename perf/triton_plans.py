@@ -151,6 +151,9 @@ def gemm_plans(job: Job) -> Iterator[Plan]:
         tile_k = depth * 2 // TYPE_BYTES[job.type]
         if k % tile_k:
             continue
+        # Only the f8f6f4 instructions reach gfx950's fp8 peak. That of side 16 needs a K of 128.
+        if job.arch == "gfx950" and job.type == "e4m3" and tile_k < 128:
+            side = 32
         blocks = ceil_div(m, tile_m) * ceil_div(n, tile_n)
         settings = {"M": tile_m, "N": tile_n, "K": tile_k, "CHIPLETS": job.chiplets}
         settings |= matrix_options(job, waves, stages, side)
