@@ -17,13 +17,10 @@
 
 #define lk_to_f32(x) LK_CONVERT(float, x)
 
-/* LK_CONVERT on each element of a static buffer, into another of the same size. */
-#define LK_CONVERT_EACH(to, from)                                                            \
-    do {                                                                                     \
-        LK_STATIC_ASSERT(LK_SIZE(to) == LK_SIZE(from), "the buffers differ in size");        \
-        LK_STATIC_FOR (lki_each, LK_SIZE(to))                                                \
-            (to).lki_data[lki_each] = LK_CONVERT(LK_ELEMENT(to), (from).lki_data[lki_each]); \
-    } while (0)
+/* The same on each element of a static buffer, into another of the same size. Neighbours share one
+ * instruction where the target has one. */
+#define LK_CONVERT_EACH(to, from) LKI_CONVERT_EACH(to, from, LKI_NEAREST)
+#define LK_CONVERT_EACH_SATURATING(to, from) LKI_CONVERT_EACH(to, from, LKI_SATURATING)
 
 /* 32 bits that depend on nothing but the arguments: SplitMix64's output at that index. */
 LK_HOST_DEVICE uint32_t lk_random(uint64_t seed, uint64_t index)
@@ -75,6 +72,45 @@ enum { LKI_NEAREST, LKI_SATURATING, LKI_STOCHASTIC };
         lki_to;                                                                                \
     }))
 
+/* The conditions are constants, so the compiler's front end drops the ways that are not taken. */
+#define LKI_CONVERT_EACH(to, from, mode)                                                          \
+    do {                                                                                          \
+        LK_STATIC_ASSERT(LK_SIZE(to) == LK_SIZE(from), "the buffers differ in size");             \
+        enum {                                                                                    \
+            lki_count = LK_STATIC_SIZE(to),                                                       \
+            lki_target = LK_ELEMENT_TYPE(to),                                                     \
+            lki_source = LK_ELEMENT_TYPE(from),                                                   \
+            lki_encodes = LKI_IS_AMONG(LKI_PAIRED_TYPES, lki_target) &&                           \
+                          lki_source != lki_target &&                                             \
+                          LKI_IS_AMONG(LKI_SMALL_FLOATS | 1 << LK_F32, lki_source),               \
+            lki_decodes = LKI_IS_AMONG(LKI_NATIVE_FP8S, lki_source) &&                            \
+                          (int)lki_target == (int)LK_F32 && (int)(mode) == (int)LKI_NEAREST,      \
+            lki_paired = lki_encodes || lki_decodes ? lki_count / 2 * 2 : 0                       \
+        };                                                                                        \
+        if (lki_paired != 0)                                                                      \
+            LK_STATIC_FOR (lki_each, lki_count / 2) {                                             \
+                void *lki_into = &(to).lki_data[2 * lki_each];                                    \
+                lki_two_floats lki_pair;                                                          \
+                if ((int)lki_source == (int)LK_F32)                                               \
+                    lki_pair = lki_two_at(&(from).lki_data[2 * lki_each]);                        \
+                else                                                                              \
+                    lki_pair =                                                                    \
+                        lki_decode_pair((lk_type)lki_source, &(from).lki_data[2 * lki_each]);     \
+                if (lki_decodes)                                                                  \
+                    LKI_COPY(lki_into, &lki_pair, 2 * sizeof(LK_ELEMENT(to)));                    \
+                else if ((int)(mode) == (int)LKI_NEAREST && !LKI_IS_FP8(lki_target))              \
+                    lki_put_bits(lki_into, 4,                                                     \
+                                 lki_cvt_pair_from_f32((lk_type)lki_target, lki_pair.first,       \
+                                                       lki_pair.second));                         \
+                else                                                                              \
+                    lki_encode_pair(lki_into, (lk_type)lki_target, lki_pair, mode);               \
+            }                                                                                     \
+        if (lki_paired != lki_count)                                                              \
+            LK_STATIC_FOR (lki_each, lki_count - lki_paired)                                      \
+                (to).lki_data[lki_paired + lki_each] =                                            \
+                    LKI_CONVERT(LK_ELEMENT(to), (from).lki_data[lki_paired + lki_each], mode, 0); \
+    } while (0)
+
 LK_HOST_DEVICE uint64_t lki_get_bits(const void *from, int bytes)
 {
     uint8_t b8;
@@ -102,20 +138,61 @@ LK_HOST_DEVICE void lki_put_bits(void *to, int bytes, uint64_t bits)
     }
 }
 
+/* A value that is in a type's range, and the bits to flip in its encoding: those turn the largest
+ * value into the overflow or the NaN that it stands in for. */
+typedef struct lki_clamped {
+    float value;
+    uint32_t flips;
+} lki_clamped;
+
+LK_HOST_DEVICE lki_clamped lki_clamp_float(lk_type type, float value, int mode)
+{
+    lki_format format = lki_format_of(type);
+    uint32_t largest = lki_bits_of(lki_soft_decode(type, format.largest));
+    uint32_t magnitude = lki_bits_of(value) & 0x7FFFFFFF, sign = lki_bits_of(value) & 0x80000000;
+    /* Half a step above the largest value is a tie, which overflows if that value is odd. */
+    uint32_t last_finite = largest + (1U << (22 - format.mantissa)) - (format.largest & 1);
+    bool is_special = magnitude > (mode == LKI_NEAREST ? last_finite : 0x7F800000);
+    uint32_t special = magnitude > 0x7F800000 ? format.nan : format.overflow;
+    uint32_t bits = sign | (magnitude < largest ? magnitude : largest);
+    /* FNUZ's one NaN has the sign bit for its pattern, whatever the sign of the value. */
+    lki_clamped clamped = {lki_float_of(is_special && format.nan == format.sign ? largest : bits),
+                           is_special ? special ^ format.largest : 0};
+    return clamped;
+}
+
 LK_HOST_DEVICE uint32_t lki_encode(lk_type type, float value, int mode, uint32_t random)
 {
     if (mode == LKI_NEAREST && !lki_has_fp8(type))
         return lki_cvt_from_f32(type, value, false, 0);
-    lki_format format = lki_format_of(type);
-    uint32_t largest = lki_bits_of(lki_soft_decode(type, format.largest));
-    uint32_t magnitude = lki_bits_of(value) & 0x7FFFFFFF, sign = lki_bits_of(value) & 0x80000000;
-    float clamped = lki_float_of(sign | (magnitude < largest ? magnitude : largest));
-    uint32_t bits = lki_cvt_from_f32(type, clamped, mode == LKI_STOCHASTIC, random);
-    /* Half a step above the largest value is a tie, which overflows if that value is odd. */
-    uint32_t last_finite = largest + (1U << (22 - format.mantissa)) - (format.largest & 1);
-    if (mode == LKI_NEAREST && magnitude > last_finite)
-        bits = (sign ? format.sign : 0) | format.overflow;
-    return magnitude > 0x7F800000 ? (sign ? format.sign : 0) | format.nan : bits;
+    lki_clamped clamped = lki_clamp_float(type, value, mode);
+    return lki_cvt_from_f32(type, clamped.value, mode == LKI_STOCHASTIC, random) ^ clamped.flips;
+}
+
+LK_HOST_DEVICE void lki_encode_pair(void *to, lk_type type, lki_two_floats pair, int mode)
+{
+    int bytes = LKI_IS_FP8(type) ? 1 : 2;
+    lki_clamped first = lki_clamp_float(type, pair.first, mode);
+    lki_clamped second = lki_clamp_float(type, pair.second, mode);
+    uint32_t bits = lki_cvt_pair_from_f32(type, first.value, second.value);
+    lki_put_bits(to, 2 * bytes, bits ^ (first.flips | second.flips << 8 * bytes));
+}
+
+LK_HOST_DEVICE lki_two_floats lki_two_at(const void *from)
+{
+    lki_two_floats pair = {((const float *)from)[0], ((const float *)from)[1]};
+    return pair;
+}
+
+LK_HOST_DEVICE lki_two_floats lki_decode_pair(lk_type type, const void *from)
+{
+    if (lki_has_fp8(type))
+        return lki_cvt_pair_to_f32(type, (uint32_t)lki_get_bits(from, 2));
+    int bytes = LKI_IS_FP8(type) ? 1 : 2;
+    lki_two_floats pair = {
+        lki_cvt_to_f32(type, (uint32_t)lki_get_bits(from, bytes)),
+        lki_cvt_to_f32(type, (uint32_t)lki_get_bits((const char *)from + bytes, bytes))};
+    return pair;
 }
 
 /* An integer of any type is a sign and a magnitude. */

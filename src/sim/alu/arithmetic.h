@@ -303,7 +303,9 @@ FORMULA double fixed_quotient(double quotient, double denominator, double numera
                   : below == INFINITY || above == 0 || vanishes ? 0
                   : quotient != quotient                        ? INFINITY
                                                                 : fabs(quotient);
-    if (below != below || above != above || (below == above && (below == 0 || below == INFINITY)))
+    if (above != above)
+        return numerator + numerator; /* The sum is quiet, and keeps the sign and the payload. */
+    if (below != below || (below == above && (below == 0 || below == INFINITY)))
         return NAN;
     return copysign(size, copysign(1, denominator) * copysign(1, numerator));
 }
