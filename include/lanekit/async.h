@@ -34,7 +34,7 @@ LK_DEVICE void lk_async_wait(void)
 
 /* Waits until only this thread's latest `pending` copies of 16 bytes may still be in flight. The
  * count should be a constant. A target may wait for more: its counter ends at 63, or its copies are
- * narrower. */
+ * narrower. Of a tile, each thread copies at least its bytes / (16 * threads), rounded down. */
 LK_DEVICE void lk_async_wait_until(int pending)
 {
     lki_wait_async_until(pending);
@@ -75,6 +75,9 @@ LK_DEVICE void lki_tile_copy_async(lki_view lds, lk_tile to, lki_view source, lk
                             (first + lk_thread_id()) * width, true, 16);
         }
     }
+    /* A counted wait would take earlier copies for the ones that were not started here. */
+    if (!LKI_LIKELY(whole))
+        lki_wait_async();
 }
 
 #endif

@@ -36,6 +36,25 @@ LK_DEVICE void lk_fence(lk_scope scope)
     lki_fence(scope);
 }
 
+/* The two halves of lk_fence, each cheaper than the whole. The writer releases before its atomic
+ * write, and the reader acquires after its atomic read. */
+LK_DEVICE void lk_fence_release(lk_scope scope)
+{
+    lki_fence_release(scope);
+}
+
+LK_DEVICE void lk_fence_acquire(lk_scope scope)
+{
+    lki_fence_acquire(scope);
+}
+
+/* Pauses for some tens of nanoseconds, so that a polling loop leaves the memory system and the
+ * issue slots to the waves that it waits for. It orders nothing. */
+LK_DEVICE void lk_sleep(void)
+{
+    lki_sleep();
+}
+
 typedef enum lk_update_op {
     LK_UPDATE_SET = 0,
     LK_UPDATE_ADD = 1,

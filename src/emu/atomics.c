@@ -89,3 +89,19 @@ void lk_emu_fence(lk_scope scope)
         lki_check_release(block, scope);
     }
 }
+
+void lk_emu_fence_acquire(lk_scope scope)
+{
+    emu_block *block = lki_running_block();
+    __atomic_thread_fence(__ATOMIC_ACQUIRE);
+    if (block->check)
+        lki_check_acquire(block, scope);
+}
+
+void lk_emu_fence_release(lk_scope scope)
+{
+    emu_block *block = lki_running_block();
+    __atomic_thread_fence(__ATOMIC_RELEASE);
+    if (block->check)
+        lki_check_release(block, scope);
+}

@@ -63,6 +63,11 @@ static lki_wait wait_of(const lki_lane *lane)
     return (lki_wait)(lane->operation & 0xFF);
 }
 
+static bool is_at_barrier(const lki_lane *lane, int kind)
+{
+    return lane->operation == LKI_OPERATION(LKI_WAIT_BARRIER, kind);
+}
+
 static void execute(emu_block *block, emu_wave *wave, uint64_t group)
 {
     lki_execute_wave_instruction(block, wave, group);
@@ -191,7 +196,11 @@ static emu_place place_of(const emu_block *block, const lki_lane *lane)
 static void report_parted(emu_block *block, const lki_lane *a, const lki_lane *b)
 {
     emu_place first = place_of(block, a), second = place_of(block, b);
-    if (wait_of(a) == LKI_WAIT_BARRIER || wait_of(b) == LKI_WAIT_BARRIER)
+    if (is_at_barrier(a, LKI_COUNTED_BARRIER) || is_at_barrier(b, LKI_COUNTED_BARRIER))
+        lki_report(block->launch, "divergent barrier", &first, &second,
+                   "the lanes of a wave must reach the same lk_counted_barrier, and it meets only "
+                   "other calls of lk_counted_barrier");
+    else if (wait_of(a) == LKI_WAIT_BARRIER || wait_of(b) == LKI_WAIT_BARRIER)
         lki_report(block->launch, "divergent barrier", &first, &second,
                    "every live thread of a block must reach the same barrier");
     else
@@ -219,7 +228,8 @@ static void report_stuck(emu_block *block, const emu_wave *wave)
     block->abandoned = true;
 }
 
-/* With no lane ready, every live one should be at the same barrier. */
+/* With no lane ready, every live one should be at the same barrier, or each wave at a counted one.
+ */
 static void pass_barrier(emu_block *block)
 {
     const lki_lane *first = NULL;
@@ -229,17 +239,25 @@ static void pass_barrier(emu_block *block)
             report_stuck(block, wave);
         /* A wave that stayed in step has one lane speak for all. */
         uint64_t speakers = wave->in_step ? wave->live & -wave->live : wave->live;
-        LKI_EACH_LANE (lane, speakers) {
-            first = first ? first : &wave->lanes[lane];
+        const lki_lane *leader = speakers ? &wave->lanes[lki_lowest_bit(speakers)] : NULL;
+        if (leader && (!first || (is_at_barrier(first, LKI_COUNTED_BARRIER) &&
+                                  is_at_barrier(leader, LKI_COUNTED_BARRIER))))
+            first = leader;
+        LKI_EACH_LANE (lane, speakers)
             if (!block->abandoned && !same_call(first, &wave->lanes[lane]))
                 report_parted(block, first, &wave->lanes[lane]);
-        }
         wave->ready = wave->live;
         wave->at_barrier = 0;
         wave->in_step = false;
     }
-    if (block->check && first && !block->abandoned)
-        lki_check_barrier(block, first->site);
+    if (!block->check || !first || block->abandoned)
+        return;
+    if (is_at_barrier(first, LKI_SHARED_BARRIER) || is_at_barrier(first, LKI_COUNTED_BARRIER))
+        lki_check_shared_barrier(block);
+    else
+        lki_check_barrier(block);
+    if (block->launch->settings.profile)
+        lki_profile_barrier(block);
 }
 
 static bool run_waves(emu_block *block)

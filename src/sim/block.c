@@ -105,7 +105,7 @@ static void pass_barrier_if_complete(sim_block *block)
     block->arrivals = 0;
     block->barriers++;
     if (block->common.check)
-        lki_check_barrier(&block->common, NULL);
+        lki_check_barrier(&block->common);
     for (sim_wave *wave = block->waves; wave < block->waves + block->common.wave_count; wave++) {
         if (wave->state == AT_BARRIER)
             wave->state = RUNNING;

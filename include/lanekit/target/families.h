@@ -10,12 +10,15 @@
  *     REGISTERS             vector registers that any instruction can use, at two waves a SIMD
  *     MATRIX                what multiplies matrices, and so the layout of fragments
  *     FP8                   the formats of the fp8 instructions
- *     COPY_BYTES            what a lane copies straight into LDS; zero if copies go through
- * registers ADDS                  the atomic float additions that return the old value WORD3 of a
- * raw buffer descriptor, as in Composable Kernel: a format that is not "invalid" and, on RDNA, the
- * raw range check LOAD_BITS, STORE_BITS the cache bits that LLVM gives a non-temporal access, and a
- * relaxed atomic one of device and of system scope CHECKS_SCALAR_OFFSET  whether a buffer's range
- * check includes the scalar offset. The manuals say so of RDNA, and a test on hardware of gfx950
+ *     COPY_BYTES            what a lane copies straight into LDS; zero if it goes by registers
+ *     ADDS                  the atomic float additions that return the old value
+ *     WORD3                 of a raw buffer descriptor, as in Composable Kernel: a format that is
+ *                           not "invalid" and, on RDNA, the raw range check
+ *     LOAD_BITS, STORE_BITS the cache bits that LLVM gives a non-temporal access, and a relaxed
+ *                           atomic one of device and of system scope
+ *     CHECKS_SCALAR_OFFSET  whether a buffer's range check includes the scalar offset. The manuals
+ *                           say so of RDNA, and a test on hardware of gfx950
+ *     TRANSPOSING_READS     whether a read of LDS can transpose 16-bit elements
  *     CLUSTERS, TENSOR_UNIT whether it has them */
 #ifndef LANEKIT_TARGET_FAMILIES_H
 #define LANEKIT_TARGET_FAMILIES_H
@@ -63,6 +66,7 @@
 #define LKI_CDNA1_CHECKS_SCALAR_OFFSET 0
 #define LKI_CDNA1_CLUSTERS 0
 #define LKI_CDNA1_TENSOR_UNIT 0
+#define LKI_CDNA1_TRANSPOSING_READS 0
 
 /* MI200. Its cache bits are glc 1 and slc 2. */
 #define LKI_CDNA2_WAVE_SIZE 64
@@ -82,6 +86,7 @@
 #define LKI_CDNA2_CHECKS_SCALAR_OFFSET 0
 #define LKI_CDNA2_CLUSTERS 0
 #define LKI_CDNA2_TENSOR_UNIT 0
+#define LKI_CDNA2_TRANSPOSING_READS 0
 
 /* MI300. Its cache bits are sc0 1, nt 2 and sc1 16. */
 #define LKI_CDNA3_WAVE_SIZE 64
@@ -101,6 +106,7 @@
 #define LKI_CDNA3_CHECKS_SCALAR_OFFSET 0
 #define LKI_CDNA3_CLUSTERS 0
 #define LKI_CDNA3_TENSOR_UNIT 0
+#define LKI_CDNA3_TRANSPOSING_READS 0
 
 /* MI350. Its cache bits are those of CDNA 3. */
 #define LKI_CDNA4_WAVE_SIZE 64
@@ -120,6 +126,7 @@
 #define LKI_CDNA4_CHECKS_SCALAR_OFFSET 1
 #define LKI_CDNA4_CLUSTERS 0
 #define LKI_CDNA4_TENSOR_UNIT 0
+#define LKI_CDNA4_TRANSPOSING_READS 1
 
 /* Radeon RX 6000. Its cache bits are glc 1, slc 2 and dlc 4. */
 #define LKI_RDNA2_WAVE_SIZE 32
@@ -139,6 +146,7 @@
 #define LKI_RDNA2_CHECKS_SCALAR_OFFSET 1
 #define LKI_RDNA2_CLUSTERS 0
 #define LKI_RDNA2_TENSOR_UNIT 0
+#define LKI_RDNA2_TRANSPOSING_READS 0
 
 /* Radeon RX 7000, and RDNA 3.5. Its cache bits are glc 1, slc 2 and dlc 4. */
 #define LKI_RDNA3_WAVE_SIZE 32
@@ -158,6 +166,7 @@
 #define LKI_RDNA3_CHECKS_SCALAR_OFFSET 1
 #define LKI_RDNA3_CLUSTERS 0
 #define LKI_RDNA3_TENSOR_UNIT 0
+#define LKI_RDNA3_TRANSPOSING_READS 0
 
 /* Radeon RX 9000. Its cache bits are nt 1 and a scope: 16 for the device, 24 for the system. */
 #define LKI_RDNA4_WAVE_SIZE 32
@@ -177,6 +186,7 @@
 #define LKI_RDNA4_CHECKS_SCALAR_OFFSET 1
 #define LKI_RDNA4_CLUSTERS 0
 #define LKI_RDNA4_TENSOR_UNIT 0
+#define LKI_RDNA4_TRANSPOSING_READS 0
 
 /* H100 and H200. They have no buffer descriptors, and PTX names its cache policies. */
 #define LKI_HOPPER_WAVE_SIZE 32
@@ -196,5 +206,6 @@
 #define LKI_HOPPER_CHECKS_SCALAR_OFFSET 1
 #define LKI_HOPPER_CLUSTERS 1
 #define LKI_HOPPER_TENSOR_UNIT 1
+#define LKI_HOPPER_TRANSPOSING_READS 0
 
 #endif

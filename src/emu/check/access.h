@@ -13,21 +13,21 @@ __attribute__((cold)) void lki_report_misaligned(emu_block *block, const char *a
                                                  size_t alignment, const void *code);
 
 /* True only where shadow.c's is_behind is. */
-HOT bool is_plainly_behind(const checker *self, uint64_t since, record earlier, record access)
+HOT bool is_plainly_behind(const checker *self, const horizon *past, record earlier, record access)
 {
     uint64_t clock = clock_of(earlier);
-    return clock < since || (clock >= self->run_start &&
-                             (clock < self->barrier_clock || thread_of(earlier ^ access) == 0));
+    return clock < past->since || (clock >= self->run_start && (clock < past->barrier_clock ||
+                                                                thread_of(earlier ^ access) == 0));
 }
 
-HOT bool record_write(const checker *self, uint64_t since, const shadow_page *page, size_t cell,
-                      record access)
+HOT bool record_write(const checker *self, const horizon *past, const shadow_page *page,
+                      size_t cell, record access)
 {
     record *const *planes = page->planes;
     if (!planes[WRITER] ||
-        (planes[READER] && !is_plainly_behind(self, since, planes[READER][cell], access)) ||
+        (planes[READER] && !is_plainly_behind(self, past, planes[READER][cell], access)) ||
         (planes[OTHER_READER] &&
-         !is_plainly_behind(self, since, planes[OTHER_READER][cell], access)))
+         !is_plainly_behind(self, past, planes[OTHER_READER][cell], access)))
         return false;
     planes[WRITER][cell] = access;
     if (planes[READER])
@@ -37,17 +37,17 @@ HOT bool record_write(const checker *self, uint64_t since, const shadow_page *pa
     return true;
 }
 
-HOT bool record_read(const checker *self, uint64_t since, const shadow_page *page, size_t cell,
+HOT bool record_read(const checker *self, const horizon *past, const shadow_page *page, size_t cell,
                      record access)
 {
     record *first = page->planes[READER], *second = page->planes[OTHER_READER];
-    if (first && is_plainly_behind(self, since, first[cell], access)) {
+    if (first && is_plainly_behind(self, past, first[cell], access)) {
         first[cell] = access;
         return true;
     }
-    if (!first || !second || !self->only_barriers_order)
+    if (!first || !second || !past->only_barriers_order)
         return false;
-    if (is_plainly_behind(self, since, second[cell], access) ||
+    if (is_plainly_behind(self, past, second[cell], access) ||
         clock_of(first[cell]) < self->run_start ||
         (in_one_wave(self, first[cell], second[cell]) && !in_one_wave(self, first[cell], access) &&
          clock_of(second[cell]) >= self->run_start))
@@ -71,15 +71,15 @@ HOT bool lki_check_quickly(const char *address, size_t bytes, unsigned kind, con
     const shadow_page *page = &entry->pages[offset >> PAGE_BITS];
     size_t cell = offset % PAGE_BYTES / bytes;
     record access = entry->site | record_of(self->clock, lk_emu_running.lane->thread, kind, 0);
-    uint64_t since = entry->is_shared ? self->start_clock : 1;
+    const horizon *past = entry->is_shared ? &self->shared : &self->global;
     if (page->fineness != COARSEST_GRAIN - lki_lowest_bit(bytes) || page->has_atomics ||
         (page->planes[WRITER] &&
-         !is_plainly_behind(self, since, page->planes[WRITER][cell], access)) ||
+         !is_plainly_behind(self, past, page->planes[WRITER][cell], access)) ||
         (entry->written && !lki_test_written(entry->written, offset, bytes, kind == ACCESS_WRITE) &&
          kind == ACCESS_READ))
         return false;
-    return kind == ACCESS_WRITE ? record_write(self, since, page, cell, access)
-                                : record_read(self, since, page, cell, access);
+    return kind == ACCESS_WRITE ? record_write(self, past, page, cell, access)
+                                : record_read(self, past, page, cell, access);
 }
 
 #endif

@@ -16,7 +16,9 @@ void lki_check_cluster_departure(emu_block *block);
 void lki_check_block_release(emu_block *block);
 /* The ready lanes of one wave have each run to their next wait. */
 void lki_check_wave_pass(emu_block *block);
-void lki_check_barrier(emu_block *block, const char *site);
+void lki_check_barrier(emu_block *block);
+/* A barrier that orders accesses to LDS only. */
+void lki_check_shared_barrier(emu_block *block);
 void lki_check_wave_barrier(emu_block *block, int wave);
 /* A fence is both of these, in this order. */
 void lki_check_acquire(emu_block *block, lk_scope scope);
@@ -35,6 +37,7 @@ bool lki_is_known_finding(const emu_block *block, const void *site, const void *
 void lki_mark_written(const lki_allocation *target, const char *to, const lki_allocation *source,
                       const char *from, size_t bytes);
 
+void lki_profile_barrier(emu_block *block);
 void lki_profile_matrix(emu_block *block, const char *site, int instructions);
 void lki_clear_profile(emu_device *device);
 

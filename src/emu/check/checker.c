@@ -77,11 +77,18 @@ void lki_check_block_start(emu_block *block)
         lki_out_of_memory(block->launch, "the checker");
         return;
     }
-    check->start_clock = check->barrier_clock = ++self->clock;
+    check->start_clock = check->barrier_clock = check->shared_barrier_clock = ++self->clock;
     lki_forget_threads(block);
+    for (int t = 0; check->copy_count && t < block->visible.threads; t++)
+        check->copies[t].count = 0;
     check->copy_count = 0;
     check->last_visit_after = 0;
     memset(check->shared_written, 0, block->shared_end / 8);
+}
+
+static bool has_run_without_a_break(const checker *self, const block_check *check)
+{
+    return self->run_start == check->start_clock + 1;
 }
 
 void lki_check_block_resume(emu_block *block)
@@ -95,9 +102,10 @@ void lki_check_block_resume(emu_block *block)
         return;
     }
     self->run_start = ++self->clock;
-    self->start_clock = block->check->start_clock;
-    self->barrier_clock = block->check->barrier_clock;
-    self->only_barriers_order = self->run_start == self->start_clock + 1;
+    const block_check *check = block->check;
+    bool is_unbroken = has_run_without_a_break(self, check);
+    self->global = (horizon){1, check->barrier_clock, is_unbroken};
+    self->shared = (horizon){check->start_clock, check->shared_barrier_clock, is_unbroken};
     self->runs[self->run_count++] = (struct run){self->run_start, block->number};
     if (self->cached_block != block)
         lki_forget_regions(self);
@@ -107,6 +115,8 @@ void lki_check_block_resume(emu_block *block)
 void lki_check_block_release(emu_block *block)
 {
     free(block->check->threads);
+    for (int t = 0; block->check->copies && t < block->visible.threads; t++)
+        free(block->check->copies[t].entries);
     free(block->check->copies);
     free(block->check);
     block->check = NULL;
@@ -121,24 +131,28 @@ void lki_check_wave_pass(emu_block *block)
         lki_profile_pass(self);
 }
 
-void lki_check_barrier(emu_block *block, const char *site)
+/* What fences have made known of global memory does not spread through this barrier. */
+void lki_check_shared_barrier(emu_block *block)
 {
     checker *self = block->launch->checker;
-    self->barrier_clock = block->check->barrier_clock = ++self->clock;
-    self->only_barriers_order = self->run_start == self->start_clock + 1;
+    self->shared.barrier_clock = block->check->shared_barrier_clock = ++self->clock;
+    self->shared.only_barriers_order = has_run_without_a_break(self, block->check);
+}
+
+void lki_check_barrier(emu_block *block)
+{
+    checker *self = block->launch->checker;
+    lki_check_shared_barrier(block);
+    self->global.barrier_clock = block->check->barrier_clock = self->clock;
+    self->global.only_barriers_order = self->shared.only_barriers_order;
     lki_share_order(block, 0, block->visible.threads);
-    if (block->launch->settings.profile) {
-        unsigned number = lki_site_number(self, site, true);
-        for (int i = 0; i < block->wave_count; i++)
-            self->sites[number].counts.barriers += block->waves[i].live != 0;
-    }
 }
 
 void lki_check_wave_barrier(emu_block *block, int wave)
 {
     checker *self = block->launch->checker;
     block->check->wave_clocks[wave] = ++self->clock;
-    self->only_barriers_order = false;
+    self->global.only_barriers_order = self->shared.only_barriers_order = false;
     lki_share_order(block, wave << self->wave_shift, lki_highest_bit(block->waves[wave].all) + 1);
 }
 

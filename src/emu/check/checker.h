@@ -80,13 +80,21 @@ typedef struct copy_in_flight {
     char *address;
     const void *code;
     const void *barrier; /* whose wait ends it; NULL for lk_async_wait */
-    int bytes, thread;
+    int bytes;
 } copy_in_flight;
 
+/* One thread's, oldest first. */
+typedef struct copy_queue {
+    copy_in_flight *entries;
+    size_t count, capacity;
+} copy_queue;
+
 typedef struct block_check {
-    copy_in_flight *copies;
-    size_t copy_count, copy_capacity;
-    uint64_t start_clock, barrier_clock, wave_clocks[EMU_MAX_WAVES];
+    copy_queue *copies; /* by thread; NULL until the first copy */
+    size_t copy_count;  /* in all the queues */
+    uint64_t start_clock, wave_clocks[EMU_MAX_WAVES];
+    /* The last barrier that ordered all memory, and the last of any kind. */
+    uint64_t barrier_clock, shared_barrier_clock;
     /* When it came to its last two cluster barriers, and up to when those order each peer's
      * accesses. */
     uint64_t arrival_clocks[2], peer_clocks[EMU_MAX_CLUSTER];
@@ -144,6 +152,14 @@ typedef struct site_entry {
     bool is_shared;
 } site_entry;
 
+/* What orders the running block's accesses to global memory, or to LDS, for the quick path. */
+typedef struct horizon {
+    uint64_t since; /* older records are none, or of an earlier block's LDS */
+    uint64_t barrier_clock;
+    /* The block has run without a break, and has had no wave barrier since that barrier. */
+    bool only_barriers_order;
+} horizon;
+
 enum { SITE_CACHE = 256, REGION_CACHE = 4, MAX_BINDINGS = 32 };
 
 typedef struct checker {
@@ -151,10 +167,7 @@ typedef struct checker {
     int wave_shift;
     uint64_t clock;
     uint64_t run_start; /* when the running block last began or resumed */
-    /* Of the running block, for the quick path. The flag says that it has run without a break, and
-     * has had no wave barrier since its last barrier. */
-    uint64_t start_clock, barrier_clock;
-    bool only_barriers_order;
+    horizon global, shared;
     struct run {
         uint64_t start, block;
     } *runs;

@@ -95,6 +95,17 @@ void lki_profile_pass(checker *self)
     self->passes++;
 }
 
+void lki_profile_barrier(emu_block *block)
+{
+    checker *self = block->launch->checker;
+    for (const emu_wave *wave = block->waves; wave < block->waves + block->wave_count; wave++) {
+        if (!wave->live)
+            continue;
+        unsigned number = lki_site_number(self, wave->lanes[lki_lowest_bit(wave->live)].site, true);
+        self->sites[number].counts.barriers++;
+    }
+}
+
 void lki_profile_matrix(emu_block *block, const char *site, int instructions)
 {
     checker *self = block->launch->checker;

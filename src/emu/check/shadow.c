@@ -49,8 +49,9 @@ static __attribute__((cold)) void consider_race(emu_block *block, const region *
     char kind[64];
     snprintf(kind, sizeof kind, "%s race (%s)", where->array ? "LDS" : "global",
              name_of_race(kind_of(access), kind_of(earlier)));
-    lki_report(block->launch, kind, &first, &second, "at %s, with no %s between them", text,
-               missing);
+    bool crosses_barrier = own_block && clock_of(earlier) < block->check->shared_barrier_clock;
+    lki_report(block->launch, kind, &first, &second, "at %s, with no %s between them%s", text,
+               missing, crosses_barrier ? "; the barrier that is there orders only LDS" : "");
 }
 
 typedef struct visit {
@@ -59,6 +60,7 @@ typedef struct visit {
     const block_check *check;
     const region *where;
     uint64_t since; /* older records are none, or of an earlier block's LDS */
+    uint64_t barrier_clock;
     record access;
     unsigned kind;
 } visit;
@@ -70,7 +72,7 @@ static inline bool is_behind(const visit *at, record earlier)
     if (clock < at->since)
         return true;
     return is_own_block(at->block, at->checker, earlier) &&
-           (clock < at->check->barrier_clock || thread_of(earlier ^ at->access) == 0 ||
+           (clock < at->barrier_clock || thread_of(earlier ^ at->access) == 0 ||
             (clock < at->check->wave_clocks[thread_of(at->access) >> at->checker->wave_shift] &&
              in_one_wave(at->checker, earlier, at->access)));
 }
@@ -128,9 +130,16 @@ void lki_shadow_access(emu_block *block, const region *where, const char *addres
                        record access)
 {
     const checker *self = block->launch->checker;
-    const visit at = {
-        block,  self,           block->check, where, where->array ? block->check->start_clock : 1,
-        access, kind_of(access)};
+    const block_check *check = block->check;
+    const visit at = {.block = block,
+                      .checker = self,
+                      .check = check,
+                      .where = where,
+                      .since = where->array ? check->start_clock : 1,
+                      .barrier_clock =
+                          where->array ? check->shared_barrier_clock : check->barrier_clock,
+                      .access = access,
+                      .kind = kind_of(access)};
     size_t offset = (size_t)(address - where->origin), end = offset + bytes;
     int fineness = COARSEST_GRAIN - lki_lowest_bit(offset | bytes | 1 << COARSEST_GRAIN);
     do {

@@ -118,6 +118,28 @@ static void ballot(emu_wave *wave, uint64_t active)
         wave->lanes[i].value = votes;
 }
 
+/* The exchange of ds_read_b64_tr_b16, after each lane has read its 8 bytes. */
+static void transpose(emu_block *block, emu_wave *wave, uint64_t active)
+{
+    if (active != UINT64_MAX) {
+        const lki_lane *lane = &wave->lanes[lki_lowest_bit(active)];
+        emu_place place = {"wave operation", NULL, lane->site, block->number, lane->thread};
+        lki_report(block->launch, "transposing read in a partial wave", &place, NULL,
+                   "lane %d has returned, or is past the block's end", lki_lowest_bit(~active));
+        block->abandoned = true;
+        return;
+    }
+    for (lki_lane *group = wave->lanes; group < wave->lanes + 64; group += 16) {
+        uint16_t matrix[4][16];
+        for (int i = 0; i < 16; i++)
+            memcpy(&matrix[i / 4][i % 4 * 4], &group[i].value, 8);
+        for (int i = 0; i < 16; i++) {
+            const uint16_t column[4] = {matrix[0][i], matrix[1][i], matrix[2][i], matrix[3][i]};
+            memcpy(&group[i].value, column, 8);
+        }
+    }
+}
+
 void lki_execute_wave_instruction(emu_block *block, emu_wave *wave, uint64_t active)
 {
     switch (wave->lanes[lki_lowest_bit(active)].operation & 0xFF) {
@@ -127,6 +149,7 @@ void lki_execute_wave_instruction(emu_block *block, emu_wave *wave, uint64_t act
         break;
     case LKI_WAIT_BALLOT: ballot(wave, active); break;
     case LKI_WAIT_MATRIX: lki_execute_matrix_instruction(block, wave, active); break;
+    case LKI_WAIT_TRANSPOSE: transpose(block, wave, active); break;
     default: move(block, wave, active); break;
     }
 }

@@ -4,17 +4,36 @@
 
 #include <lanekit/target/amd/builtins_memory.h>
 
+/* Without the assembly statement, LLVM would take memory that this thread has not written to be
+ * constant, and read it through the scalar cache, which no fence invalidates. */
+#define LKI_FENCE(order, scope)                     \
+    if ((scope) == LK_SCOPE_BLOCK)                  \
+        __builtin_amdgcn_fence(order, "workgroup"); \
+    else if ((scope) == LK_SCOPE_DEVICE)            \
+        __builtin_amdgcn_fence(order, "agent");     \
+    else                                            \
+        __builtin_amdgcn_fence(order, "");          \
+    __asm__ volatile("" ::: "memory")
+
 LK_DEVICE void lki_fence(lk_scope scope)
 {
-    if (scope == LK_SCOPE_BLOCK)
-        __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "workgroup");
-    else if (scope == LK_SCOPE_DEVICE)
-        __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "agent");
-    else
-        __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "");
-    /* LLVM would take memory that this thread has not written to be constant, and read it through
-     * the scalar cache, which no fence invalidates. */
-    __asm__ volatile("" ::: "memory");
+    LKI_FENCE(__ATOMIC_SEQ_CST, scope);
+}
+
+LK_DEVICE void lki_fence_acquire(lk_scope scope)
+{
+    LKI_FENCE(__ATOMIC_ACQUIRE, scope);
+}
+
+LK_DEVICE void lki_fence_release(lk_scope scope)
+{
+    LKI_FENCE(__ATOMIC_RELEASE, scope);
+}
+
+/* The unit is 64 cycles. */
+LK_DEVICE void lki_sleep(void)
+{
+    __builtin_amdgcn_s_sleep(2);
 }
 
 /* HIP numbers the scopes of a block, the device and the system 3, 4 and 5. */

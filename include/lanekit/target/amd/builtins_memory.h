@@ -138,6 +138,21 @@ LK_DEVICE void lki_write(lk_space space, void *to, const void *from, int bytes, 
 #undef LKI_ACCESS
 }
 
+#if LKI_HAS_TRANSPOSING_READS
+/* Every lane of the wave reads four 16-bit elements of LDS, aligned to 8 bytes. Among each 16
+ * lanes, lanes 4r to 4r + 3 supply row r of a 4 x 16 matrix, and lane c receives its column c.
+ *
+ * Without the alias information from `restrict`, LLVM first waits for every load into LDS. */
+LK_DEVICE void lki_read_transposed(void *__restrict to, const void *__restrict from,
+                                   const char *site)
+{
+    (void)site;
+    typedef LKI_VECTOR(short, 4) column;
+    column value = __builtin_amdgcn_ds_read_tr16_b64_v4i16(LKI_IN_SPACE(3, column, from));
+    LKI_COPY(to, &value, sizeof value);
+}
+#endif
+
 /* For a copy that goes through registers, and so is done at once. */
 LK_DEVICE void lki_write_async(void *to, const void *from, int bytes, const void *barrier)
 {

@@ -59,6 +59,16 @@ LK_DEVICE void lki_buffer_load_lds(char *wave_start, int bytes, lki_range range,
     lki_write_async(wave_start + lki_thread_id() % LK_WAVE_SIZE * bytes, &loaded, bytes, NULL);
 }
 
+#if LKI_HAS_TRANSPOSING_READS
+LK_DEVICE void lki_read_transposed(void *to, const void *from, const char *site)
+{
+    uint64_t bits;
+    lki_read(&bits, LK_SPACE_SHARED, from, 8, 8);
+    bits = lki_wave_instruction(LKI_WAIT_TRANSPOSE, bits, UINT64_MAX, site);
+    LKI_COPY(to, &bits, 8);
+}
+#endif
+
 LK_DEVICE uint32_t lki_ds_bpermute(int address, uint32_t value, uint64_t members, const char *site)
 {
     return lki_exchange(LKI_WAIT_BPERMUTE, value, (uint32_t)address, members, site);

@@ -20,7 +20,11 @@ typedef enum lki_wait {
     LKI_WAIT_PERMLANEX16 = 9,
     LKI_WAIT_SHFL = 10,
     LKI_WAIT_MATRIX = 11,
+    LKI_WAIT_TRANSPOSE = 12,
 } lki_wait;
+
+/* The immediate operands of LKI_WAIT_BARRIER. Zero is lk_barrier, and a cluster's takes 1 and 2. */
+enum { LKI_SHARED_BARRIER = 3, LKI_COUNTED_BARRIER = 4 };
 
 /* An operation is an lki_wait with its instruction's immediate operand above it. */
 #define LKI_OPERATION(wait, immediate) ((uint32_t)(wait) | (uint32_t)(immediate) << 8)
@@ -61,6 +65,8 @@ LK_API void *lk_emu_place_shared(int slot, size_t bytes, size_t alignment, const
                                  const char *site);
 LK_API uint64_t lk_emu_atomic(const lki_atomic *atomic);
 LK_API void lk_emu_fence(lk_scope scope);
+LK_API void lk_emu_fence_acquire(lk_scope scope);
+LK_API void lk_emu_fence_release(lk_scope scope);
 LK_API __attribute__((noreturn, cold)) void lk_emu_bad_index(const char *site, int64_t index,
                                                              int64_t size);
 
@@ -85,6 +91,7 @@ LK_API void lk_emu_read(void *to, const void *from, int bytes, int alignment);
 LK_API void lk_emu_write(void *to, const void *from, int bytes, int alignment);
 LK_API void lk_emu_write_async(void *to, const void *from, int bytes, const void *barrier);
 LK_API void lk_emu_wait_async(const void *barrier);
+LK_API void lk_emu_wait_async_until(int pending);
 LK_API void lk_emu_note_missing_lane(int source);
 LK_API void lk_emu_check_binding(lk_space space, const void *base, int64_t size, int element);
 LK_API void lk_emu_check_access(lk_space space, const void *base, int64_t size, int element,

@@ -42,15 +42,14 @@ LKI_UNWATCHED void lki_barrier(const char *site)
     lki_suspend(LKI_WAIT_BARRIER, site);
 }
 
-LK_DEVICE void lki_shared_barrier(const char *site)
+LKI_UNWATCHED void lki_shared_barrier(const char *site)
 {
-    lki_barrier(site);
+    lki_suspend(LKI_OPERATION(LKI_WAIT_BARRIER, LKI_SHARED_BARRIER), site);
 }
 
-LK_DEVICE void lki_counted_barrier(const char *site)
+LKI_UNWATCHED void lki_counted_barrier(const char *site)
 {
-    (void)site;
-    lki_barrier("lk_counted_barrier");
+    lki_suspend(LKI_OPERATION(LKI_WAIT_BARRIER, LKI_COUNTED_BARRIER), site);
 }
 
 LKI_UNWATCHED uint64_t lki_wave_instruction(uint32_t operation, uint64_t operands, uint64_t members,
@@ -81,6 +80,21 @@ LK_DEVICE uint64_t lki_ballot_instruction(bool vote, uint64_t members, const cha
 LK_DEVICE void lki_fence(lk_scope scope)
 {
     lk_emu_fence(scope);
+}
+
+LK_DEVICE void lki_fence_acquire(lk_scope scope)
+{
+    lk_emu_fence_acquire(scope);
+}
+
+LK_DEVICE void lki_fence_release(lk_scope scope)
+{
+    lk_emu_fence_release(scope);
+}
+
+/* A lane that polls gives way to the others anyway. */
+LK_DEVICE void lki_sleep(void)
+{
 }
 
 LK_DEVICE uint64_t lki_atomic_instruction(lki_atomic atomic)
@@ -129,7 +143,7 @@ LK_DEVICE void lki_wait_async(void)
 LK_DEVICE void lki_wait_async_until(int pending)
 {
     (void)pending;
-    lki_wait_async();
+    LKI_WHEN_CHECKED(lk_emu_wait_async_until(pending));
 }
 
 LKI_UNWATCHED void *lki_shared_array(int slot, size_t bytes, size_t alignment, const char *name,

@@ -14,6 +14,37 @@ LK_DEVICE void lki_fence(lk_scope scope)
         __threadfence_system();
 }
 
+#define LKI_PTX_FENCE(order, scope)                       \
+    if ((scope) == LK_SCOPE_BLOCK)                        \
+        asm volatile("fence" order ".cta;" ::: "memory"); \
+    else if ((scope) == LK_SCOPE_DEVICE)                  \
+        asm volatile("fence" order ".gpu;" ::: "memory"); \
+    else                                                  \
+        asm volatile("fence" order ".sys;" ::: "memory")
+
+/* Before CUDA 12.8, a fence in PTX always works in both directions. */
+#if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208 && defined(__CUDA_ARCH__) && \
+    __CUDA_ARCH__ >= 900
+#define LKI_PTX_ONE_WAY(order) order
+#else
+#define LKI_PTX_ONE_WAY(order) ".acq_rel"
+#endif
+
+LK_DEVICE void lki_fence_acquire(lk_scope scope)
+{
+    LKI_PTX_FENCE(LKI_PTX_ONE_WAY(".acquire"), scope);
+}
+
+LK_DEVICE void lki_fence_release(lk_scope scope)
+{
+    LKI_PTX_FENCE(LKI_PTX_ONE_WAY(".release"), scope);
+}
+
+LK_DEVICE void lki_sleep(void)
+{
+    asm volatile("nanosleep.u32 64;");
+}
+
 /* %0 is the old value, %1 the address, %2 the operand and %3 the expected value. */
 #define LKI_PTX_ATOM(text, R) \
     asm volatile(text : "=" R(old) : "l"(address), R(operand), R(expected) : "memory")
