@@ -37,13 +37,28 @@ def test_int8_sums_are_exact_past_a_floats_reach(compute, arch):
     np.testing.assert_array_equal(compute("gemm", a, b, f"--device=emu:{arch}"), exact, strict=True)
 
 
-@each_target
-@pytest.mark.parametrize("name", ["e4m3", "e5m2", "e4m3fnuz", "e5m2fnuz"])
-def test_fp8_gemm_takes_every_finite_value(compute, arch, name):
+def finite_values(name):
     values = np.arange(256, dtype=np.uint8).view(
         getattr(ml_dtypes, f"float8_{name}{'fn' * (name == 'e4m3')}")
     )
-    a = values[np.isfinite(wide(values))][:, None]
+    return values[np.isfinite(wide(values))]
+
+
+@each_target
+@pytest.mark.parametrize(
+    "names", ["e5m2,e4m3", "e4m3,e5m2", "e5m2fnuz,e4m3fnuz", "e4m3fnuz,e5m2fnuz"]
+)
+def test_each_fp8_operand_is_read_in_its_own_type(compute, arch, names):
+    a, b = (finite_values(name)[None, ::5] for name in names.split(","))
+    options = ["--from", names, "--transpose-a", f"--device=emu:{arch}"]
+    got = compute("gemm", a.view(np.uint8), b.view(np.uint8), *options)
+    np.testing.assert_array_equal(got, wide(a).T @ wide(b))
+
+
+@each_target
+@pytest.mark.parametrize("name", ["e4m3", "e5m2", "e4m3fnuz", "e5m2fnuz"])
+def test_fp8_gemm_takes_every_finite_value(compute, arch, name):
+    a = finite_values(name)[:, None]
     b, scales = np.array([[1, -2]]).astype(a.dtype), np.array([0.5, 4])
     options = ["--from", name, "--scale-a", np.array(3.0), "--scale-b", scales]
     got = compute("gemm", a.view(np.uint8), b.view(np.uint8), *options, f"--device=emu:{arch}")
@@ -149,6 +164,11 @@ def test_convolution(compute, arch, channels):
 
 
 M, Q = normal(4, 4), normal(1, 3, 5, 64)
+BYTES, FP4 = np.zeros((4, 16), np.uint8), ["--from=e2m1x2", "--transpose-b"]
+
+
+def block_scales(a, b):
+    return ["--block-scale-a", a, "--block-scale-b", b]
 
 
 @pytest.mark.parametrize(
@@ -164,6 +184,19 @@ M, Q = normal(4, 4), normal(1, 3, 5, 64)
         (["gemm", M, M, "--split-k=-1"], "from 0 to 1024"),
         (["gemm", M, M, "--dtype=i8", "--alpha=0.5"], "whole numbers"),
         (["gemm", M, M, "--out-dtype=i32"], "not i32"),
+        (["gemm", M, M, "--dtype=e4m3,e5m2fnuz"], "only e4m3 and e5m2 mix"),
+        (["gemm", M, M, "--dtype=e4m3,e5m2,e4m3"], "'e5m2,e4m3' is not one of"),
+        (["add", M, M, "--dtype=f16,f32"], "'f16,f32' is not one of"),
+        (["gemm", M, M, "--dtype=e4m3", "--block-scale-a", M[:, :1]], "come in pairs"),
+        (["gemm", M, M, "--dtype=e4m3", *block_scales(M[:, :1], M[:, :1])], "-b needs (1, 1)"),
+        (["gemm", M, M, *block_scales(M[:, :1], M[:1, :1])], "e2m1x2, not f16"),
+        (["gemm", M, M, "--dtype=e2m1x2"], "fp4 comes already packed"),
+        (["gemm", BYTES, BYTES.T, "--from=e2m1x2"], "needs --transpose-b"),
+        (["gemm", BYTES, BYTES, *FP4], "fp4 needs block scales"),
+        (["gemm", BYTES, BYTES, *FP4, *block_scales(M[:, :1], M[:, :1])], "the bits of e8m0"),
+        (["gemm", *[BYTES[:, :4]] * 2, *FP4, *block_scales(*[BYTES[:, :1]] * 2)], "multiple of 32"),
+        (["gemm", M, M, "--dtype=f64", "--activation=relu"], "f64 takes no bias"),
+        (["gemm", M, M, "--dtype=f64", "--split-k=2"], "f64 does not split k"),
         (["layernorm", M, M[0], normal(3)], "BETA needs (4,)"),
         (["rmsnorm", M, M[0], "--eps=-1"], "negative"),
         (["add", M, normal(3)], "do not broadcast"),

@@ -114,6 +114,12 @@ def test_gemm_with_its_whole_epilogue_in_parts():
     assert_near(got, np.maximum(product * scales[:, None] + 3 * addend + bias, 0))
 
 
+def test_gemm_of_two_fp8_types():
+    a = normal(5, 40, dtype=ml_dtypes.float8_e5m2)
+    b = normal(40, 7, dtype=ml_dtypes.float8_e4m3fn)
+    assert_near(lanekit.gemm(a, b, device=DEVICE), wide(a) @ wide(b))
+
+
 def test_attention():
     q, (k, v) = (
         normal(2, 5, 4, 64, dtype=np.float16).swapaxes(1, 2),
@@ -226,8 +232,8 @@ def test_bad_input(call, message, monkeypatch):
 
 
 def test_other_failures():
-    with pytest.raises(lanekit.Error, match="not f64"):
-        lanekit.gemm(wide(X), wide(X).T, device=EMU)
+    with pytest.raises(lanekit.Error, match="not i16"):
+        lanekit.gemm(X.astype(np.int16), X.T.astype(np.int16), out_dtype="f32", device=EMU)
     with pytest.raises(lanekit.Error, match="hip:63"):
         lanekit.copy(X, device="hip:63")
     with pytest.raises(TypeError, match="a list is not"):

@@ -51,6 +51,14 @@ def test_a_spec_may_name_an_instance_by_its_former_name(tmp_path):
     assert (row["status"], row["instance"]) == ("ok", former) and row["kernel"] not in ("", former)
 
 
+def test_a_plus_joins_the_types_of_two_operands(tmp_path):
+    (spec := tmp_path / "two.toml").write_text(
+        'operations = "gemm"\nshapes = ["8x8x8"]\ntypes = "e5m2+e4m3"\nseconds = 0.001\n'
+    )
+    sweep(spec, tmp_path / "out")
+    assert cases_in(tmp_path / "out") == ["gemm e5m2,e4m3 8x8x8 default"]
+
+
 def test_the_smoke_sweep_goes_on_to_a_report_and_a_tuning(tmp_path):
     done = sweep(ROOT / "perf/sweeps/smoke.toml", tmp_path)
     rows = rows_in(tmp_path)

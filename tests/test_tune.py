@@ -36,6 +36,20 @@ def test_the_fastest_valid_instance_wins(tmp_path):
     ]
 
 
+def test_two_types_and_block_scales_have_entries_of_their_own(tmp_path):
+    rows = [
+        *timed("8x8x8", {"plain": 1}, type="e4m3"),
+        *timed("8x8x8", {"mixed": 1}, type="e4m3,e5m2"),
+        *timed("8x8x8", {"scaled": 1}, "transpose-b block-scale-a", type="e4m3"),
+    ]
+    script("tune", write_sweep(tmp_path / "sweep", rows), "-o", tmp_path / "t")
+    assert entries_of(tmp_path / "t") == [
+        "e4m3 nt 1 8 8 8 plain 0",
+        "e4m3,e5m2 nt 1 8 8 8 mixed 0",
+        "e4m3/128 nt 1 8 8 8 scaled 0",
+    ]
+
+
 def test_the_default_stays_unless_a_rival_is_clearly_faster(tmp_path):
     rows = [
         *timed("8x8x8", {"default": 1, SMALL: 1.5}, stable="true"),

@@ -82,14 +82,14 @@ LK_API lk_status lk_reduce_rows(lk_stream *stream, lk_reduction reduction, lk_ty
 LK_API lk_status lk_scan_rows(lk_stream *stream, lk_type type, void *out, const void *in,
                               int64_t rows, int64_t columns);
 
-/* C = activation(alpha * scales * A B + beta * C + bias), from f16, bf16, f32, i8 or an fp8, with
- * sums in f32, or in i32 for i8. Start from LK_GEMM_PROBLEM, which sets the defaults and lets the
- * struct grow. */
+/* C = activation(alpha * scales * A B + beta * C + bias), from f16, bf16, f32, f64, i8, an fp8 or
+ * MX fp4. Sums are in f32, but in i32 for i8 and in f64 for f64. Start from LK_GEMM_PROBLEM, which
+ * sets the defaults and lets the struct grow. */
 typedef struct lk_gemm_problem {
     size_t struct_size;
-    lk_type type;     /* of A and B, or of A if `kernel` has its own for B */
-    lk_type out_type; /* of C: f32, f16, bf16, or i32 from i8. If zero: i32 from i8, f32 from an
-                         fp8, else `type` */
+    lk_type type;     /* of A, and of B unless `b_type` or `kernel` gives another */
+    lk_type out_type; /* of C: f32, f16, bf16, i32 from i8, or f64 from f64. If zero: i32 from i8,
+                         f32 from fp8 and fp4, else `type` */
     int64_t m, n, k;
     const void *a;         /* m x k */
     const void *b;         /* k x n */
@@ -114,6 +114,21 @@ typedef struct lk_gemm_problem {
 
     const lk_kernel *kernel; /* an instance of kernels/gemm.h of your own */
     const void *user[2];     /* device pointers for its hooks */
+
+    lk_type b_type; /* e4m3 beside an A of e5m2 or the reverse, and likewise for fnuz */
+    /* With these, each block of k has its own scale. They are packed and row-major, whichever way A
+     * and B lie. In a batch each matrix's follow the last's, unless its operand's stride is zero.
+     *
+     * For e4m3 and e4m3fnuz they are f32: m x ceil(k / 128) for A, and ceil(n / 128) x
+     * ceil(k / 128) for B. Set both before lk_gemm_choose, which does not read them.
+     *
+     * LK_E2M1X2 is MX fp4, and needs them as lk_e8m0: m x k / 32 and n x k / 32. Its k, a multiple
+     * of 32, and its lda, ldb, a_stride and b_stride, which are even, count single values. Its B is
+     * transposed, and its A is not. */
+    const void *a_block_scales, *b_block_scales;
+    /* An f64 GEMM takes each of these in place of alpha or beta, unless it is left at its default
+     * of 1 or 0. It has no bias, scales or activation, and does not split k. */
+    double alpha_f64, beta_f64;
 } lk_gemm_problem;
 
 #if LKI_HAS_CONSTEXPR /* C++ warns of members that an initialiser leaves out. */
@@ -123,18 +138,21 @@ static constexpr lk_gemm_problem lki_gemm_defaults()
     problem.struct_size = sizeof problem;
     problem.batch = 1;
     problem.alpha = 1;
+    problem.alpha_f64 = 1;
     return problem;
 }
 #define LK_GEMM_PROBLEM {lki_gemm_defaults()}
 #else
-#define LK_GEMM_PROBLEM {.struct_size = sizeof(lk_gemm_problem), .batch = 1, .alpha = 1}
+#define LK_GEMM_PROBLEM \
+    {.struct_size = sizeof(lk_gemm_problem), .batch = 1, .alpha = 1, .alpha_f64 = 1}
 #endif
 
 LK_API lk_status lk_gemm(lk_stream *stream, const lk_gemm_problem *problem);
 /* Sets the problem's instance and split_k, where they are open, to the library's choice, and its
  * workspace_bytes to what that needs. The pointers may still be NULL. */
 LK_API lk_status lk_gemm_choose(lk_device *device, lk_gemm_problem *problem);
-/* The shipped instances that can run the problem, or all of them for NULL. Past the last: NULL. */
+/* The shipped instances that can run the problem, or all of them for NULL. Past the last: NULL.
+ * If none can, lk_last_error says why. */
 LK_API const char *lk_gemm_instance_at(const lk_gemm_problem *problem, int index);
 
 /* In elements. If all three are zero, the tensor is packed. */

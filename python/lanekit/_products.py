@@ -15,9 +15,10 @@ from lanekit._types import (
     DType,
     code_of,
     dtype_of,
+    name_of,
 )
 
-F32, I32 = dtype_of("f32"), dtype_of("i32")
+F32, F64, I32, U8 = map(dtype_of, ("f32", "f64", "i32", "u8"))
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,10 @@ def as_tensor(given: Any) -> Any:
     return np.array(given) if isinstance(given, float | int | list | tuple) else given
 
 
+def is_fp8(dtype: DType) -> bool:
+    return name_of(dtype).startswith(("e4m3", "e5m2"))
+
+
 def product_of(
     call: Call, a: Any, b: Any, transpose_a: bool, transpose_b: bool
 ) -> tuple[dict[str, Any], Shape, DType]:
@@ -88,13 +93,50 @@ def product_of(
         raise InvalidArgumentError(
             f"K does not match: a is {left.view.shape}, and b is {right.view.shape}"
         )
-    require("b", right.view, right.view.shape, left.view.dtype)
+    if not (is_fp8(left.view.dtype) and is_fp8(right.view.dtype)):
+        require("b", right.view, right.view.shape, left.view.dtype)
     batch = batch_of(left.view, right.view)
     problem = {"type": left.view.type, "m": m, "n": n, "k": k, "batch": math.prod(batch)}
+    problem["b_type"] = 0 if right.view.dtype == left.view.dtype else right.view.type
     for name, each in ("a", left), ("b", right):
         problem |= {name: each.view.address, f"ld{name}": each.pitch}
         problem |= {f"transpose_{name}": each.is_transposed, f"{name}_stride": each.stride}
     return problem | {"c_stride": m * n}, (*batch, m, n), left.view.dtype
+
+
+def block_scales_of(call: Call, name: str, given: Any, shape: Shape, is_fp4: bool) -> int:
+    if given is None:
+        raise InvalidArgumentError(f"{name} is missing: block scales come in pairs")
+    host = on_host(given)
+    view = call.packed(given if host is None or is_fp4 else host.astype(F32))
+    is_e8m0 = name_of(view.dtype) == "e8m0"
+    require(name, view, shape, F32 if not is_fp4 else view.dtype if is_e8m0 else U8)
+    return view.address
+
+
+def with_block_scales(
+    call: Call, problem: dict[str, Any], operands: dict[str, tuple[Any, Any]]
+) -> dict[str, Any]:
+    """Takes each operand with its scales. Operands of bytes become pairs of fp4."""
+    problem = dict(problem)
+    m, n, k = (problem[size] for size in "mnk")
+    if min(n, k) <= 1 and problem["ldb"] <= n and not problem["transpose_b"]:
+        problem |= {"transpose_b": True, "ldb": k}  # A vector lies both ways.
+    if is_fp4 := problem["type"] == code_of(U8):
+        problem |= {key: 2 * problem[key] for key in ("k", "lda", "ldb", "a_stride", "b_stride")}
+        problem["type"] = _native.type_code("e2m1x2")
+    blocks = -(-problem["k"] // (32 if is_fp4 else 128))
+    rows = {"a": m, "b": n if is_fp4 else -(-n // 128)}
+    for side, (operand, scales) in operands.items():
+        batch = tuple(operand.shape[:-2])
+        if math.prod(batch) > 1 and m * n * k and not problem[f"{side}_stride"]:
+            raise InvalidArgumentError(
+                f"{side} repeats one matrix: pass that matrix alone, with its block scales"
+            )
+        problem[f"{side}_block_scales"] = block_scales_of(
+            call, f"block_scale_{side}", scales, (*batch, rows[side], blocks), is_fp4
+        )
+    return problem
 
 
 def gemm_work(call: Call, problem: dict[str, Any], instance: str = "") -> _native.Work:
@@ -116,6 +158,8 @@ def gemm(
     bias: Any = None,
     scale_a: Any = None,
     scale_b: Any = None,
+    block_scale_a: Any = None,
+    block_scale_b: Any = None,
     activation: Activation = "none",
     split_k: int = 0,
     instance: str | Kernel | None = None,
@@ -126,13 +170,19 @@ def gemm(
 
     A scale is one number, or one for each row of a or column of b. `instance` is the name of a
     shipped one, or a compiled instance of kernels/gemm.h.
+
+    a and b may be of different fp8 types. For e4m3 and e4m3fnuz, block scales are f32 of the shapes
+    (m, k / 128) and (n / 128, k / 128), rounded up, after their operand's batch axes. With block
+    scales, uint8 operands are MX fp4: pairs along k, with e8m0 scales of (m, k / 32) and (n, k / 32).
     """
     scale_a, scale_b = as_tensor(scale_a), as_tensor(scale_b)
     own = instance if isinstance(instance, Kernel) else None
-    call = Call(
-        own._device_for(device) if own else device, a, b, addend, bias, scale_a, scale_b, out
-    )
+    tensors = a, b, addend, bias, scale_a, scale_b, block_scale_a, block_scale_b, out
+    call = Call(own._device_for(device) if own else device, *tensors)
     problem, shape, dtype = product_of(call, a, b, transpose_a, transpose_b)
+    if block_scale_a is not None or block_scale_b is not None:
+        operands = {"a": (a, block_scale_a), "b": (b, block_scale_b)}
+        problem = with_block_scales(call, problem, operands)
     if dtype.itemsize == 1:
         is_fused = activation != "none" or any(
             each is not None for each in (bias, scale_a, scale_b)
@@ -143,14 +193,15 @@ def gemm(
     elif out is not None:
         dtype = dtype_of(getattr(out, "dtype", dtype))
     result, target = call.output(out, shape, dtype)
+    precision = "_f64" if dtype == F64 else ""
     if addend is not None:
         require("addend", added := call.packed(addend), shape, dtype)
-        problem |= {"addend": added.address, "beta": float(beta)}
+        problem |= {"addend": added.address, f"beta{precision}": float(beta)}
     problem["a_scales"], problem["a_scale_per_row"] = scales_of(call, "scale_a", scale_a, shape[-2])
     problem["b_scales"], problem["b_scale_per_column"] = scales_of(
         call, "scale_b", scale_b, shape[-1]
     )
-    problem |= {"c": target.address, "out_type": target.type, "alpha": float(alpha)}
+    problem |= {"c": target.address, "out_type": target.type, f"alpha{precision}": float(alpha)}
     problem |= {
         "bias": call.vector("bias", bias, shape[-1], F32),
         "split_k": whole("split_k", split_k),

@@ -188,7 +188,8 @@ class Problem:
 
     def arguments(self) -> list[str]:
         sizes = ",".join(map(str, self.shape.sizes))
-        typed = [f"--dtype={self.type}"] if self.type else []
+        # In a spec, a comma separates the items of a list, so two operands' types have a plus.
+        typed = [f"--dtype={self.type.replace('+', ',')}"] if self.type else []
         return [self.operation, f"--shape={sizes}", *typed, *self.options]
 
 

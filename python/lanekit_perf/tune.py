@@ -31,10 +31,11 @@ class Key(NamedTuple):
 
 
 def key_of(row: Row) -> Key:
-    if not re.fullmatch(r"\d+(x\d+){2,3}", row.shape) or not re.fullmatch(r"\w+", row.type):
+    if not re.fullmatch(r"\d+(x\d+){2,3}", row.shape) or not re.fullmatch(r"\w+(,\w+)?", row.type):
         raise Refusal(f"case '{row.case}': its type or shape is not a GEMM's")
     layout = "".join("nt"[f"transpose-{side}" in row.options.split()] for side in "ab")
-    return Key(row.type, layout, *[1, *map(int, row.shape.split("x"))][-4:])
+    has_blocks = "block-scale-" in row.options and row.type != "e2m1x2"  # fp4 always has them.
+    return Key(row.type + "/128" * has_blocks, layout, *[1, *map(int, row.shape.split("x"))][-4:])
 
 
 class Choice(NamedTuple):

@@ -49,6 +49,7 @@ lk_gemm_problem gemm_of(const nb::dict &given)
     TAKE(alpha), TAKE(beta), TAKE(addend), TAKE(bias), TAKE(activation);
     TAKE(a_scales), TAKE(b_scales), TAKE(a_scale_per_row), TAKE(b_scale_per_column);
     TAKE(split_k), TAKE(workspace), TAKE(workspace_bytes), TAKE(kernel);
+    TAKE(b_type), TAKE(a_block_scales), TAKE(b_block_scales), TAKE(alpha_f64), TAKE(beta_f64);
     return problem;
 }
 

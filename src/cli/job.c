@@ -90,11 +90,11 @@ static outcome shape_inputs(job *call)
     for (int i = 0; i < given.rank; i++)
         if (given.sizes[i] < 0)
             return REFUSE("--shape: size %" PRId64 " is negative", given.sizes[i]);
-    lk_type type = call->operation->default_type;
-    STEP(read_type(call->options, &from_option, &type));
-    STEP(read_type(call->options, &dtype_option, &type));
-    for (int i = 0; i < call->operation->input_count; i++)
-        call->inputs[i] = (tensor){"--shape", type, given, NULL};
+    for (int i = 0; i < call->operation->input_count; i++) {
+        call->inputs[i] = (tensor){"--shape", call->operation->default_type, given, NULL};
+        STEP(read_input_type(call, &from_option, i, &call->inputs[i].type));
+        STEP(read_input_type(call, &dtype_option, i, &call->inputs[i].type));
+    }
     for (int i = 0; i < MAX_OPTIONAL_INPUTS; i++)
         if (optional_input(call, i))
             call->inputs[call->operation->input_count + i] =
@@ -116,6 +116,19 @@ outcome plan_shape(job *call)
     return check_limits(call);
 }
 
+/* From a number that is uniform in -1..1. */
+static double made_up(lk_type type, double uniform)
+{
+    if (type == LK_E2M1X2)
+        return floor(128 + 128 * uniform); /* Every byte is a pair of values. */
+    if (type == LK_E8M0)
+        return 127 + 3 * uniform; /* The scales run from 1/8 to 8. */
+    /* gfx90a's matrix cores take f16 subnormals for zero. */
+    if (type == LK_F16 && fabs(uniform) < 0x1p-14)
+        return 0;
+    return LKI_IS_INTEGER(type) ? 127 * uniform : uniform;
+}
+
 outcome fill_inputs(job *call)
 {
     for (int i = 0; i < MAX_INPUTS; i++) {
@@ -123,11 +136,9 @@ outcome fill_inputs(job *call)
         if (!input->name)
             continue;
         STEP(allocate_tensor(input));
-        double scale = LKI_IS_INTEGER(input->type) ? 127 : 1;
         for (int64_t at = 0, count = count_of(&input->shape); at < count; at++) {
-            double value = scale * (lk_random((uint64_t)i, (uint64_t)at) * 0x1p-31 - 1);
-            /* gfx90a's matrix cores take f16 subnormals for zero. */
-            set_element(input, at, input->type == LK_F16 && fabs(value) < 0x1p-14 ? 0 : value);
+            double uniform = lk_random((uint64_t)i, (uint64_t)at) * 0x1p-31 - 1;
+            set_element(input, at, made_up(input->type, uniform));
         }
     }
     return DONE;

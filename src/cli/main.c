@@ -35,28 +35,30 @@ static void print_help(FILE *to)
         int length = (int)strcspn(op->usage, "\t");
         fprintf(to, "  %s %.*s\n      %s\n", op->name, length, op->usage, op->usage + length + 1);
     }
-    fputs("\noptions:\n"
-          "  --device D    hip:N, cuda:N, emu:ARCH, or sim:ARCH for the machine code; by default\n"
-          "                $LANEKIT_DEVICE, else the first GPU, else emu:gfx942\n"
-          "  --dtype TYPE  convert the inputs on loading: f32, f16, ...\n"
-          "  --from TYPE   the inputs are unsigned integers that hold the bits of bf16 or fp8\n"
-          "  --check       on emu: and sim:, look for races and bad accesses\n"
-          "  --profile     on emu:, count conflicts and traffic per source line\n"
-          "  --version     print the version\n"
-          "\noptions of bench:\n"
-          "  --instance I  default, all, an instance's name, or peer:NAME\n"
-          "  --peers       also a device-to-device copy, and vendors' libraries where built\n"
-          "  --list        name what would be timed, and run nothing\n"
-          "  --format F    table, csv or jsonl; with -o FILE, that of the file\n"
-          "  --seconds S   the most to spend on samples of each; by default 0.5\n"
-          "  --cache MIB   rotate the tensors past a cache of this size; 0 leaves them hot\n"
-          "\noptions of bench and exec, on sim:\n"
-          "  --model       predict the GPU's time, and show which lines the waves wait at\n"
-          "  --trace FILE  with --model, write the waves' timeline for Perfetto\n"
-          "  --compute-units N, --chiplets N, --mhz N    model another part than the usual\n"
-          "  --no-run      with exec --model, only time the kernels; their results are missing\n"
-          "\nexit status: 0 success, 1 a wrong result or a finding, 2 bad usage or input\n",
-          to);
+    fputs(
+        "\noptions:\n"
+        "  --device D    hip:N, cuda:N, emu:ARCH, or sim:ARCH for the machine code; by default\n"
+        "                $LANEKIT_DEVICE, else the first GPU, else emu:gfx942\n"
+        "  --dtype TYPE  convert the inputs on loading: f32, f16, ...\n"
+        "  --from TYPE   the inputs are unsigned integers that hold the bits of bf16 or fp8\n"
+        "                For gemm, both options also take a type for each input, as in e5m2,e4m3\n"
+        "  --check       on emu: and sim:, look for races and bad accesses\n"
+        "  --profile     on emu:, count conflicts and traffic per source line\n"
+        "  --version     print the version\n"
+        "\noptions of bench:\n"
+        "  --instance I  default, all, an instance's name, or peer:NAME\n"
+        "  --peers       also a device-to-device copy, and vendors' libraries where built\n"
+        "  --list        name what would be timed, and run nothing\n"
+        "  --format F    table, csv or jsonl; with -o FILE, that of the file\n"
+        "  --seconds S   the most to spend on samples of each; by default 0.5\n"
+        "  --cache MIB   rotate the tensors past a cache of this size; 0 leaves them hot\n"
+        "\noptions of bench and exec, on sim:\n"
+        "  --model       predict the GPU's time, and show which lines the waves wait at\n"
+        "  --trace FILE  with --model, write the waves' timeline for Perfetto\n"
+        "  --compute-units N, --chiplets N, --mhz N    model another part than the usual\n"
+        "  --no-run      with exec --model, only time the kernels; their results are missing\n"
+        "\nexit status: 0 success, 1 a wrong result or a finding, 2 bad usage or input\n",
+        to);
 }
 
 static outcome dispatch(int count, char **arguments)

@@ -74,8 +74,9 @@ static outcome read_array(const char *path, FILE *file, lk_type opaque, tensor *
 {
     npy_header header = {0};
     STEP(read_header(path, file, &header));
+    bool travels_as_bits = LKI_IS_SMALL_FLOAT(opaque) || opaque == LK_E2M1X2;
     if (header.is_opaque &&
-        (!LKI_IS_SMALL_FLOAT(opaque) || lk_type_bytes(opaque) != lk_type_bytes(header.type)))
+        (!travels_as_bits || lk_type_bytes(opaque) != lk_type_bytes(header.type)))
         return REFUSE(
             "%s: does not say which type it holds; name that with --from, as in --from %s", path,
             header.type == LK_U16 ? "bf16" : "e4m3");

@@ -17,6 +17,33 @@ bool runs_on(const operation *op, const lk_device *device)
     return !op->needs_clusters || lki_arch_named(lk_device_describe(device)->arch)->has_clusters;
 }
 
+outcome read_input_type(const job *call, const option *which, int input, lk_type *type)
+{
+    const char *text = value_of(call->options, which);
+    if (!text)
+        return DONE;
+    const operation *op = call->operation;
+    const char *comma = op->takes_two_types ? strchr(text, ',') : NULL;
+    char name[64];
+    if (comma && input == 0)
+        snprintf(name, sizeof name, "%.*s", (int)(comma - text), text);
+    else
+        snprintf(name, sizeof name, "%s", comma ? comma + 1 + strspn(comma + 1, " ") : text);
+    if (op->takes_fp4 && lk_type_parse(name, type) == LK_OK && *type == LK_E2M1X2)
+        return DONE;
+    return parse_type(which, name, type);
+}
+
+types_text types_of(const job *call)
+{
+    lk_type first = call->inputs[0].type, second = call->inputs[1].type;
+    bool differ = call->operation->takes_two_types && first != second;
+    types_text out;
+    snprintf(out.text, sizeof out.text, "%s%s%s", lk_type_name(first), differ ? "," : "",
+             differ ? lk_type_name(second) : "");
+    return out;
+}
+
 int64_t sampling_step(const job *call)
 {
     /* Primes, so that a sample does not keep to a few columns. */

@@ -7,7 +7,7 @@
 
 #include <lanekit/ops.h>
 
-enum { MAX_INPUTS = 6, MAX_OPTIONAL_INPUTS = 4 };
+enum { MAX_INPUTS = 8, MAX_OPTIONAL_INPUTS = 6 };
 
 /* One call of an operation. */
 typedef struct job {
@@ -43,6 +43,8 @@ typedef struct operation {
     const option *const *options;
     lk_type default_type; /* for generated inputs */
     int alignment;        /* in elements, if it needs more than one */
+    bool takes_two_types; /* --from and --dtype may name one for each input, as in e5m2,e4m3 */
+    bool takes_fp4;
     bool needs_clusters;
     bool is_demonstration; /* it launches its kernel itself, with none of the library's checks */
 
@@ -69,6 +71,16 @@ typedef struct operation {
 bool runs_on(const operation *op, const lk_device *device);
 /* Adds a name to a list for a message. */
 void append_name(char *list, size_t capacity, const char *name);
+
+/* What --from or --dtype says of one input. It leaves `type` alone if the option is not given. */
+outcome read_input_type(const job *call, const option *which, int input, lk_type *type);
+
+typedef struct types_text {
+    char text[32];
+} types_text;
+
+/* A planned job's type as --dtype takes it: "f16", or "e5m2,e4m3". */
+types_text types_of(const job *call);
 
 /* For references: every how many results to work out, so that a large job is checked in seconds. */
 int64_t sampling_step(const job *call);

@@ -123,13 +123,31 @@ outcome allow_only(const options *given, const option *const *list, const option
     return DONE;
 }
 
-outcome read_type(const options *given, const option *which, lk_type *type)
+outcome parse_type(const option *which, const char *text, lk_type *type)
 {
-    const char *text = value_of(given, which);
-    if (text && (lk_type_parse(text, type) != LK_OK || !LKI_IS_SCALAR(*type)))
+    if (lk_type_parse(text, type) != LK_OK || !LKI_IS_SCALAR(*type))
         return REFUSE("%s: '%s' is not one of f64, f32, f16, bf16, e4m3, e5m2, e4m3fnuz, e5m2fnuz, "
                       "i8 to i64 and u8 to u64",
                       which->name, text);
+    return DONE;
+}
+
+outcome read_type(const options *given, const option *which, lk_type *type)
+{
+    const char *text = value_of(given, which);
+    return text ? parse_type(which, text, type) : DONE;
+}
+
+outcome read_double(const options *given, const option *which, double *number)
+{
+    const char *text = value_of(given, which);
+    if (!text)
+        return DONE;
+    char *end;
+    *number = strtod(text, &end);
+    if (end == text || end[strspn(end, " ")] || !isfinite(*number))
+        return REFUSE("%s: '%s' is not a number that f64 holds, such as 0.5 or 1e-6", which->name,
+                      text);
     return DONE;
 }
 

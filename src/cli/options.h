@@ -46,7 +46,11 @@ outcome allow_only(const options *given, const option *const *list, const option
 /* Each leaves its result alone if the option is absent. */
 outcome read_type(const options *given, const option *which, lk_type *type);
 outcome read_float(const options *given, const option *which, float *number);
+outcome read_double(const options *given, const option *which, double *number);
 /* Whole numbers, with commas, 'x' or spaces between them. */
 outcome read_numbers(const options *given, const option *which, shape *list);
+
+/* Takes the name of a scalar type, which is all or part of the option's value. */
+outcome parse_type(const option *which, const char *text, lk_type *type);
 
 #endif

@@ -12,14 +12,16 @@ static bool is_stored_as(lk_type type, lk_type stored)
     return strcmp(npy_code_of(type), npy_code_of(stored)) == 0;
 }
 
-static outcome load_input(const options *given, const char *path, bool is_first, tensor *input)
+static outcome load_input(job *call, int index)
 {
+    const char *path = call->options->words[2 + index];
+    tensor *input = &call->inputs[index];
     lk_type held = LK_TYPE_OTHER, wanted = LK_TYPE_OTHER;
-    STEP(read_type(given, &from_option, &held));
-    STEP(read_type(given, &dtype_option, &wanted));
+    STEP(read_input_type(call, &from_option, index, &held));
+    STEP(read_input_type(call, &dtype_option, index, &wanted));
     STEP(read_npy(path, held, input));
     /* Weights may be floats of their own beside rows that travel as bits. */
-    if (!is_first && LKI_IS_FLOAT(input->type) && !is_stored_as(held, input->type))
+    if (index > 0 && LKI_IS_FLOAT(input->type) && !is_stored_as(held, input->type))
         held = LK_TYPE_OTHER;
     if (held && !is_stored_as(held, input->type))
         return REFUSE("%s: holds %s, and --from %s means NumPy's '%s'", path,
@@ -47,9 +49,9 @@ static outcome run(job *call)
     STEP(check_output(path));
     STEP(open_device(given, &call->device));
     for (int i = 0; i < op->input_count; i++)
-        STEP(load_input(given, given->words[2 + i], i == 0, &call->inputs[i]));
+        STEP(load_input(call, i));
     lk_type held = LK_TYPE_OTHER;
-    STEP(read_type(given, &from_option, &held));
+    STEP(read_input_type(call, &from_option, 0, &held));
     for (int i = 0; i < MAX_OPTIONAL_INPUTS; i++)
         if (optional_input(call, i))
             STEP(read_npy(optional_input(call, i), held, &call->inputs[op->input_count + i]));

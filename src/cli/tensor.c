@@ -74,16 +74,21 @@ static void *address_of(const tensor *of, int64_t index)
     return (char *)of->data + (size_t)index * lk_type_bytes(of->type);
 }
 
+static lk_type as_number(lk_type type)
+{
+    return type == LK_E2M1X2 || type == LK_E8M0 ? LK_U8 : type;
+}
+
 double element_of(const tensor *of, int64_t index)
 {
     double value;
-    convert_element(&value, LK_F64, address_of(of, index), of->type);
+    convert_element(&value, LK_F64, address_of(of, index), as_number(of->type));
     return value;
 }
 
 void set_element(tensor *of, int64_t index, double value)
 {
-    convert_element(address_of(of, index), of->type, &value, LK_F64);
+    convert_element(address_of(of, index), as_number(of->type), &value, LK_F64);
 }
 
 /* An integer would wrap, and a float be clamped, with nothing to show for it in the result. */
@@ -111,6 +116,10 @@ outcome convert_tensor(tensor *changed, lk_type type)
 {
     if (changed->type == type)
         return DONE;
+    if (!LKI_IS_SCALAR(type) || !LKI_IS_SCALAR(changed->type))
+        return REFUSE(
+            "%s: cannot convert %s to %s; fp4 comes already packed, in u8, with --from e2m1x2",
+            changed->name, lk_type_name(changed->type), lk_type_name(type));
     if (LKI_IS_INTEGER(type))
         STEP(check_range(changed, type));
     tensor converted = {changed->name, type, changed->shape, NULL};

@@ -35,6 +35,7 @@ int64_t count_before(const shape *of, int axes);
 int64_t size_from_end(const shape *of, int axis);
 
 outcome allocate_tensor(tensor *empty);
+/* For a pair of fp4 and for an e8m0 scale, the number is the byte itself. */
 double element_of(const tensor *of, int64_t index);
 void set_element(tensor *of, int64_t index, double value);
 /* Rounds each element to nearest even. One that an integer type cannot hold is refused. */

@@ -123,6 +123,23 @@ TEST(a_former_name_stands_for_its_successor)
     assert_string_equal(choice_for(problem), LARGE);
 }
 
+TEST(an_entry_is_for_its_own_pair_of_types_and_its_own_scales)
+{
+    OK(load(START_2 "gemm e5m2 nt 1 8192 4096 512 default 4\n"
+                    "gemm e5m2,e4m3 nt 1 8192 4096 512 default 2\n"
+                    "gemm e4m3,e5m2/128 nt 1 8192 4096 512 default 2\nend 3\n"));
+    lk_gemm_problem problem = usual();
+    problem.type = LK_E5M2;
+    problem.b_type = LK_E4M3;
+    OK(lk_gemm_choose(device, &problem));
+    assert_int_equal(problem.split_k, 2);
+    problem = usual();
+    problem.type = LK_E4M3;
+    problem.b_type = LK_E5M2;
+    OK(lk_gemm_choose(device, &problem));
+    assert_int_equal(problem.split_k, 1);
+}
+
 TEST(a_bad_file_names_its_fault_and_changes_nothing)
 {
     static const char *const files[][2] = {
@@ -131,6 +148,8 @@ TEST(a_bad_file_names_its_fault_and_changes_nothing)
         {START "gemm f16 nt 1 1 1 1 gemm_fast\nend 1\n", "line 3: unknown instance 'gemm_fast'"},
         {START "gemm f32 nt 1 1 1 1 " SMALL "\nend 1\n", "cannot run a GEMM of f32"},
         {START "gemm f17 nt 1 1 1 1 " SMALL "\nend 1\n", "'f17' is not a type"},
+        {START "gemm e4m3/64 nt 1 1 1 1 " SMALL "\nend 1\n", "'e4m3/64' is not a type"},
+        {START "gemm f16/128 nt 1 1 1 1 " SMALL "\nend 1\n", "cannot run a GEMM of f16/128"},
         {START "gemm f16 nx 1 1 1 1 " SMALL "\nend 1\n", "the layout 'nx'"},
         {START "gemm f16 nt 1 -1 1 1 " SMALL "\nend 1\n", "'-1' is not a whole number"},
         {START "gemm f16 nt 1 1 1 " SMALL "\nend 1\n", "line 3: expected 'gemm TYPE"},
@@ -175,5 +194,6 @@ UNIT_TESTS(WITH_FILE(in_format_1_only_the_entrys_own_problem_follows_it),
            WITH_FILE(the_nearest_shape_gives_its_instance_and_its_split),
            WITH_FILE(a_file_reads_the_same_however_it_was_saved),
            WITH_FILE(a_former_name_stands_for_its_successor),
+           WITH_FILE(an_entry_is_for_its_own_pair_of_types_and_its_own_scales),
            WITH_FILE(a_bad_file_names_its_fault_and_changes_nothing),
            WITH_FILE(the_environment_serves_until_a_call_does))

@@ -28,6 +28,8 @@ typedef struct lk_gemm_arguments {
     const void *addend; /* needed unless beta is zero */
     const float *bias, *a_scales, *b_scales;
     const void *user[2];
+    /* Those of the grid's first matrix, for the whole of k. A kernel finds its own matrix's and its
+     * own part's, as lk_gemm_problem lays them out. Parts start at multiples of 128. */
     const void *a_block_scales, *b_block_scales;
     int64_t a_rows;             /* of A in memory, for a kernel that gathers its rows */
     double alpha_f64, beta_f64; /* a kernel that sums in f64 reads these for alpha and beta */

@@ -124,9 +124,9 @@ static label options_label(const job *call)
 static void put_case(row_writer *row, const job *call, const contender *who)
 {
     label sizes = shape_label(call), chosen = options_label(call), whole = {0};
+    types_text types = types_of(call);
     const char *names[] = {"operation", "type", "shape", "options", "instance"};
-    const char *parts[] = {call->operation->name, lk_type_name(call->inputs[0].type), sizes.text,
-                           chosen.text, who->name};
+    const char *parts[] = {call->operation->name, types.text, sizes.text, chosen.text, who->name};
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
         append(&whole, i && *parts[i] ? " " : "");
         append(&whole, parts[i]);

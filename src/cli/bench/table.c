@@ -8,7 +8,7 @@ static void write_heading(FILE *to, const contest *all)
     const job *call = &all->call;
     const contender *first = all->contenders;
     provenance from = provenance_of(all);
-    fprintf(to, "%s %s %s on %s", call->operation->name, lk_type_name(call->inputs[0].type),
+    fprintf(to, "%s %s %s on %s", call->operation->name, types_of(call).text,
             value_of(call->options, &shape_option), from.device->name);
     if (first->standing == VALID) {
         double seconds = summarise(&first->times).median;

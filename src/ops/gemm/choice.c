@@ -63,7 +63,7 @@ static lk_status pick_by_cost(const lk_device *device, const lk_gemm_problem *wh
         return LK_OK;
     if (unbuilt)
         TRY(lk_kernel_sizes(unbuilt, device, NULL, NULL));
-    return UNSUPPORTED_TYPE("gemm", whole->type, "f16, bf16, f32, i8 or an fp8");
+    return lki_refuse_gemm(whole);
 }
 
 lk_status lki_find_gemm_instance(lk_device *device, const lk_gemm_problem *whole,

@@ -1,5 +1,6 @@
 /* Launching a GEMM: whole, or in parts along k that a second kernel adds up. */
 #include "gemm/arguments.h"
+#include "ops/gemm/block_scales.h"
 #include "ops/gemm/checks.h"
 #include "ops/gemm/choice.h"
 
@@ -67,8 +68,9 @@ static const void *advanced(const void *pointer, lk_type type, int64_t elements)
 static lk_gemm_arguments arguments_of(const lk_gemm_problem *p, const gemm_instance *instance,
                                       int64_t first)
 {
+    block_scales of_a = lki_a_block_scales(p), of_b = lki_b_block_scales(p);
     return (lk_gemm_arguments){
-        .a = advanced(p->a, p->type, first * p->a_stride),
+        .a = advanced(p->a, p->type, first * p->a_stride / lki_gemm_a_packing(p)),
         .b = advanced(p->b, instance->b_type, first * p->b_stride / instance->b_packing),
         .c = (void *)advanced(p->c, p->out_type, first * p->c_stride),
         .addend = advanced(p->addend ? p->addend : p->c, p->out_type, first * p->c_stride),
@@ -93,7 +95,11 @@ static lk_gemm_arguments arguments_of(const lk_gemm_problem *p, const gemm_insta
         .bias = p->bias,
         .a_scales = p->a_scales,
         .b_scales = p->b_scales,
-        .user = {p->user[0], p->user[1]}};
+        .user = {p->user[0], p->user[1]},
+        .a_block_scales = advanced(p->a_block_scales, of_a.type, first * of_a.stride),
+        .b_block_scales = advanced(p->b_block_scales, of_b.type, first * of_b.stride),
+        .alpha_f64 = instance->sums_f64 ? p->alpha_f64 : 0,
+        .beta_f64 = p->beta_f64};
 }
 
 /* An instance that was built with other headers has a shorter or a longer lk_gemm_arguments. Zero

@@ -1,5 +1,6 @@
 #include "ops/gemm/instances.h"
 
+#include "ops/gemm/block_scales.h"
 #include "ops/gemm/checks.h"
 #include "runtime/handle.h"
 
@@ -20,6 +21,10 @@
     X(gemm_i8_128x128x128_any)      \
     X(gemm_e4m3_128x128x64_any)     \
     X(gemm_e5m2_128x128x64_any)     \
+    X(gemm_e5m2_e4m3_any)           \
+    X(gemm_e4m3_e5m2_any)           \
+    X(gemm_e5m2fnuz_e4m3fnuz_any)   \
+    X(gemm_e4m3fnuz_e5m2fnuz_any)   \
     X(gemm_e4m3fnuz_128x128x64_any) \
     X(gemm_e5m2fnuz_128x128x64_any)
 #define DECLARE(name) SHIPPED_KERNEL(name);
@@ -69,15 +74,34 @@ bool lki_describe_gemm(const lk_kernel *kernel, const lki_arch *arch, gemm_insta
                                 .transpose_b = (int)facts[LKI_FACT_GEMM_TRANSPOSE_B],
                                 .has_own_epilogue = facts[LKI_FACT_GEMM_OWN_EPILOGUE],
                                 .sums_integers = facts[LKI_FACT_GEMM_SUMS_INTEGERS],
+                                .sums_f64 = facts[LKI_FACT_GEMM_SUMS_F64],
                                 .is_unfused = facts[LKI_FACT_GEMM_UNFUSED]};
+    if (instance->a_type == LK_E2M1X2 && instance->b_type == LK_E2M1X2)
+        instance->b_packing = 2;
     return instance->tile_m != 0;
+}
+
+static const char *objection_to_types(const gemm_instance *instance, const lk_gemm_problem *p)
+{
+    if (instance->a_type != p->type)
+        return "is for another type";
+    /* Unless the problem names B's type, a kernel of the caller's own decides it. */
+    if (instance->b_type != (p->b_type ? p->b_type : p->type) &&
+        (p->b_type || p->kernel != instance->kernel))
+        return "is for another type of B";
+    if (instance->scale_block != lki_gemm_scale_block(p))
+        return !instance->scale_block     ? "takes no block scales"
+               : !lki_gemm_scale_block(p) ? "needs block scales"
+                                          : "is for scales of another size of block";
+    return NULL;
 }
 
 const char *lki_gemm_objection(const gemm_instance *instance, const lk_gemm_problem *problem)
 {
     const lk_gemm_problem *p = problem;
-    if (instance->a_type != p->type)
-        return "is for another type";
+    const char *to_types = objection_to_types(instance, p);
+    if (to_types)
+        return to_types;
     if (instance->transpose_a != LK_GEMM_EITHER && instance->transpose_a != p->transpose_a)
         return p->transpose_a ? "takes no transposed A" : "needs a transposed A";
     if (instance->transpose_b != LK_GEMM_EITHER && instance->transpose_b != p->transpose_b)
@@ -89,10 +113,31 @@ const char *lki_gemm_objection(const gemm_instance *instance, const lk_gemm_prob
         return "takes no scales, beta, bias or activation";
     if (p->out_type == LK_I32 && !instance->sums_integers)
         return "sums floats, so it stores no i32";
+    if (instance->sums_f64 != (p->out_type == LK_F64))
+        return instance->sums_f64 ? "stores only f64" : "does not sum in f64, so it stores no f64";
     int packing = instance->b_packing;
     if (p->k % packing || p->ldb % packing || p->b_stride % packing)
         return "packs B, so k, ldb and b_stride must be multiples of its packing";
     return NULL;
+}
+
+lk_status lki_refuse_gemm(const lk_gemm_problem *problem)
+{
+    const lk_gemm_problem *p = problem;
+    gemm_instance instance;
+    for (const lk_kernel *const *kernel = shipped; *kernel; kernel++)
+        if (lki_describe_gemm(*kernel, NULL, &instance) && !objection_to_types(&instance, p) &&
+            lki_gemm_objection(&instance, p))
+            return FAIL(LK_ERROR_UNSUPPORTED, "gemm: no instance runs this problem: %s %s",
+                        lk_kernel_name(*kernel), lki_gemm_objection(&instance, p));
+    if (p->b_type && p->b_type != p->type)
+        return FAIL(LK_ERROR_UNSUPPORTED,
+                    "gemm: A is %s and B is %s, and only e4m3 and e5m2 mix, or e4m3fnuz and "
+                    "e5m2fnuz, without block scales",
+                    lk_type_name(p->type), lk_type_name(p->b_type));
+    if (lki_gemm_scale_block(p))
+        return UNSUPPORTED_TYPE("gemm with block scales", p->type, "e4m3, e4m3fnuz or e2m1x2");
+    return UNSUPPORTED_TYPE("gemm", p->type, "f16, bf16, f32, f64, i8, an fp8 or e2m1x2");
 }
 
 const char *lk_gemm_instance_at(const lk_gemm_problem *problem, int index)
@@ -101,9 +146,12 @@ const char *lk_gemm_instance_at(const lk_gemm_problem *problem, int index)
     gemm_instance instance;
     if (problem && lki_complete_gemm(problem, &whole) != LK_OK)
         return NULL;
+    int count = 0;
     for (const lk_kernel *const *kernel = shipped; *kernel; kernel++)
         if (lki_describe_gemm(*kernel, NULL, &instance) &&
-            !(problem && lki_gemm_objection(&instance, &whole)) && index-- == 0)
+            !(problem && lki_gemm_objection(&instance, &whole)) && count++ == index)
             return lk_kernel_name(*kernel);
+    if (problem && count == 0)
+        (void)!lki_refuse_gemm(&whole);
     return NULL;
 }

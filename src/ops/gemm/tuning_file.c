@@ -1,5 +1,6 @@
 #include "ops/gemm/tuning_file.h"
 
+#include "ops/gemm/block_scales.h"
 #include "ops/gemm/instances.h"
 #include "ops/gemm/limits.h"
 #include "runtime/arch.h"
@@ -29,7 +30,9 @@ typedef struct reader {
 
 lki_tuning_key lki_tuning_key_of(const lk_gemm_problem *p)
 {
-    return (lki_tuning_key){p->type, p->transpose_a, p->transpose_b, p->batch, p->m, p->n, p->k};
+    return (lki_tuning_key){p->type,        p->b_type,      lki_gemm_scale_block(p),
+                            p->transpose_a, p->transpose_b, p->batch,
+                            p->m,           p->n,           p->k};
 }
 
 void lki_octaves_of(lki_tuning_key key, float octaves[4])
@@ -162,13 +165,28 @@ static lk_status read_device(reader *in, const lk_device *opened)
     return LK_ERROR_UNSUPPORTED;
 }
 
+/* "TYPE" or "TYPE,B_TYPE", and then "/128" for fp8 with block scales. */
+static lk_status read_types(const reader *in, lk_gemm_problem *problem)
+{
+    static const float stand_in;
+    char names[MOST_LINE_BYTES + 1], *rest = names;
+    snprintf(names, sizeof names, "%s", in->words[1]);
+    char *b_name = strsep(&rest, "/"), *a_name = strsep(&b_name, ",");
+    if (lk_type_parse(a_name, &problem->type) != LK_OK ||
+        lk_type_parse(b_name ? b_name : a_name, &problem->b_type) != LK_OK ||
+        (rest && strcmp(rest, "128") != 0))
+        return BAD_LINE(in, "'%.64s' is not a type, such as f16, e5m2,e4m3 or e4m3/128",
+                        in->words[1]);
+    problem->a_block_scales = problem->b_block_scales = rest ? &stand_in : NULL;
+    return LK_OK;
+}
+
 static lk_status read_problem(const reader *in, lk_gemm_problem *problem)
 {
     if (!starts_with(in, "gemm") || in->word_count != (in->version == 1 ? 8 : 9))
         return BAD_LINE(in, "expected 'gemm TYPE LAYOUT BATCH M N K INSTANCE%s', or 'end COUNT'",
                         in->version == 1 ? "" : " SPLIT_K");
-    if (lk_type_parse(in->words[1], &problem->type) != LK_OK)
-        return BAD_LINE(in, "'%.64s' is not a type", in->words[1]);
+    TRY(read_types(in, problem));
     const char *layout = in->words[2];
     if (strlen(layout) != 2 || strspn(layout, "ntNT") != 2)
         return BAD_LINE(in, "the layout '%.64s' is not nn, nt, tn or tt", layout);
@@ -193,8 +211,8 @@ static lk_status read_instance(const reader *in, lk_gemm_problem problem, const 
     typical.batch = 1;
     typical.m = typical.n = typical.k = 256;
     if (!lki_gemm_instance_named(&typical, instance))
-        return BAD_LINE(in, "instance %s cannot run a GEMM of %s in layout %s", instance,
-                        lk_type_name(problem.type), in->words[2]);
+        return BAD_LINE(in, "instance %s cannot run a GEMM of %.64s in layout %s", instance,
+                        in->words[1], in->words[2]);
     return LK_OK;
 }
 

@@ -5,7 +5,7 @@
 #include <lanekit/ops.h>
 
 typedef struct lki_tuning_key {
-    int64_t type, transpose_a, transpose_b, batch, m, n, k;
+    int64_t type, b_type, scale_block, transpose_a, transpose_b, batch, m, n, k;
 } lki_tuning_key;
 
 typedef struct lki_tuning_entry {
