@@ -3,6 +3,7 @@
 #define LANEKIT_LIMITS_H
 
 #include <lanekit/convert.h>
+#include <lanekit/internal/wide_math.h>
 
 /* Finite, both. */
 #define LK_LARGEST(T) LK_CONVERT_SATURATING(T, __builtin_huge_val())
@@ -20,12 +21,5 @@
         LK_STATIC_ASSERT(LK_IS_FLOAT(T), "only a float type has this limit"); \
         LK_TYPE_OF(T);                                                        \
     })
-
-LK_HOST_DEVICE double lki_power_of_two(int exponent)
-{
-    double value;
-    lki_put_bits(&value, 8, (uint64_t)(exponent + 1023) << 52);
-    return value;
-}
 
 #endif

@@ -3,6 +3,7 @@
 #ifndef LANEKIT_MATH_H
 #define LANEKIT_MATH_H
 
+#include <lanekit/internal/wide_math.h>
 #include <lanekit/target/math.h>
 #include <lanekit/target/soft_float.h>
 
@@ -66,16 +67,8 @@ LK_HOST_DEVICE float lk_exp(float x)
     return lk_exp2(power) * lk_fma(lost, ln2, 1.0F);
 }
 
-/* Horner's rule, highest power first. The coefficients below are minimax fits, or Taylor's. */
-#define LKI_POLYNOMIAL(x, ...)                                                      \
-    __extension__({                                                                 \
-        const float lki_terms[] = {__VA_ARGS__};                                    \
-        float lki_sum = lki_terms[0];                                               \
-        LKI_UNROLL                                                                  \
-        for (unsigned lki_i = 1; lki_i < sizeof lki_terms / sizeof(float); lki_i++) \
-            lki_sum = lk_fma(lki_sum, x, lki_terms[lki_i]);                         \
-        lki_sum;                                                                    \
-    })
+/* The coefficients below are minimax fits, or Taylor's. */
+#define LKI_POLYNOMIAL(x, ...) LKI_HORNER(float, lk_fma, x, __VA_ARGS__)
 
 LK_HOST_DEVICE float lki_with_sign_of(float size, float x)
 {
@@ -107,12 +100,6 @@ LK_HOST_DEVICE float lk_rsqrt(float x)
     return lki_rsqrt(tiny ? x * 0x1p24F : x) * (tiny ? 0x1p12F : 1.0F);
 }
 
-/* An angle as whole quarter turns and the rest, in radians. */
-typedef struct lki_angle {
-    int turns;
-    double rest;
-} lki_angle;
-
 /* Payne and Hanek's way. The pieces of 2 / pi have 29 bits, so each product with a float is exact,
  * and its whole turns drop out before they can crowd out the fraction. */
 LK_HOST_DEVICE lki_angle lki_reduce_large_angle(float x)
@@ -128,7 +115,7 @@ LK_HOST_DEVICE lki_angle lki_reduce_large_angle(float x)
         angle.rest = angle.rest - whole + term;
         angle.turns += (int)whole;
     }
-    angle.rest *= 0x1.921fb54442d18p0;
+    angle.rest *= LKI_HALF_PI;
     return angle;
 }
 
@@ -137,8 +124,8 @@ LK_HOST_DEVICE lki_angle lki_reduce_angle(float x)
     if (lki_fabsf(x) > 0x1p28F)
         return lki_reduce_large_angle(x);
     double nearest = __builtin_rint((double)x * 0x1.45f306dc9c883p-1);
-    double rest = __builtin_fma(-nearest, 0x1.921fb54442d18p0, (double)x);
-    lki_angle angle = {(int)nearest, __builtin_fma(-nearest, 0x1.1a62633145c07p-54, rest)};
+    double rest = __builtin_fma(-nearest, LKI_HALF_PI, (double)x);
+    lki_angle angle = {(int)nearest, __builtin_fma(-nearest, LKI_HALF_PI_REST, rest)};
     return angle;
 }
 
@@ -199,30 +186,10 @@ LK_HOST_DEVICE float lk_erf(float x)
     return lki_with_sign_of(size < 1 ? near : far, x);
 }
 
-LK_HOST_DEVICE double lki_wide_fma(double a, double b, double c)
-{
-    return __builtin_fma(a, b, c);
-}
-
-LK_HOST_DEVICE double lki_wide_sqrt(double x)
-{
-    return __builtin_sqrt(x);
-}
-
-LK_HOST_DEVICE double lki_wide_rsqrt(double x)
-{
-    return 1 / __builtin_sqrt(x);
-}
-
-LK_HOST_DEVICE double lki_wide_floor(double x)
-{
-    return __builtin_floor(x);
-}
-
 #define LKI_FOR_WIDTH_OF(x, name) \
     LKI_PICK(sizeof((x) * 1.0F) == sizeof(float), lk_##name, lki_wide_##name)
 
-/* Given a double, these four work in f64. */
+/* Given a double, these work in f64. */
 #ifdef __cplusplus
 /* An argument may hold a lambda, as a collective does, and so must stay out of sizeof. */
 template <class T> LK_HOST_DEVICE float lki_real(T x)
@@ -249,16 +216,37 @@ LK_HOST_DEVICE auto lki_any_fma(A a, B b, C c) -> decltype(a * b + c)
 LKI_OF_ANY_WIDTH(sqrt)
 LKI_OF_ANY_WIDTH(rsqrt)
 LKI_OF_ANY_WIDTH(floor)
+LKI_OF_ANY_WIDTH(exp)
+LKI_OF_ANY_WIDTH(exp2)
+LKI_OF_ANY_WIDTH(log)
+LKI_OF_ANY_WIDTH(sin)
+LKI_OF_ANY_WIDTH(cos)
+LKI_OF_ANY_WIDTH(tanh)
+LKI_OF_ANY_WIDTH(erf)
 
 #define lk_fma(a, b, c) lki_any_fma(lki_real(a), lki_real(b), lki_real(c))
 #define lk_sqrt(x) lki_any_sqrt(lki_real(x))
 #define lk_rsqrt(x) lki_any_rsqrt(lki_real(x))
 #define lk_floor(x) lki_any_floor(lki_real(x))
+#define lk_exp(x) lki_any_exp(lki_real(x))
+#define lk_exp2(x) lki_any_exp2(lki_real(x))
+#define lk_log(x) lki_any_log(lki_real(x))
+#define lk_sin(x) lki_any_sin(lki_real(x))
+#define lk_cos(x) lki_any_cos(lki_real(x))
+#define lk_tanh(x) lki_any_tanh(lki_real(x))
+#define lk_erf(x) lki_any_erf(lki_real(x))
 #else
 #define lk_fma(a, b, c) LKI_FOR_WIDTH_OF((a) * (b) + (c), fma)(a, b, c)
 #define lk_sqrt(x) LKI_FOR_WIDTH_OF(x, sqrt)(x)
 #define lk_rsqrt(x) LKI_FOR_WIDTH_OF(x, rsqrt)(x)
 #define lk_floor(x) LKI_FOR_WIDTH_OF(x, floor)(x)
+#define lk_exp(x) LKI_FOR_WIDTH_OF(x, exp)(x)
+#define lk_exp2(x) LKI_FOR_WIDTH_OF(x, exp2)(x)
+#define lk_log(x) LKI_FOR_WIDTH_OF(x, log)(x)
+#define lk_sin(x) LKI_FOR_WIDTH_OF(x, sin)(x)
+#define lk_cos(x) LKI_FOR_WIDTH_OF(x, cos)(x)
+#define lk_tanh(x) LKI_FOR_WIDTH_OF(x, tanh)(x)
+#define lk_erf(x) LKI_FOR_WIDTH_OF(x, erf)(x)
 #endif
 
 #endif

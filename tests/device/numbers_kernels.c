@@ -14,6 +14,17 @@ LK_KERNEL(functions, test_args, args, 64)
     lk_store(lk_bind_global((float *)args.out, 16 * args.n), 16 * at, &results);
 }
 
+/* Eight results for each double. */
+LK_KERNEL(wide_functions, test_args, args, 64)
+{
+    int at = lk_block_id(LK_X) * 64 + lk_thread_id();
+    double x = ((const double *)args.in)[at];
+    LK_STATIC_BUFFER(double, 8) results;
+    LK_ASSIGN(results, lk_exp(x), lk_exp2(x), lk_log(x), lk_rsqrt(x), lk_tanh(x), lk_erf(x),
+              lk_sin(x), lk_cos(x));
+    lk_store(lk_bind_global((double *)args.out, 8 * args.n), 8 * at, &results);
+}
+
 LK_KERNEL(of_doubles, test_args, args, 1)
 {
     double *out = (double *)args.out, x = out[0];

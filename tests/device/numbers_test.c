@@ -4,6 +4,7 @@
 #include <math.h>
 
 LK_DECLARE_KERNEL(functions);
+LK_DECLARE_KERNEL(wide_functions);
 LK_DECLARE_KERNEL(of_doubles);
 LK_DECLARE_KERNEL(roundings);
 LK_DECLARE_KERNEL(extremes);
@@ -80,6 +81,61 @@ TEST(functions_keep_their_stated_error)
         check_functions(in[i], out[i]);
 }
 
+static void check_wide_functions(long double x, const double *got)
+{
+    const struct {
+        const char *name;
+        long double exact, ulps;
+    } expected[8] = {
+        {"exp", expl(x), 2},        {"exp2", exp2l(x), 2}, {"log", logl(x), 2},
+        {"rsqrt", 1 / sqrtl(x), 2}, {"tanh", tanhl(x), 3}, {"erf", erfl(x), 2},
+        {"sin", sinl(x), 2},        {"cos", cosl(x), 2},
+    };
+    for (int f = 0; f < COUNT(expected); f++) {
+        long double exact = expected[f].exact;
+        double nearest = (double)exact;
+        long double ulp = isnormal(nearest) ? ldexpl(1, ilogbl(exact) - 52) : DBL_TRUE_MIN;
+        bool is_right = isnan(nearest) ? isnan(got[f])
+                                       : !signbit(got[f]) == !signbit(nearest) &&
+                                             (got[f] == nearest ||
+                                              fabsl(got[f] - exact) <= expected[f].ulps * ulp);
+        if (!is_right)
+            fail_msg("%s of %La is %a, not %a", expected[f].name, x, got[f], nearest);
+    }
+}
+
+/* Doubles of any bits, of moderate sizes, beside 1, and beside multiples of pi / 2. */
+static double wide_sample(int i)
+{
+    /* The last lies closest of all to such a multiple. */
+    static const double specials[] = {
+        0,      -0.0,   1,      INFINITY, -INFINITY, NAN,   DBL_MAX, DBL_TRUE_MIN,
+        709.78, 709.79, -745.1, -745.2,   1024,      -1074, 0x1p30,  0x1.6ac5b262ca1ffp849};
+    uint64_t bits = (uint64_t)lk_random(1, (uint64_t)i) << 32 | lk_random(2, (uint64_t)i);
+    double unit = (double)(int64_t)bits * 0x1p-63;
+    if (i < COUNT(specials))
+        return specials[i];
+    switch (i % 5) {
+    case 0: return lki_double_of(bits);
+    case 1: return ldexp(unit, i % 48 - 8);
+    case 2: return 1 + ldexp(unit, -(i % 48));
+    case 3: return (double)(bits >> (24 + i % 39)) * M_PI_2;
+    default: return unit * (i % 2 ? 2 : i % 4 ? 7 : 1100);
+    }
+}
+
+TEST(wide_functions_keep_their_stated_error)
+{
+    static double in[N], out[N][8];
+    int count = checking ? N / 16 : N;
+    for (int i = 0; i < count; i++)
+        in[i] = wide_sample(i);
+    run(&wide_functions, count / 64, out, count * sizeof out[0],
+        (test_args){.in = on_device(in, count * sizeof in[0]), .n = count});
+    for (int i = 0; i < count; i++)
+        check_wide_functions(in[i], out[i]);
+}
+
 TEST(a_double_is_not_narrowed)
 {
     const double x = 0x1p40 + 1.5;
@@ -152,4 +208,4 @@ TEST(doubles_divide_exactly_over_their_whole_range)
 
 DEVICE_TESTS(T(doubles_divide_exactly_over_their_whole_range), T(a_double_is_not_narrowed),
              T(negative_zero_is_the_lesser_and_nan_loses), T(functions_keep_their_stated_error),
-             T(saturation_and_stochastic_rounding))
+             T(wide_functions_keep_their_stated_error), T(saturation_and_stochastic_rounding))
