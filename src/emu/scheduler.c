@@ -239,13 +239,15 @@ static void pass_barrier(emu_block *block)
             report_stuck(block, wave);
         /* A wave that stayed in step has one lane speak for all. */
         uint64_t speakers = wave->in_step ? wave->live & -wave->live : wave->live;
-        const lki_lane *leader = speakers ? &wave->lanes[lki_lowest_bit(speakers)] : NULL;
-        if (leader && (!first || (is_at_barrier(first, LKI_COUNTED_BARRIER) &&
-                                  is_at_barrier(leader, LKI_COUNTED_BARRIER))))
-            first = leader;
-        LKI_EACH_LANE (lane, speakers)
-            if (!block->abandoned && !same_call(first, &wave->lanes[lane]))
-                report_parted(block, first, &wave->lanes[lane]);
+        LKI_EACH_LANE (lane, speakers) {
+            const lki_lane *own = &wave->lanes[lane];
+            bool leads_wave = (int)lane == lki_lowest_bit(speakers);
+            if (!first || (leads_wave && is_at_barrier(first, LKI_COUNTED_BARRIER) &&
+                           is_at_barrier(own, LKI_COUNTED_BARRIER)))
+                first = own;
+            if (!block->abandoned && !same_call(first, own))
+                report_parted(block, first, own);
+        }
         wave->ready = wave->live;
         wave->at_barrier = 0;
         wave->in_step = false;

@@ -9,6 +9,7 @@
         LKI_16_CASES(INSTRUCTION, 16)                        \
         LKI_16_CASES(INSTRUCTION, 32)                        \
         LKI_16_CASES(INSTRUCTION, 48)                        \
+    default: break;                                          \
     }
 #define LKI_16_CASES(X, n) \
     LKI_4_CASES(X, n) LKI_4_CASES(X, (n) + 4) LKI_4_CASES(X, (n) + 8) LKI_4_CASES(X, (n) + 12)
