@@ -67,6 +67,16 @@
 #define lk_store_fast_if(buffer, at, scalar_at, registers, valid) \
     LKI_MOVE_FAST(lki_store_fast, true, registers, buffer, at, scalar_at, true, valid)
 
+/* lk_load_fast from global memory, at an address that is aligned to only LK_LOOSE_ALIGNMENT bytes,
+ * or to the vector's size if that is less. */
+#define LK_LOOSE_ALIGNMENT (LK_IS_NVIDIA ? 16 : 4)
+#define lk_load_loose(registers, buffer, at)                                   \
+    do {                                                                       \
+        LK_STATIC_ASSERT(LK_SPACE_OF(buffer) == LK_SPACE_GLOBAL,               \
+                         "a loose load is from global memory");                \
+        LKI_MOVE_FAST(lki_load_loose, false, registers, buffer, at, 0);        \
+    } while (0)
+
 #define LKI_DESCRIBE(buffer) LK_SPACE_OF(buffer), sizeof(LK_ELEMENT(buffer)), LKI_VIEW(buffer)
 
 #define LKI_OR_ZERO(argument) LKI_PICK(lki_fits, (argument), 0)

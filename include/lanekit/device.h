@@ -23,10 +23,13 @@
 #include <lanekit/reduce.h>
 #include <lanekit/schedule.h>
 #include <lanekit/shared.h>
+#include <lanekit/stage.h>
 #include <lanekit/static_buffer.h>
 #include <lanekit/strip.h>
+#include <lanekit/sums.h>
 #include <lanekit/tensor_copy.h>
 #include <lanekit/tile_copy.h>
 #include <lanekit/wave.h>
+#include <lanekit/wave_tile.h>
 
 #endif

@@ -283,6 +283,15 @@ LK_DEVICE void lki_load_fast(void *to, int width, lk_space space, int element, l
                        valid && (space != LK_SPACE_CONSTANT || at < view.size), 16);
 }
 
+LK_DEVICE void lki_load_loose(void *to, int width, lk_space space, int element, lki_view view,
+                              int64_t at, int64_t scalar_at)
+{
+    (void)space;
+    LKI_WHEN_CHECKED(lk_emu_check_promise(space, view.base, view.size, element, at + (at < view.size ? width - 1 : 0), scalar_at, 1));
+    lki_load_global_vector(to, width, element, view, (uint32_t)at * (uint32_t)element,
+                           (uint32_t)scalar_at * (uint32_t)element);
+}
+
 LK_DEVICE void lki_store_fast(const void *from, int width, lk_space space, int element,
                               lki_view view, int64_t at, int64_t scalar_at, bool flagged,
                               bool valid)

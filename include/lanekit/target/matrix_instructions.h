@@ -69,12 +69,46 @@
 #else
 #error "this family lists no matrix instructions"
 #endif
+
+/* MFMA's instructions of 16 x 16. A lane has as many bytes of an operand as above. */
+#if LK_FAMILY == LK_FAMILY_CDNA1
+#define LKI_SMALL_MATRIX_INSTRUCTIONS(X)                                      \
+    X(LK_F16,  LK_F16,  8, mfma_f32_16x16x16f16,     lki_f16v4, SMALL_F32)    \
+    X(LK_BF16, LK_BF16, 4, mfma_f32_16x16x8bf16,     lki_i16v2, SMALL_F32)    \
+    X(LK_F32,  LK_F32,  4, mfma_f32_16x16x4f32,      float,     SMALL_F32)    \
+    X(LK_I8,   LK_I8,   4, mfma_i32_16x16x16i8,      int32_t,   SMALL_I32)
+#elif LK_FAMILY == LK_FAMILY_CDNA2
+#define LKI_SMALL_MATRIX_INSTRUCTIONS(X)                                      \
+    X(LK_F16,  LK_F16,  8, mfma_f32_16x16x16f16,     lki_f16v4, SMALL_F32)    \
+    X(LK_BF16, LK_BF16, 8, mfma_f32_16x16x16bf16_1k, lki_i16v4, SMALL_F32)    \
+    X(LK_F32,  LK_F32,  4, mfma_f32_16x16x4f32,      float,     SMALL_F32)    \
+    X(LK_I8,   LK_I8,   4, mfma_i32_16x16x16i8,      int32_t,   SMALL_I32)
+#elif LK_FAMILY == LK_FAMILY_CDNA3
+#define LKI_SMALL_MATRIX_INSTRUCTIONS(X)                                      \
+    X(LK_F16,  LK_F16,  8, mfma_f32_16x16x16f16,     lki_f16v4, SMALL_F32)    \
+    X(LK_BF16, LK_BF16, 8, mfma_f32_16x16x16bf16_1k, lki_i16v4, SMALL_F32)    \
+    X(LK_F32,  LK_F32,  4, mfma_f32_16x16x4f32,      float,     SMALL_F32)    \
+    X(LK_I8,   LK_I8,   8, mfma_i32_16x16x32_i8,     int64_t,   SMALL_I32)    \
+    LKI_FP8_ROWS(X, LK_E4M3FNUZ, LK_E5M2FNUZ, mfma_f32_16x16x32, , int64_t, SMALL_F32)
+#elif LK_FAMILY == LK_FAMILY_CDNA4
+#define LKI_SMALL_MATRIX_INSTRUCTIONS(X)                                      \
+    X(LK_F16,  LK_F16,  16, mfma_f32_16x16x32_f16,   lki_f16v8,  SMALL_F32)   \
+    X(LK_BF16, LK_BF16, 16, mfma_f32_16x16x32_bf16,  lki_bf16v8, SMALL_F32)   \
+    X(LK_F32,  LK_F32,   4, mfma_f32_16x16x4f32,     float,      SMALL_F32)   \
+    X(LK_I8,   LK_I8,   16, mfma_i32_16x16x64_i8,    lki_i32v4,  SMALL_I32)   \
+    LKI_FP8_ROWS(X, LK_E4M3, LK_E5M2, mfma_f32_16x16x32, , int64_t, SMALL_F32)
+#else
+#define LKI_SMALL_MATRIX_INSTRUCTIONS(X)
+#endif
 /* clang-format on */
 
 /* Beside f16, bf16 and i8, which every target multiplies. For #if. */
 #define LK_MMA_HAS_F32 (LKI_TRAIT(MATRIX) == LKI_MFMA)
 #define LK_MMA_HAS_FP8 LK_HAS_FP8
 #define LK_MMA_HAS_FP8_FNUZ LK_HAS_FP8_FNUZ
+
+/* The f8f6f4 instructions, which take 32 bytes of an fp8 from each lane. */
+#define LKI_HAS_DEEP_FP8 (LK_FAMILY == LK_FAMILY_CDNA4)
 
 /* Around sm_90's fp8 instructions, a large tile spills registers. */
 #define LKI_FP8_SUITS_LARGE_TILES (LK_MMA_HAS_FP8 && !LK_IS_NVIDIA)

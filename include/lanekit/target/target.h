@@ -12,12 +12,12 @@
 #endif
 
 #if LK_IS_NVIDIA
+#include <lanekit/target/nvidia/fragment.h>
 #include <lanekit/target/nvidia/lanes.h>
-#include <lanekit/target/nvidia/matrix.h>
 #include <lanekit/target/nvidia/memory.h>
 #else
+#include <lanekit/target/amd/fragment.h>
 #include <lanekit/target/amd/lanes.h>
-#include <lanekit/target/amd/matrix.h>
 #include <lanekit/target/amd/memory.h>
 #endif
 

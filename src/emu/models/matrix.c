@@ -78,7 +78,7 @@ PRODUCT_PART void run(shape s, const lki_lane *lanes, int family)
         add_integers(product, s, lanes);
         return;
     }
-    int slots = s.layout == MFMA ? 16 : s.layout == MMA_SYNC ? 4 : 8;
+    int slots = s.layout == MFMA ? s.m * s.m / 64 : s.layout == MMA_SYNC ? 4 : 8;
     for (int lane = 0; lane < s.lanes; lane++) {
         float sums[16];
         memcpy(sums, operands_of(lanes, lane)->d, (size_t)slots * 4);
@@ -89,14 +89,15 @@ PRODUCT_PART void run(shape s, const lki_lane *lanes, int family)
     }
 }
 
-/* What lk_mma does with f16 and bf16 gets code of its own, in which the shape is constant. */
+/* What the library does with f16 and bf16 gets code of its own, in which the shape is constant. */
 PRODUCT_PART void dispatch(shape s, const lki_lane *lanes, int family)
 {
     bool narrow = s.element_bytes == 2;
-    if (s.layout == MFMA && narrow && s.a_elements == 4 && s.count == 2)
-        run(shape_of(MFMA, 32, 2, 8, 2), lanes, family);
-    else if (s.layout == MFMA && narrow && s.a_elements == 8)
+    /* Instructions in a row have the layout of one that is as deep as they are together. */
+    if (s.layout == MFMA && narrow && s.m == 32)
         run(shape_of(MFMA, 32, 2, 16, 1), lanes, family);
+    else if (s.layout == MFMA && narrow)
+        run(shape_of(MFMA, 16, 2, 16, 1), lanes, family);
     else if (s.layout == WMMA_RDNA3 && narrow)
         run(shape_of(WMMA_RDNA3, 32, 2, 32, 1), lanes, family);
     else if (s.layout == WMMA_RDNA4 && narrow)
@@ -148,7 +149,8 @@ void lki_execute_matrix_instruction(emu_block *block, emu_wave *wave, uint64_t a
         lki_multiply_by_dots(wave->lanes, block->launch->arch->family);
         return;
     }
-    shape s = shape_of(layout_of(block->launch->arch), 32, (int)lk_type_bytes((lk_type)own->a_type),
+    int side = first->operation == LKI_OPERATION(LKI_WAIT_MATRIX, true) ? 16 : 32;
+    shape s = shape_of(layout_of(block->launch->arch), side, (int)lk_type_bytes((lk_type)own->a_type),
                        own->a_bytes, own->count);
     if (block->check) {
         lki_profile_matrix(block, first->site, s.count);

@@ -1,10 +1,13 @@
-/* From a GEMM's finished sums to C, eight neighbours in a row at a time. The including file defines
- * the type gemm_sum, and may define LK_GEMM_EPILOGUE. */
+/* From any GEMM's finished sums to C, a run of up to eight neighbours in a row at a time. */
+#ifndef LANEKIT_KERNELS_GEMM_EPILOGUE_H
+#define LANEKIT_KERNELS_GEMM_EPILOGUE_H
+
 #include <lanekit/kernels/gemm_arguments.h>
+#include <lanekit/operators.h>
 #include <lanekit/pointer.h>
+#include <lanekit/tile.h>
 
 enum { GEMM_RUN = 8 };
-typedef LK_STATIC_BUFFER(gemm_sum, GEMM_RUN) gemm_run;
 typedef LK_STATIC_BUFFER(float, GEMM_RUN) gemm_floats;
 typedef LK_STATIC_BUFFER(uint16_t, GEMM_RUN) gemm_halves;
 
@@ -19,7 +22,7 @@ LK_DEVICE bool gemm_is_narrow(lk_type type)
     return type == LK_F16 || type == LK_BF16;
 }
 
-/* Of a vector that has one for each column. */
+/* Loads this run's eight bias or scale values. */
 LK_DEVICE gemm_floats gemm_load_columns(const float *vector, int n, gemm_spot spot)
 {
     gemm_floats values;
@@ -27,7 +30,7 @@ LK_DEVICE gemm_floats gemm_load_columns(const float *vector, int n, gemm_spot sp
     return values;
 }
 
-/* For loops that are compiled once, in which the values take turns at the front. */
+/* For loops that are compiled once, in which each value comes to the front in turn. */
 LK_DEVICE void gemm_shift_in(gemm_floats *values, float last)
 {
     LK_STATIC_FOR (i, GEMM_RUN - 1)
@@ -87,7 +90,7 @@ LK_DEVICE void gemm_store_floats(void *c, lk_type type, gemm_spot spot, gemm_flo
 LK_DEVICE gemm_floats gemm_activate(lk_activation activation, gemm_floats values)
 {
     LK_NO_UNROLL
-    for (int turn = 0; turn < GEMM_RUN; turn++)
+    for (int i = 0; i < GEMM_RUN; i++)
         gemm_shift_in(&values, lk_activate(activation, LK_AT(values, 0)));
     return values;
 }
@@ -123,35 +126,67 @@ LK_DEVICE gemm_floats gemm_fuse(lk_gemm_arguments args, gemm_spot spot, gemm_flo
     return values;
 }
 
-/* Exact, where floats would round above 2^24. It wraps, as the sums do. */
-LK_DEVICE void gemm_finish_integers(lk_gemm_arguments args, gemm_spot spot, gemm_run sums)
+/* Sums of integers that are stored as such travel through the epilogue as the bits of floats. */
+LK_DEVICE float gemm_float_of_bits(int32_t sum)
 {
-    LK_STATIC_BUFFER(uint32_t, GEMM_RUN) results;
+    float bits;
+    LKI_COPY(&bits, &sum, sizeof bits);
+    return bits;
+}
+#define GEMM_AS_FLOAT(sum, keeps_bits) \
+    ((keeps_bits) ? gemm_float_of_bits((int32_t)(sum)) : (float)(sum))
+
+/* Integers wrap, as on the matrix cores. */
+#define GEMM_ADD(a, b) \
+    (LK_TYPE_OF(a) == LK_I32 ? (__typeof__(a))(int32_t)((uint32_t)(a) + (uint32_t)(b)) : (a) + (b))
+
+/* This is exact where floats would round, above 2^24. It wraps, as the sums do. */
+LK_DEVICE void gemm_finish_integers(lk_gemm_arguments args, gemm_spot spot, gemm_floats bits)
+{
+    LK_STATIC_BUFFER(uint32_t, GEMM_RUN) sums, results;
+    LKI_COPY(&sums, &bits, sizeof sums);
     uint32_t alpha = args.has_alpha ? (uint32_t)(int)args.alpha : 1,
              beta = (uint32_t)(int)args.beta;
     lk_load_from(&results, (const uint32_t *)(beta ? args.addend : args.c) + spot.offset,
                  beta ? spot.count : 0);
     LK_STATIC_FOR (i, GEMM_RUN)
-        LK_AT(results, i) = alpha * (uint32_t)LK_AT(sums, i) + beta * LK_AT(results, i);
+        LK_AT(results, i) = alpha * LK_AT(sums, i) + beta * LK_AT(results, i);
     lk_store_to((uint32_t *)args.c + spot.offset, &results, spot.count);
 }
 
-LK_DEVICE void gemm_finish(lk_gemm_arguments args, gemm_spot spot, gemm_run sums)
+LK_DEVICE gemm_floats gemm_finish_floats(lk_gemm_arguments args, gemm_spot spot, gemm_floats values,
+                                         bool is_fused)
 {
-    if (LK_TYPE_OF(gemm_sum) == LK_I32 && args.out_type == LK_I32) {
-        gemm_finish_integers(args, spot, sums);
-        return;
-    }
-    gemm_floats values;
     LK_STATIC_FOR (i, GEMM_RUN)
-        LK_AT(values, i) = (float)LK_AT(sums, i) * (args.has_alpha ? args.alpha : 1.0F);
-#ifndef LK_GEMM_UNFUSED
-    values = gemm_fuse(args, spot, values);
-#endif
-#ifdef LK_GEMM_EPILOGUE
-    LK_STATIC_FOR (i, GEMM_RUN)
-        if (i < spot.count)
-            LK_AT(values, i) = LK_GEMM_EPILOGUE(LK_AT(values, i), spot.row, (spot.column + i));
-#endif
-    gemm_store_floats(args.c, args.out_type, spot, values);
+        LK_AT(values, i) *= args.has_alpha ? args.alpha : 1.0F;
+    return is_fused ? gemm_fuse(args, spot, values) : values;
 }
+
+LK_DEVICE lk_gemm_arguments gemm_without_linear(lk_gemm_arguments args)
+{
+    args.has_alpha = false;
+    args.beta = 0;
+    args.a_scales = args.b_scales = args.bias = NULL;
+    return args;
+}
+
+/* The scale of row, or column, first + i of `count`. Absent scales are one. */
+LK_DEVICE float gemm_scale_at(const float *scales, bool one_each, int first, int count, int i)
+{
+    lk_global_f32 all = lk_bind_global(scales + (one_each ? first : 0),
+                                       one_each ? count - first : scales != NULL);
+    float scale = lk_get(all, one_each ? i : 0);
+    return scales ? scale : 1.0F;
+}
+
+/* Whether a wave's part of a matrix like C is whole, aligned runs that one buffer reaches. */
+LK_DEVICE bool gemm_has_whole_runs(const void *matrix, lk_type type, gemm_spot corner, lk_tile part,
+                                   int run)
+{
+    int64_t bytes = gemm_is_narrow(type) ? 2 : 4;
+    return lk_is_aligned((const char *)matrix + corner.offset * bytes, 16) &&
+           part.pitch * bytes % 16 == 0 && part.columns % run == 0 &&
+           lk_tile_span(part) < INT32_MAX / 4;
+}
+
+#endif

@@ -1,95 +1,69 @@
-/* A wave's part of the product of two slices in LDS. */
+/* A wave's part of the product of the step that one stage of LDS holds. */
 
 #ifdef LK_GEMM_WITHOUT_MATRIX_CORES
 
 /* Each lane works out the sums that the matrix cores would have left it. */
-LK_DEVICE void gemm_multiply_rolled(gemm_sums *sums, gemm_shared a_lds, gemm_shared b_lds,
-                                    lk_point wave)
+LK_DEVICE void GEMM_OWN(multiply)(gemm_sums *sums, char *stage)
 {
-    lk_tile a_tile = lk_mma_operand_tile(gemm_element, LK_GEMM_M, LK_GEMM_K);
-    lk_tile b_tile = lk_mma_operand_tile(gemm_element, LK_GEMM_N, LK_GEMM_K);
-    enum { ROWS = LK_MMA_SLOTS / LK_MMA_SUM_COLUMNS };
+    lk_point wave = gemm_wave_corner();
+    GEMM_A(shared) a_lds = GEMM_A(bind_lds)(stage);
+    GEMM_B(shared) b_lds = GEMM_B(bind_lds)(stage + GEMM_B_AT);
+    typedef LK_STATIC_BUFFER(gemm_element, GEMM_WIDTH) vector;
+    enum { ROWS = sizeof(char[LK_LANE_ROWS(*sums)]) };
     LK_NO_UNROLL
-    for (int k = 0; k < LK_GEMM_K; k += GEMM_WIDTH) {
-        LK_STATIC_BUFFER(gemm_vector, GEMM_ACROSS * LK_MMA_SUM_COLUMNS) b;
-        LK_STATIC_FOR (j, LK_SIZE(b)) {
-            int column = j / LK_MMA_SUM_COLUMNS * LK_MMA_SIZE +
-                         lk_mma_sum_column(LK_MMA_SLOT(0, j % LK_MMA_SUM_COLUMNS));
-            lk_load_fast(&LK_AT(b, j), b_lds, lk_tile_offset(b_tile, wave.column + column, k), 0);
-        }
-        LK_STATIC_FOR (i, GEMM_DOWN * ROWS) {
-            gemm_vector a;
-            int row = i / ROWS * LK_MMA_SIZE + lk_mma_sum_row(LK_MMA_SLOT(i % ROWS, 0));
-            lk_load_fast(&a, a_lds, lk_tile_offset(a_tile, wave.row + row, k), 0);
-            LK_STATIC_FOR (j, LK_SIZE(b)) {
-                float *sum = &LK_AT(LK_AT(*sums, i / ROWS * GEMM_ACROSS + j / LK_MMA_SUM_COLUMNS),
-                                    LK_MMA_SLOT(i % ROWS, j % LK_MMA_SUM_COLUMNS));
+    for (int step = 0; step < GEMM_WAVE_K; step += GEMM_WIDTH) {
+        int k = GEMM_OWN(wave_layer)() * GEMM_WAVE_K + step;
+        LK_STATIC_BUFFER(vector, ROWS) a;
+        LK_STATIC_FOR (i, ROWS)
+            lk_load_fast(&LK_AT(a, i), a_lds,
+                         lk_tile_offset(GEMM_A(lds_tile)(), wave.row + lk_sums_row(*sums, i), k), 0);
+        LK_STATIC_FOR (j, LK_LANE_COLUMNS(*sums)) {
+            vector b;
+            int column = wave.column + lk_sums_column(*sums, j);
+            lk_load_fast(&b, b_lds, lk_tile_offset(GEMM_B(lds_tile)(), column, k), 0);
+            LK_STATIC_FOR (i, ROWS)
                 LK_STATIC_FOR (e, GEMM_WIDTH)
-                    *sum = lk_fma(LK_AT(a, e), LK_AT(LK_AT(b, j), e), *sum);
-            }
+                    LK_SUM_AT(*sums, i, j) =
+                        lk_fma(LK_AT(LK_AT(a, i), e), LK_AT(b, e), LK_SUM_AT(*sums, i, j));
         }
     }
 }
-
-#define gemm_multiply gemm_multiply_rolled
 
 #else
 
-/* Through a window, the row becomes the instruction's immediate offset. */
-LK_DEVICE void gemm_load_fragment(gemm_fragment *fragment, gemm_shared lds, int row, int step)
-{
-    lk_mma_load(fragment, lk_window(lds, row * LK_GEMM_K, LK_MMA_SIZE * LK_GEMM_K),
-                lk_mma_operand_tile(gemm_element, LK_MMA_SIZE, LK_GEMM_K), 0,
-                step * LK_MMA_K(gemm_element));
-}
-
-/* The short form, for ragged slices. */
-LK_DEVICE void gemm_multiply_rolled(gemm_sums *sums, gemm_shared a_lds, gemm_shared b_lds,
-                                    lk_point wave)
-{
-    LK_NO_UNROLL
-    for (int step = 0; step < LK_GEMM_K / LK_MMA_K(gemm_element); step++) {
-        LK_STATIC_BUFFER(gemm_fragment, GEMM_ACROSS) b;
-        LK_STATIC_FOR (j, GEMM_ACROSS)
-            gemm_load_fragment(&LK_AT(b, j), b_lds, wave.column + j * LK_MMA_SIZE, step);
-        LK_STATIC_FOR (i, GEMM_DOWN) {
-            gemm_fragment a;
-            gemm_load_fragment(&a, a_lds, wave.row + i * LK_MMA_SIZE, step);
-            LK_STATIC_FOR (j, GEMM_ACROSS)
-                lk_mma(&LK_AT(*sums, i * GEMM_ACROSS + j), &a, &LK_AT(b, j));
-        }
-    }
-}
-
-/* A turn multiplies one fragment of A by a step's fragments of B. A's are loaded two turns ahead,
- * and B's a step ahead where there are registers for it. */
-LK_DEVICE void gemm_multiply(gemm_sums *sums, gemm_shared a_lds, gemm_shared b_lds, lk_point wave)
+/* An iteration multiplies one fragment of A by a slice's fragments of B. A is loaded two iterations
+ * ahead, and B a slice ahead where there are registers for it. */
+LK_DEVICE void GEMM_OWN(multiply)(gemm_sums *sums, char *stage)
 {
     enum {
-        TURNS = LK_GEMM_K / LK_MMA_K(gemm_element) * GEMM_DOWN,
-        B_SETS = GEMM_ACROSS * sizeof(gemm_fragment) <= 64 ? 2 : 1,
-        B_AHEAD = B_SETS == 1      ? 0
-                  : GEMM_DOWN == 1 ? 1
-                                   : 2,
+        SIDE = LK_GEMM_MMA_SIDE,
+        DEEPEST = LK_TILE_DEPTH(gemm_element, SIDE),
+        DEPTH = DEEPEST < GEMM_WAVE_K ? DEEPEST : GEMM_WAVE_K,
+        DOWN = GEMM_WAVE_M / SIDE,
+        ITERATIONS = GEMM_WAVE_K / DEPTH * DOWN,
     };
-    LK_STATIC_BUFFER(gemm_fragment, 3) a;
-    LK_STATIC_BUFFER(gemm_fragment, B_SETS * GEMM_ACROSS) b;
-    LK_STATIC_FOR (a_turn, TURNS + 2) {
-        int turn = a_turn - 2, b_turn = turn + B_AHEAD;
-        if (b_turn >= 0 && b_turn < TURNS && b_turn % GEMM_DOWN == 0) {
-            LK_STATIC_FOR (j, GEMM_ACROSS)
-                gemm_load_fragment(&LK_AT(b, b_turn / GEMM_DOWN % B_SETS * GEMM_ACROSS + j), b_lds,
-                                   wave.column + j * LK_MMA_SIZE, b_turn / GEMM_DOWN);
-        }
-        if (a_turn < TURNS)
-            gemm_load_fragment(&LK_AT(a, a_turn % 3), a_lds,
-                               wave.row + a_turn % GEMM_DOWN * LK_MMA_SIZE, a_turn / GEMM_DOWN);
-        if (turn < 0)
+    typedef LK_A_TILE(gemm_element, SIDE, DEPTH, SIDE) a_tile;
+    typedef LK_B_TILE(gemm_b_element, GEMM_WAVE_N, DEPTH, SIDE) b_tile;
+    enum {
+        B_SETS = sizeof(b_tile) <= 64 ? 2 : 1,
+        B_AHEAD = B_SETS == 1 ? 0 : DOWN == 1 ? 1 : 2,
+    };
+    lk_point wave = gemm_wave_corner();
+    int first_k = GEMM_OWN(wave_layer)() * GEMM_WAVE_K;
+    a_tile a[3];
+    b_tile b[B_SETS];
+    LK_STATIC_FOR (for_a, ITERATIONS + 2) {
+        int now = for_a - 2, for_b = now + B_AHEAD;
+        if (for_b >= 0 && for_b < ITERATIONS && for_b % DOWN == 0)
+            lk_operand_load(&b[for_b / DOWN % B_SETS], GEMM_B(bind_lds)(stage + GEMM_B_AT),
+                            GEMM_B(lds_tile)(), wave.column, first_k + for_b / DOWN * DEPTH);
+        if (for_a < ITERATIONS)
+            lk_operand_load(&a[for_a % 3], GEMM_A(bind_lds)(stage), GEMM_A(lds_tile)(),
+                            wave.row + for_a % DOWN * SIDE, first_k + for_a / DOWN * DEPTH);
+        if (now < 0)
             continue;
-        LK_STATIC_FOR (j, GEMM_ACROSS)
-            lk_mma(&LK_AT(*sums, turn % GEMM_DOWN * GEMM_ACROSS + j), &LK_AT(a, turn % 3),
-                   &LK_AT(b, turn / GEMM_DOWN % B_SETS * GEMM_ACROSS + j));
-        if (a_turn < TURNS)
+        lk_sums_multiply_at(sums, now % DOWN * SIDE, 0, &a[now % 3], &b[now / DOWN % B_SETS]);
+        if (for_a < ITERATIONS)
             lk_schedule_barrier();
     }
 }

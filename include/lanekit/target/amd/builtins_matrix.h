@@ -20,10 +20,14 @@ typedef LKI_VECTOR(__bf16, 8) lki_bf16v8;
 
 typedef LKI_VECTOR(float, 16) lki_sums_MFMA_F32;
 typedef LKI_VECTOR(int32_t, 16) lki_sums_MFMA_I32;
+typedef LKI_VECTOR(float, 4) lki_sums_SMALL_F32;
+typedef LKI_VECTOR(int32_t, 4) lki_sums_SMALL_I32;
 typedef LKI_VECTOR(float, 8) lki_sums_WMMA_F32;
 typedef LKI_VECTOR(int32_t, 8) lki_sums_WMMA_I32;
 #define LKI_OPERANDS_MFMA_F32 x, y, sum, 0, 0, 0
 #define LKI_OPERANDS_MFMA_I32 x, y, sum, 0, 0, 0
+#define LKI_OPERANDS_SMALL_F32 x, y, sum, 0, 0, 0
+#define LKI_OPERANDS_SMALL_I32 x, y, sum, 0, 0, 0
 #define LKI_OPERANDS_WMMA_F32 x, y, sum
 #define LKI_OPERANDS_WMMA_I32 true, x, true, y, sum, false /* signed, signed, no clamp */
 
@@ -58,5 +62,50 @@ LK_DEVICE void lki_matrix_instructions(lk_type a_type, lk_type b_type, int bytes
     lki_matrix_instruction(a_type, b_type, bytes, 2, d, (const char *)a, (const char *)b);
     lki_matrix_instruction(a_type, b_type, bytes, 3, d, (const char *)a, (const char *)b);
 }
+
+#if LKI_TRAIT(MATRIX) == LKI_MFMA
+LK_DEVICE void lki_small_matrix_instruction(lk_type a_type, lk_type b_type, int turn, void *d,
+                                            const char *a, const char *b)
+{
+    if (turn * lki_matrix_operand_bytes(a_type, b_type) >= 16)
+        return;
+    LKI_SMALL_MATRIX_INSTRUCTIONS(LKI_ISSUE);
+}
+
+/* As many of 16 x 16 as use up 16 bytes of A. */
+LK_DEVICE void lki_small_matrix_instructions(lk_type a_type, lk_type b_type, void *d, const void *a,
+                                             const void *b, const char *site)
+{
+    (void)site;
+    lki_small_matrix_instruction(a_type, b_type, 0, d, (const char *)a, (const char *)b);
+    lki_small_matrix_instruction(a_type, b_type, 1, d, (const char *)a, (const char *)b);
+    lki_small_matrix_instruction(a_type, b_type, 2, d, (const char *)a, (const char *)b);
+    lki_small_matrix_instruction(a_type, b_type, 3, d, (const char *)a, (const char *)b);
+}
+#endif
+
+#if LKI_HAS_DEEP_FP8
+/* The formats are immediates. With scales of constant zero, LLVM picks the form that has none. */
+#define LKI_ISSUE_DEEP(its_side, name, Sums, a_format, b_format)                                  \
+    if (side == (its_side) && (a_type == LK_E5M2) == (a_format) && (b_type == LK_E5M2) == (b_format)) { \
+        Sums sum;                                                                                 \
+        LKI_COPY(&sum, d, sizeof sum);                                                            \
+        sum = __builtin_amdgcn_mfma_scale_f32_##name##_f8f6f4(x, y, sum, a_format, b_format, 0, 0, 0, 0); \
+        LKI_COPY(d, &sum, sizeof sum);                                                            \
+    }
+#define LKI_ISSUE_DEEP_FORMATS(...)                                       \
+    LKI_ISSUE_DEEP(__VA_ARGS__, 0, 0) LKI_ISSUE_DEEP(__VA_ARGS__, 0, 1)   \
+    LKI_ISSUE_DEEP(__VA_ARGS__, 1, 0) LKI_ISSUE_DEEP(__VA_ARGS__, 1, 1)
+
+LK_DEVICE void lki_deep_fp8_instruction(int side, lk_type a_type, lk_type b_type, void *d,
+                                        const void *a, const void *b)
+{
+    LKI_VECTOR(int32_t, 8) x, y;
+    LKI_COPY(&x, a, sizeof x);
+    LKI_COPY(&y, b, sizeof y);
+    LKI_ISSUE_DEEP_FORMATS(16, 16x16x128, lki_sums_SMALL_F32);
+    LKI_ISSUE_DEEP_FORMATS(32, 32x32x64, lki_sums_MFMA_F32);
+}
+#endif
 
 #endif

@@ -57,8 +57,8 @@ enum { LK_MMA_SUM_COLUMNS = 1 };
 LK_DEVICE uint32_t lki_operand_swizzle(int row_bytes)
 {
     if (LK_SHARED_BANKS == 64)
-        return row_bytes == 64 ? 0x6100 : row_bytes == 128 ? 0x4210 : 0x8421;
-    return row_bytes == 64 ? 0x4121 : 0x4421;
+        return row_bytes == 64 ? 0x7200 : row_bytes == 128 ? 0x5420 : 0x9842;
+    return row_bytes == 64 ? 0x6210 : 0x4421;
 }
 
 LK_DEVICE uint32_t lki_sums_swizzle(void)

@@ -8,12 +8,12 @@
 
 /* As many in a row, on one accumulator, as use up `bytes` of A. They share one wait, which is most
  * of an instruction's cost. */
-LK_DEVICE void lki_matrix_instructions(lk_type a_type, lk_type b_type, int bytes, void *d,
-                                       const void *a, const void *b, const char *site)
+LK_DEVICE void lki_emulate_matrix(bool is_small, lk_type a_type, lk_type b_type, int bytes, void *d,
+                                  const void *a, const void *b, const char *site)
 {
-    const int d_bytes = LKI_TRAIT(MATRIX) == LKI_MFMA       ? 64
-                        : LKI_TRAIT(MATRIX) == LKI_MMA_SYNC ? 16
-                                                            : 32;
+    const int d_bytes = is_small || LKI_TRAIT(MATRIX) == LKI_MMA_SYNC ? 16
+                        : LKI_TRAIT(MATRIX) == LKI_MFMA               ? 64
+                                                                      : 32;
     lki_matrix_operands operands;
     operands.a_type = (uint8_t)a_type;
     operands.b_type = (uint8_t)b_type;
@@ -22,8 +22,21 @@ LK_DEVICE void lki_matrix_instructions(lk_type a_type, lk_type b_type, int bytes
     LKI_COPY(operands.a, a, bytes);
     LKI_COPY(operands.b, b, LK_IS_NVIDIA ? bytes / 2 : bytes);
     LKI_COPY(operands.d, d, d_bytes);
-    lki_wave_instruction(LKI_WAIT_MATRIX, (uintptr_t)&operands, UINT64_MAX, site);
+    lki_wave_instruction(LKI_OPERATION(LKI_WAIT_MATRIX, is_small), (uintptr_t)&operands, UINT64_MAX, site);
     LKI_COPY(d, operands.d, d_bytes);
+}
+
+LK_DEVICE void lki_matrix_instructions(lk_type a_type, lk_type b_type, int bytes, void *d,
+                                       const void *a, const void *b, const char *site)
+{
+    lki_emulate_matrix(false, a_type, b_type, bytes, d, a, b, site);
+}
+
+/* MFMA's instructions of 16 x 16. */
+LK_DEVICE void lki_small_matrix_instructions(lk_type a_type, lk_type b_type, void *d, const void *a,
+                                             const void *b, const char *site)
+{
+    lki_emulate_matrix(true, a_type, b_type, 16, d, a, b, site);
 }
 
 #endif

@@ -1,0 +1,86 @@
+/* What a block of any GEMM has to do, and the parts of A and B that it reads. */
+#ifndef LANEKIT_KERNELS_GEMM_JOB_H
+#define LANEKIT_KERNELS_GEMM_JOB_H
+
+#include <lanekit/kernel.h>
+#include <lanekit/kernels/gemm_arguments.h>
+#include <lanekit/tile.h>
+
+enum { GEMM_MAX_WINDOW_BYTES = INT32_MAX };
+#define GEMM_OUTSIDE UINT32_C(0x80000000) /* a byte offset past every window */
+
+typedef struct gemm_job {
+    int first_row, first_column, first_k, depth;
+    int64_t a_offset, b_offset, c_offset; /* of its matrices, in a batch or among parts */
+    const struct lk_layout *a_layout;
+} gemm_job;
+
+LK_DEVICE gemm_job gemm_job_at(lk_gemm_arguments args, int row, int column)
+{
+    gemm_job job = {row, column, 0, args.k, 0, 0, 0, NULL};
+    return job;
+}
+
+LK_DEVICE gemm_job gemm_job_in_grid(lk_gemm_arguments args, int tile_m, int tile_n)
+{
+    int rows = (args.m - 1) / tile_m + 1, columns = (args.n - 1) / tile_n + 1;
+    uint32_t block = lk_chiplet_order(lk_block_id(LK_X), rows * columns, LK_CHIPLETS);
+    lk_point tile = lk_grouped_tile(block, rows, columns, 8);
+    gemm_job job = gemm_job_at(args, tile.row * tile_m, tile.column * tile_n);
+    job.first_k = lk_block_id(LK_Z) * args.part_k;
+    job.depth = args.part_k ? lk_min(args.k - job.first_k, args.part_k) : args.k;
+    job.a_offset = lk_block_id(LK_Y) * args.a_stride;
+    job.b_offset = lk_block_id(LK_Y) * args.b_stride;
+    job.c_offset = lk_block_id(LK_Y) * args.c_stride + lk_block_id(LK_Z) * args.part_stride;
+    return job;
+}
+
+/* The rows of A, or the columns of B, that a block reads. Both are called rows. */
+typedef struct gemm_panel {
+    int first_row, rows, first_k, depth;
+    bool is_transposed; /* its memory is contiguous along the rows, and not along k */
+    bool allows_fast;
+    const void *start;
+    int64_t pitch;
+    int window;
+    const struct lk_layout *layout;
+} gemm_panel;
+
+LK_DEVICE gemm_panel gemm_panel_of(gemm_job job, int first_row, int rows, bool is_transposed)
+{
+    gemm_panel panel = {first_row, rows, job.first_k, job.depth, is_transposed, false, NULL, 0, 0,
+                        job.a_layout};
+    return panel;
+}
+
+/* One pass of the pipeline. A step that the fast loads cannot take is copied before the loop, as
+ * its first, so that the loop itself checks nothing. The whole steps follow from k = 0 on. */
+typedef struct gemm_steps {
+    int count;
+    bool starts_ragged;
+    int ragged_k;
+} gemm_steps;
+
+/* The first k of a step that the fast loads take, or a negative number, which loads zeros. */
+LK_DEVICE int gemm_fast_k(gemm_steps steps, int step, int depth_of_step)
+{
+    return step < steps.count ? (step - steps.starts_ragged) * depth_of_step : -1;
+}
+
+/* LDS holds `height` rows of each wave together: those from `first` on of its `wave_rows`. This
+ * gives the tile's row for one of those. */
+LK_DEVICE int gemm_row_in_part(int row, int first, int height, int wave_rows)
+{
+    if (height == wave_rows)
+        return row;
+    return (int)((unsigned)row / (unsigned)height) * (wave_rows - height) + row + first;
+}
+
+LK_DEVICE int gemm_next_stage(int at, int stage_bytes, int stages)
+{
+    if (stages <= 2)
+        return stages == 1 ? 0 : at ^ stage_bytes;
+    return at == (stages - 1) * stage_bytes ? 0 : at + stage_bytes;
+}
+
+#endif

@@ -1,0 +1,62 @@
+/* The sizes and names that follow from a GEMM's macros. They are macros too, and are expanded where
+ * they are used, so they serve each GEMM of a file in turn. */
+#ifndef LANEKIT_KERNELS_GEMM_SIZES_H
+#define LANEKIT_KERNELS_GEMM_SIZES_H
+
+#define GEMM_OWN(name) LKI_JOIN(LK_GEMM_NAME, _##name)
+#define gemm_element GEMM_OWN(element)
+#define gemm_b_element GEMM_OWN(b_element)
+#define gemm_sum GEMM_OWN(sum_element)
+#define gemm_sums GEMM_OWN(sums)
+#define gemm_shared_bytes GEMM_OWN(shared_bytes)
+#define gemm_wave_corner GEMM_OWN(wave_corner)
+#define gemm_do_job GEMM_OWN(do_job)
+#define GEMM_A(name) GEMM_OWN(a_##name)
+#define GEMM_B(name) GEMM_OWN(b_##name)
+#define GEMM_LOWER(name) GEMM_OWN(lower_##name)
+
+#define GEMM_WAVES (LK_GEMM_WAVES_M * LK_GEMM_WAVES_N * LK_GEMM_WAVES_K)
+#define LK_GEMM_THREADS (GEMM_WAVES * LK_WAVE_SIZE)
+#define GEMM_WAVE_M (LK_GEMM_M / LK_GEMM_WAVES_M)
+#define GEMM_WAVE_N (LK_GEMM_N / LK_GEMM_WAVES_N)
+#define GEMM_WAVE_K (LK_GEMM_K / LK_GEMM_WAVES_K)
+
+/* The elements of a vector of 16 bytes, and the bytes of a step's row. */
+#define GEMM_WIDTH (16 / (int)sizeof(gemm_element))
+#define GEMM_ROW_BYTES (LK_GEMM_K * (int)sizeof(gemm_element))
+
+/* A staggered wave multiplies its upper rows and its lower ones in turn. Otherwise all are upper. */
+#define GEMM_LOWER_M (GEMM_IS_STAGGERED * (GEMM_WAVE_M / LK_GEMM_MMA_SIDE / 2 * LK_GEMM_MMA_SIDE))
+#define GEMM_UPPER_M (GEMM_WAVE_M - GEMM_LOWER_M)
+
+/* In LDS, each operand is padded to whole vectors for every thread. */
+#define GEMM_PASS_ROWS ((16 * LK_GEMM_THREADS + GEMM_ROW_BYTES - 1) / GEMM_ROW_BYTES)
+#define GEMM_PADDED(rows) (((rows) + GEMM_PASS_ROWS - 1) / GEMM_PASS_ROWS * GEMM_PASS_ROWS)
+#define GEMM_A_ROWS ((int)GEMM_OWN(upper_lds_rows))
+#define GEMM_LOWER_ROWS ((int)GEMM_OWN(lower_lds_rows))
+#define GEMM_B_ROWS ((int)GEMM_OWN(b_lds_rows))
+
+/* A stage holds A's upper rows, then its lower rows, then B. */
+#define GEMM_LOWER_AT (GEMM_A_ROWS * GEMM_ROW_BYTES)
+#define GEMM_B_AT ((GEMM_A_ROWS + GEMM_LOWER_ROWS) * GEMM_ROW_BYTES)
+#define GEMM_STAGE_BYTES ((GEMM_A_ROWS + GEMM_LOWER_ROWS + GEMM_B_ROWS) * GEMM_ROW_BYTES)
+#define GEMM_STAGE_VECTORS (GEMM_STAGE_BYTES / 16 / LK_GEMM_THREADS)
+
+/* What an instance tells lk_gemm about itself, through its handle. */
+/* clang-format off */
+#define GEMM_FACTS                                                   \
+    LKI_FACT(GEMM_M, LK_GEMM_M)                                      \
+    LKI_FACT(GEMM_N, LK_GEMM_N)                                      \
+    LKI_FACT(GEMM_K, LK_GEMM_K)                                      \
+    LKI_FACT(GEMM_A_TYPE, LK_TYPE_OF(LK_GEMM_TYPE))                  \
+    LKI_FACT(GEMM_B_TYPE, LK_TYPE_OF(LK_GEMM_B_TYPE))                \
+    LKI_FACT(GEMM_B_PACKING, LK_GEMM_B_PACKING)                      \
+    LKI_FACT(GEMM_TRANSPOSE_A, LK_GEMM_TRANSPOSE_A)                  \
+    LKI_FACT(GEMM_TRANSPOSE_B, LK_GEMM_TRANSPOSE_B)                  \
+    LKI_FACT(GEMM_OWN_EPILOGUE, GEMM_HAS_OWN_EPILOGUE)               \
+    LKI_FACT(GEMM_SUMS_INTEGERS, LK_TYPE_OF(gemm_sum) == LK_I32)     \
+    LKI_FACT(GEMM_UNFUSED, GEMM_IS_UNFUSED)                          \
+    LKI_FACT(GEMM_GATHERS, GEMM_GATHERS_ROWS)
+/* clang-format on */
+
+#endif

@@ -1,0 +1,69 @@
+/* The main loop in which all waves keep in step, and read their operands from LDS as they multiply.
+ * Other blocks on the compute unit fill the time that this one waits. */
+#include <lanekit/kernels/gemm/multiply.h>
+
+typedef struct GEMM_OWN(copies) {
+    GEMM_A(copy) a;
+    GEMM_B(copy) b;
+} GEMM_OWN(copies);
+
+LK_DEVICE void GEMM_OWN(fetch)(GEMM_OWN(copies) * copies, char *stage, gemm_panel a, gemm_panel b,
+                               int k)
+{
+    GEMM_B(fetch)(&copies->b, stage + GEMM_B_AT, b, k);
+    GEMM_A(fetch)(&copies->a, stage, a, k);
+}
+
+LK_DEVICE void GEMM_OWN(stash)(GEMM_OWN(copies) * copies, char *stage, lk_gemm_arguments args,
+                               gemm_panel a, gemm_panel b, int k)
+{
+    GEMM_B(stash)(&copies->b, stage + GEMM_B_AT, args, b, k);
+    GEMM_A(stash)(&copies->a, stage, args, a, k);
+}
+
+/* Fills the first stage, and starts the steps that the loop expects to be in flight. */
+LK_DEVICE void GEMM_OWN(prime)(GEMM_OWN(copies) * copies, char *lds, lk_gemm_arguments args,
+                               gemm_panel a, gemm_panel b, gemm_steps steps)
+{
+    GEMM_A(aim)(&copies->a, args, a);
+    GEMM_B(aim)(&copies->b, args, b);
+    GEMM_OWN(copies) first = *copies;
+    if (steps.starts_ragged) {
+        GEMM_A(copy_ragged)(lds, args, a, steps.ragged_k);
+        GEMM_B(copy_ragged)(lds + GEMM_B_AT, args, b, steps.ragged_k);
+    } else {
+        GEMM_OWN(fetch)(&first, lds, a, b, 0);
+        GEMM_OWN(stash)(&first, lds, args, a, b, 0);
+    }
+    LK_STATIC_FOR (ahead, GEMM_IS_DIRECT ? LK_GEMM_STAGES - 2 : 1)
+        GEMM_OWN(fetch)(copies, lds + GEMM_IS_DIRECT * (ahead + 1) * GEMM_STAGE_BYTES, a, b,
+                        gemm_fast_k(steps, ahead + 1, LK_GEMM_K));
+}
+
+LK_DEVICE void GEMM_OWN(run_steps)(gemm_sums *sums, char *lds, lk_gemm_arguments args, gemm_panel a,
+                                   gemm_panel b, gemm_steps steps)
+{
+    GEMM_OWN(copies) copies;
+    GEMM_OWN(prime)(&copies, lds, args, a, b, steps);
+    int current = 0, previous = (LK_GEMM_STAGES - 1) * GEMM_STAGE_BYTES, step = 0;
+    LK_NO_UNROLL
+    do {
+        int next = gemm_next_stage(current, GEMM_STAGE_BYTES, LK_GEMM_STAGES);
+        if (GEMM_IS_DIRECT)
+            lk_async_wait_until((LK_GEMM_STAGES - 2) * GEMM_STAGE_VECTORS);
+        lk_shared_barrier();
+        if (GEMM_IS_DIRECT)
+            GEMM_OWN(fetch)(&copies, lds + previous, a, b,
+                            gemm_fast_k(steps, step + LK_GEMM_STAGES - 1, LK_GEMM_K));
+        lk_schedule_barrier();
+        GEMM_OWN(multiply)(sums, lds + current);
+        if (!GEMM_IS_DIRECT) {
+            if (LK_GEMM_STAGES == 1)
+                lk_shared_barrier();
+            GEMM_OWN(stash)(&copies, lds + next, args, a, b, gemm_fast_k(steps, step + 1, LK_GEMM_K));
+            GEMM_OWN(fetch)(&copies, lds, a, b, gemm_fast_k(steps, step + 2, LK_GEMM_K));
+        }
+        previous = current;
+        current = next;
+    } while (++step < steps.count);
+}
