@@ -70,11 +70,11 @@
 /* lk_load_fast from global memory, at an address that is aligned to only LK_LOOSE_ALIGNMENT bytes,
  * or to the vector's size if that is less. */
 #define LK_LOOSE_ALIGNMENT (LK_IS_NVIDIA ? 16 : 4)
-#define lk_load_loose(registers, buffer, at)                                   \
-    do {                                                                       \
-        LK_STATIC_ASSERT(LK_SPACE_OF(buffer) == LK_SPACE_GLOBAL,               \
-                         "a loose load is from global memory");                \
-        LKI_MOVE_FAST(lki_load_loose, false, registers, buffer, at, 0);        \
+#define lk_load_loose(registers, buffer, at)                            \
+    do {                                                                \
+        LK_STATIC_ASSERT(LK_SPACE_OF(buffer) == LK_SPACE_GLOBAL,        \
+                         "a loose load is from global memory");         \
+        LKI_MOVE_FAST(lki_load_loose, false, registers, buffer, at, 0); \
     } while (0)
 
 #define LKI_DESCRIBE(buffer) LK_SPACE_OF(buffer), sizeof(LK_ELEMENT(buffer)), LKI_VIEW(buffer)

@@ -39,15 +39,17 @@
 /* For gathers: where the thread's vector number `v` lies in the tile, and the element of the global
  * buffer that it comes from. `v` is a compile-time index. */
 #define lk_stage_point(stage, shared_tile, v) lki_stage_point(LKI_STAGE(stage), shared_tile, v)
-#define lk_stage_aim_vector(stage, v, at, valid) lki_stage_aim_vector(LKI_STAGE(stage), v, at, valid)
+#define lk_stage_aim_vector(stage, v, at, valid) \
+    lki_stage_aim_vector(LKI_STAGE(stage), v, at, valid)
 
 /* Starts the copy. Until it is finished, `shared` is neither read nor written, and the stage is not
  * started again; a direct one may be, into other LDS. */
-#define lk_stage_start(stage, shared, global)                                          \
-    lki_stage_start(LKI_STAGE(stage), LKI_STAGE_VIEW(stage, shared, LK_SPACE_SHARED),  \
+#define lk_stage_start(stage, shared, global)                                         \
+    lki_stage_start(LKI_STAGE(stage), LKI_STAGE_VIEW(stage, shared, LK_SPACE_SHARED), \
                     LKI_STAGE_VIEW(stage, global, LK_SPACE_GLOBAL))
-/* Completes this thread's part of the copy, and a barrier after it the block's. `later`, a constant,
- * is the sum of the LK_STAGE_VECTORS of the copies started since, which stay in flight. */
+/* Completes this thread's part of the copy, and a barrier after it the block's. `later`, a
+ * constant, is the sum of the LK_STAGE_VECTORS of the copies started since, which stay in flight.
+ */
 #define lk_stage_finish(stage, shared, later) \
     lki_stage_finish(LKI_STAGE(stage), LKI_STAGE_VIEW(stage, shared, LK_SPACE_SHARED), later)
 
@@ -73,16 +75,16 @@ LK_DEVICE lki_stage lki_stage_of(lki_staged *vectors, int count, int threads, in
     return stage;
 }
 
-#define LKI_STAGE(stage)                                                                     \
+#define LKI_STAGE(stage)                                                                       \
     lki_stage_of((stage)->lki_vectors, LK_STAGE_VECTORS(*(stage)), LKI_TAG_OF(*(stage), size), \
                  (int)sizeof(LK_ELEMENT(*(stage))))
-#define LKI_STAGE_VIEW(stage, buffer, space)                                                   \
-    LKI_VALUE(({                                                                               \
-        LKI_BUFFER(lki_staged_buffer, buffer);                                                 \
-        LK_STATIC_ASSERT(LK_SPACE_OF(lki_staged_buffer) == (space) &&                          \
-                             LK_ELEMENT_TYPE(lki_staged_buffer) == LK_ELEMENT_TYPE(*(stage)),  \
-                         "a stage copies its own element type from global memory to LDS");     \
-        LKI_VIEW(lki_staged_buffer);                                                           \
+#define LKI_STAGE_VIEW(stage, buffer, space)                                                  \
+    LKI_VALUE(({                                                                              \
+        LKI_BUFFER(lki_staged_buffer, buffer);                                                \
+        LK_STATIC_ASSERT(LK_SPACE_OF(lki_staged_buffer) == (space) &&                         \
+                             LK_ELEMENT_TYPE(lki_staged_buffer) == LK_ELEMENT_TYPE(*(stage)), \
+                         "a stage copies its own element type from global memory to LDS");    \
+        LKI_VIEW(lki_staged_buffer);                                                          \
     }))
 
 /* CDNA writes a wave's vectors to LDS one after another. So LDS is walked in order, and the

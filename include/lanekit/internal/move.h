@@ -287,7 +287,8 @@ LK_DEVICE void lki_load_loose(void *to, int width, lk_space space, int element, 
                               int64_t at, int64_t scalar_at)
 {
     (void)space;
-    LKI_WHEN_CHECKED(lk_emu_check_promise(space, view.base, view.size, element, at + (at < view.size ? width - 1 : 0), scalar_at, 1));
+    LKI_WHEN_CHECKED(lk_emu_check_promise(space, view.base, view.size, element,
+                                          at + (at < view.size ? width - 1 : 0), scalar_at, 1));
     lki_load_global_vector(to, width, element, view, (uint32_t)at * (uint32_t)element,
                            (uint32_t)scalar_at * (uint32_t)element);
 }

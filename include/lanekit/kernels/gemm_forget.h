@@ -1,4 +1,5 @@
-/* Forgets the macros that configured gemm.h or gemm_block.h, so that a file can hold another GEMM. */
+/* Forgets the macros that configured gemm.h or gemm_block.h, so that a file can hold another GEMM.
+ */
 #undef LK_GEMM_NAME
 #undef LK_GEMM_TYPE
 #undef LK_GEMM_M

@@ -150,8 +150,8 @@ void lki_execute_matrix_instruction(emu_block *block, emu_wave *wave, uint64_t a
         return;
     }
     int side = first->operation == LKI_OPERATION(LKI_WAIT_MATRIX, true) ? 16 : 32;
-    shape s = shape_of(layout_of(block->launch->arch), side, (int)lk_type_bytes((lk_type)own->a_type),
-                       own->a_bytes, own->count);
+    shape s = shape_of(layout_of(block->launch->arch), side,
+                       (int)lk_type_bytes((lk_type)own->a_type), own->a_bytes, own->count);
     if (block->check) {
         lki_profile_matrix(block, first->site, s.count);
         int unlike = s.layout == WMMA_RDNA3

@@ -66,7 +66,8 @@ LK_DEVICE void GEMM_OWN(tile)(lk_gemm_arguments args, int row, int column, char 
     gemm_do_job(args, gemm_job_at(args, row, column), lds);
 }
 
-LK_DEVICE void GEMM_OWN(sum)(gemm_sums *sums, lk_gemm_arguments args, int row, int column, char *lds)
+LK_DEVICE void GEMM_OWN(sum)(gemm_sums *sums, lk_gemm_arguments args, int row, int column,
+                             char *lds)
 {
     GEMM_OWN(sum_job)(sums, args, gemm_job_at(args, row, column), lds);
 }

@@ -104,12 +104,11 @@ typedef LK_GEMM_TYPE gemm_b_element;
 typedef LK_GEMM_MMA_TYPE gemm_element;
 typedef LK_MMA_SUM_TYPE(gemm_element) gemm_sum;
 
-LK_STATIC_ASSERT(LK_GEMM_M % (16 * LK_GEMM_WAVES_M) == 0 &&
-                     LK_GEMM_N % (16 * LK_GEMM_WAVES_N) == 0 &&
-                     GEMM_ROW_BYTES % (64 * LK_GEMM_WAVES_K) == 0 &&
-                     (LK_GEMM_K & (LK_GEMM_K - 1)) == 0,
-                 "a GEMM tile's M and N are multiples of 16 for each wave, and its K a power of two "
-                 "of 64 bytes or more for each");
+LK_STATIC_ASSERT(
+    LK_GEMM_M % (16 * LK_GEMM_WAVES_M) == 0 && LK_GEMM_N % (16 * LK_GEMM_WAVES_N) == 0 &&
+        GEMM_ROW_BYTES % (64 * LK_GEMM_WAVES_K) == 0 && (LK_GEMM_K & (LK_GEMM_K - 1)) == 0,
+    "a GEMM tile's M and N are multiples of 16 for each wave, and its K a power of two "
+    "of 64 bytes or more for each");
 LK_STATIC_ASSERT(!GEMM_GATHERS_ROWS || LK_GEMM_TRANSPOSE_A == 0,
                  "LK_GEMM_ROW_OF_A needs an A that is not transposed");
 

@@ -12,9 +12,9 @@ LK_DEVICE void OPERAND(aim)(OPERAND(copy) * copy, lk_gemm_arguments args, gemm_p
     LK_STATIC_FOR (v, OPERAND(vectors)) {
         lk_point at = OPERAND(vector_at)(panel, v);
         int row = OPERAND(source_row)(args, panel, at.row);
-        LK_AT(copy->offsets, v) =
-            row < 0 ? GEMM_OUTSIDE
-                    : (uint32_t)OPERAND(offset)(panel, row, at.column) * (uint32_t)sizeof(OPERAND_TYPE);
+        LK_AT(copy->offsets, v) = row < 0 ? GEMM_OUTSIDE
+                                          : (uint32_t)OPERAND(offset)(panel, row, at.column) *
+                                                (uint32_t)sizeof(OPERAND_TYPE);
     }
 }
 

@@ -173,8 +173,8 @@ LK_DEVICE lk_gemm_arguments gemm_without_linear(lk_gemm_arguments args)
 /* The scale of row, or column, first + i of `count`. Absent scales are one. */
 LK_DEVICE float gemm_scale_at(const float *scales, bool one_each, int first, int count, int i)
 {
-    lk_global_f32 all = lk_bind_global(scales + (one_each ? first : 0),
-                                       one_each ? count - first : scales != NULL);
+    lk_global_f32 all =
+        lk_bind_global(scales + (one_each ? first : 0), one_each ? count - first : scales != NULL);
     float scale = lk_get(all, one_each ? i : 0);
     return scales ? scale : 1.0F;
 }

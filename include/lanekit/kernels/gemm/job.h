@@ -48,8 +48,8 @@ typedef struct gemm_panel {
 
 LK_DEVICE gemm_panel gemm_panel_of(gemm_job job, int first_row, int rows, bool is_transposed)
 {
-    gemm_panel panel = {first_row, rows, job.first_k, job.depth, is_transposed, false, NULL, 0, 0,
-                        job.a_layout};
+    gemm_panel panel = {first_row, rows, job.first_k, job.depth, is_transposed,
+                        false,     NULL, 0,           0,         job.a_layout};
     return panel;
 }
 

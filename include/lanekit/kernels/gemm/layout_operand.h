@@ -66,7 +66,7 @@ LK_DEVICE void OPERAND(copy_ragged)(char *lds, lk_gemm_arguments args, gemm_pane
             if (place.valid)
                 LK_AT(pair, i) = ((const OPERAND_TYPE *)panel.start)[place.offset];
         }
-        lk_store_fast(OPERAND(bind_lds)(lds), lk_tile_offset(OPERAND(lds_tile)(), at.row, at.column),
-                      0, &pair);
+        lk_store_fast(OPERAND(bind_lds)(lds),
+                      lk_tile_offset(OPERAND(lds_tile)(), at.row, at.column), 0, &pair);
     }
 }

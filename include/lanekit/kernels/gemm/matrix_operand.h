@@ -84,7 +84,8 @@ LK_DEVICE lk_point OPERAND(vector_at)(gemm_panel panel, int vector)
     return transposed;
 }
 
-/* Converts the first `count` elements of the vector at this row of the tile, and clears the rest. */
+/* Converts the first `count` elements of the vector at this row of the tile, and clears the rest.
+ */
 LK_DEVICE OPERAND(vector) OPERAND(convert)(lk_gemm_arguments args, gemm_panel panel,
                                            OPERAND(stored) stored, int row, int k, int count)
 {
@@ -99,9 +100,10 @@ LK_DEVICE OPERAND(vector) OPERAND(convert)(lk_gemm_arguments args, gemm_panel pa
     LK_CLEAR(values);
     LK_STATIC_FOR (i, GEMM_WIDTH)
         if (i < count)
-            LK_AT(values, i) = LK_CONVERT(
-                OPERAND_ELEMENT, OPERAND_LOAD(LK_AT(stored, i / OPERAND_PACKING),
-                                              (along_rows ? row | i : row), (along_rows ? k : k | i)));
+            LK_AT(values, i) =
+                LK_CONVERT(OPERAND_ELEMENT,
+                           OPERAND_LOAD(LK_AT(stored, i / OPERAND_PACKING),
+                                        (along_rows ? row | i : row), (along_rows ? k : k | i)));
     return values;
 #else
     return stored;
@@ -117,14 +119,16 @@ LK_DEVICE void OPERAND(copy_ragged)(char *lds, lk_gemm_arguments args, gemm_pane
     for (int v = 0; v < OPERAND(vectors); v++) {
         lk_point at = OPERAND(vector_at)(panel, v);
         int row = OPERAND(source_row)(args, panel, at.row), left = panel.depth - k - at.column;
-        int count = row < 0 || left <= 0 ? 0 : OPERAND(is_transposed)(panel) ? panel.rows - row : left;
+        int count = row < 0 || left <= 0            ? 0
+                    : OPERAND(is_transposed)(panel) ? panel.rows - row
+                                                    : left;
         OPERAND(stored) stored;
         lk_load_from(&stored,
                      (const OPERAND_TYPE *)panel.start +
                          (count > 0 ? OPERAND(offset)(panel, row, k + at.column) : 0),
                      count / OPERAND_PACKING);
-        OPERAND(vector) values =
-            OPERAND(convert)(args, panel, stored, OPERAND_ROW(at.row), k + at.column, count);
+        OPERAND(vector)
+        values = OPERAND(convert)(args, panel, stored, OPERAND_ROW(at.row), k + at.column, count);
         if (OPERAND(is_transposed)(panel)) {
             LK_STATIC_FOR (i, OPERAND_TRANSPOSED ? GEMM_WIDTH : 0)
                 lk_set(shared, lk_tile_offset(tile, at.row + i, at.column), LK_AT(values, i));

@@ -16,7 +16,8 @@ LK_DEVICE void GEMM_OWN(multiply)(gemm_sums *sums, char *stage)
         LK_STATIC_BUFFER(vector, ROWS) a;
         LK_STATIC_FOR (i, ROWS)
             lk_load_fast(&LK_AT(a, i), a_lds,
-                         lk_tile_offset(GEMM_A(lds_tile)(), wave.row + lk_sums_row(*sums, i), k), 0);
+                         lk_tile_offset(GEMM_A(lds_tile)(), wave.row + lk_sums_row(*sums, i), k),
+                         0);
         LK_STATIC_FOR (j, LK_LANE_COLUMNS(*sums)) {
             vector b;
             int column = wave.column + lk_sums_column(*sums, j);
@@ -46,7 +47,9 @@ LK_DEVICE void GEMM_OWN(multiply)(gemm_sums *sums, char *stage)
     typedef LK_B_TILE(gemm_b_element, GEMM_WAVE_N, DEPTH, SIDE) b_tile;
     enum {
         B_SETS = sizeof(b_tile) <= 64 ? 2 : 1,
-        B_AHEAD = B_SETS == 1 ? 0 : DOWN == 1 ? 1 : 2,
+        B_AHEAD = B_SETS == 1 ? 0
+                  : DOWN == 1 ? 1
+                              : 2,
     };
     lk_point wave = gemm_wave_corner();
     int first_k = GEMM_OWN(wave_layer)() * GEMM_WAVE_K;

@@ -25,7 +25,8 @@
 #define GEMM_WIDTH (16 / (int)sizeof(gemm_element))
 #define GEMM_ROW_BYTES (LK_GEMM_K * (int)sizeof(gemm_element))
 
-/* A staggered wave multiplies its upper rows and its lower ones in turn. Otherwise all are upper. */
+/* A staggered wave multiplies its upper rows and its lower ones in turn. Otherwise all are upper.
+ */
 #define GEMM_LOWER_M (GEMM_IS_STAGGERED * (GEMM_WAVE_M / LK_GEMM_MMA_SIDE / 2 * LK_GEMM_MMA_SIDE))
 #define GEMM_UPPER_M (GEMM_WAVE_M - GEMM_LOWER_M)
 

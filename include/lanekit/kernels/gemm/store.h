@@ -3,8 +3,8 @@
 #include <lanekit/kernels/gemm/epilogue.h>
 
 /* The type of C that gets straight-line code, beside that of the sums. */
-typedef __typeof__(*LKI_PICK(sizeof(LK_GEMM_TYPE) == 1, (lk_bf16 *)0, (LK_GEMM_TYPE *)0))
-    GEMM_OWN(usual);
+typedef __typeof__(*LKI_PICK(sizeof(LK_GEMM_TYPE) == 1, (lk_bf16 *)0,
+                             (LK_GEMM_TYPE *)0)) GEMM_OWN(usual);
 typedef LK_SUM_TILE(float, GEMM_WAVE_M, GEMM_WAVE_N, LK_GEMM_MMA_SIDE) GEMM_OWN(values);
 
 /* The wave's part of C, from its first element on. */
@@ -43,8 +43,8 @@ LK_DEVICE void GEMM_OWN(apply_linear)(GEMM_OWN(values) * values, lk_gemm_argumen
                                          lk_tile_span(part)),
                           part, 0, 0);
         LK_EACH_SUM(i, j, addend)
-            LK_SUM_AT(*values, i, j) =
-                lk_fma(args.beta, LK_SUM_AT(addend, i, j), LK_SUM_AT(*values, i, j));
+        LK_SUM_AT(*values, i, j) =
+            lk_fma(args.beta, LK_SUM_AT(addend, i, j), LK_SUM_AT(*values, i, j));
     }
     if (!GEMM_IS_UNFUSED && args.bias) {
         lk_global_f32 bias = lk_bind_global(args.bias + corner.column, corner.count);
@@ -111,13 +111,13 @@ LK_DEVICE void GEMM_OWN(store_job)(lk_gemm_arguments args, gemm_job job, const g
 
     GEMM_OWN(values) values;
     LK_EACH_SUM(i, j, values)
-        LK_SUM_AT(values, i, j) = GEMM_AS_FLOAT(LK_SUM_AT(*sums, i, j), keeps_integers);
+    LK_SUM_AT(values, i, j) = GEMM_AS_FLOAT(LK_SUM_AT(*sums, i, j), keeps_integers);
 
     /* What is still to be applied. */
     lk_gemm_arguments left = args;
     if (!keeps_integers &&
-        (args.beta == 0 || (is_usual && gemm_has_whole_runs(args.addend, args.out_type, corner, part,
-                                                            LK_SUM_RUN(*sums))))) {
+        (args.beta == 0 || (is_usual && gemm_has_whole_runs(args.addend, args.out_type, corner,
+                                                            part, LK_SUM_RUN(*sums))))) {
         GEMM_OWN(apply_linear)(&values, args, corner);
         left = gemm_without_linear(args);
     }
@@ -129,8 +129,8 @@ LK_DEVICE void GEMM_OWN(store_job)(lk_gemm_arguments args, gemm_job job, const g
     bool is_done = !GEMM_HAS_OWN_EPILOGUE && left.beta == 0 &&
                    left.activation == LK_ACTIVATION_NONE && (!left.has_alpha || left.alpha == 1);
     if (is_done && is_whole && !gemm_is_narrow(args.out_type))
-        lk_sums_store_fast(lk_bind_global((float *)args.c + corner.offset, lk_tile_span(part)), part,
-                           0, 0, &values);
+        lk_sums_store_fast(lk_bind_global((float *)args.c + corner.offset, lk_tile_span(part)),
+                           part, 0, 0, &values);
     else if (is_done && is_whole && is_usual)
         lk_sums_store_fast(
             lk_bind_global((GEMM_OWN(usual) *)args.c + corner.offset, lk_tile_span(part)), part, 0,

@@ -60,7 +60,8 @@ LK_DEVICE void GEMM_OWN(run_steps)(gemm_sums *sums, char *lds, lk_gemm_arguments
         if (!GEMM_IS_DIRECT) {
             if (LK_GEMM_STAGES == 1)
                 lk_shared_barrier();
-            GEMM_OWN(stash)(&copies, lds + next, args, a, b, gemm_fast_k(steps, step + 1, LK_GEMM_K));
+            GEMM_OWN(stash)(&copies, lds + next, args, a, b,
+                            gemm_fast_k(steps, step + 1, LK_GEMM_K));
             GEMM_OWN(fetch)(&copies, lds, a, b, gemm_fast_k(steps, step + 2, LK_GEMM_K));
         }
         previous = current;

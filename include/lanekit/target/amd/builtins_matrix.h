@@ -86,15 +86,18 @@ LK_DEVICE void lki_small_matrix_instructions(lk_type a_type, lk_type b_type, voi
 
 #if LKI_HAS_DEEP_FP8
 /* The formats are immediates. With scales of constant zero, LLVM picks the form that has none. */
-#define LKI_ISSUE_DEEP(its_side, name, Sums, a_format, b_format)                                  \
-    if (side == (its_side) && (a_type == LK_E5M2) == (a_format) && (b_type == LK_E5M2) == (b_format)) { \
-        Sums sum;                                                                                 \
-        LKI_COPY(&sum, d, sizeof sum);                                                            \
-        sum = __builtin_amdgcn_mfma_scale_f32_##name##_f8f6f4(x, y, sum, a_format, b_format, 0, 0, 0, 0); \
-        LKI_COPY(d, &sum, sizeof sum);                                                            \
+#define LKI_ISSUE_DEEP(its_side, name, Sums, a_format, b_format)                                   \
+    if (side == (its_side) && (a_type == LK_E5M2) == (a_format) &&                                 \
+        (b_type == LK_E5M2) == (b_format)) {                                                       \
+        Sums sum;                                                                                  \
+        LKI_COPY(&sum, d, sizeof sum);                                                             \
+        sum = __builtin_amdgcn_mfma_scale_f32_##name##_f8f6f4(x, y, sum, a_format, b_format, 0, 0, \
+                                                              0, 0);                               \
+        LKI_COPY(d, &sum, sizeof sum);                                                             \
     }
-#define LKI_ISSUE_DEEP_FORMATS(...)                                       \
-    LKI_ISSUE_DEEP(__VA_ARGS__, 0, 0) LKI_ISSUE_DEEP(__VA_ARGS__, 0, 1)   \
+#define LKI_ISSUE_DEEP_FORMATS(...)   \
+    LKI_ISSUE_DEEP(__VA_ARGS__, 0, 0) \
+    LKI_ISSUE_DEEP(__VA_ARGS__, 0, 1) \
     LKI_ISSUE_DEEP(__VA_ARGS__, 1, 0) LKI_ISSUE_DEEP(__VA_ARGS__, 1, 1)
 
 LK_DEVICE void lki_deep_fp8_instruction(int side, lk_type a_type, lk_type b_type, void *d,

@@ -22,7 +22,8 @@ LK_DEVICE void lki_emulate_matrix(bool is_small, lk_type a_type, lk_type b_type,
     LKI_COPY(operands.a, a, bytes);
     LKI_COPY(operands.b, b, LK_IS_NVIDIA ? bytes / 2 : bytes);
     LKI_COPY(operands.d, d, d_bytes);
-    lki_wave_instruction(LKI_OPERATION(LKI_WAIT_MATRIX, is_small), (uintptr_t)&operands, UINT64_MAX, site);
+    lki_wave_instruction(LKI_OPERATION(LKI_WAIT_MATRIX, is_small), (uintptr_t)&operands, UINT64_MAX,
+                         site);
     LKI_COPY(d, operands.d, d_bytes);
 }
 
