@@ -22,4 +22,12 @@ enum {
 /* The wave's priority among those on its SIMD, from 0 to 3. All arguments here are constants. */
 #define lk_set_priority(level) LKI_SET_PRIORITY(level)
 
+/* Returns a lane's value, but nothing is computed from it before this point, on NVIDIA too. That
+ * keeps the addresses of a rare path from holding registers throughout a loop around it. */
+LK_DEVICE int lk_from_here(int value)
+{
+    LKI_HIDE_VALUE(value);
+    return value;
+}
+
 #endif

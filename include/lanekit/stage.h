@@ -62,6 +62,7 @@
 typedef struct lki_staged {
     lki_words data;
     uint32_t offset;
+    int wave_start; /* in LDS. Compilers do not lift lk_wave_id out of a loop */
 } lki_staged;
 
 typedef struct lki_stage {
@@ -105,6 +106,7 @@ LK_DEVICE lk_point lki_stage_point(lki_stage stage, lk_tile tile, int v)
 LK_DEVICE void lki_stage_aim_vector(lki_stage stage, int v, int64_t at, bool valid)
 {
     stage.vectors[v].offset = valid ? (uint32_t)at * (uint32_t)stage.element : LKI_OUT_OF_RANGE;
+    stage.vectors[v].wave_start = 16 * (v * stage.threads + lk_wave_id() * LK_WAVE_SIZE);
 }
 
 LK_DEVICE void lki_stage_aim(lki_stage stage, lk_tile to, lk_tile from)
@@ -171,8 +173,8 @@ LK_DEVICE void lki_stage_start(lki_stage stage, lki_view shared, lki_view global
     LKI_UNROLL_ON_GPU
     for (int v = 0; v < stage.count; v++) {
         lki_check_staged_source(stage, range, v);
-        lki_copy_async(shared.base + 16 * (v * stage.threads + lk_wave_id() * LK_WAVE_SIZE),
-                       lk_lane_id(), range, stage.vectors[v].offset);
+        lki_copy_async(shared.base + stage.vectors[v].wave_start, lk_lane_id(), range,
+                       stage.vectors[v].offset);
     }
 }
 

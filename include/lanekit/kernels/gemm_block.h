@@ -33,7 +33,7 @@
  *     NAME_sum(&sums, args, row, column, lds)
  *                                         adds the tile's products to NAME_sums, an LK_SUM_TILE
  *     NAME_store(args, row, column, &sums)
- *                                         applies the epilogue and stores
+ *                                         applies the epilogue, in place, and stores
  *     NAME_wave_corner()                  where in the tile this wave's sums start
  *
  * Of waves that share k, the first LK_GEMM_WAVES_M * LK_GEMM_WAVES_N get all of the sums. */

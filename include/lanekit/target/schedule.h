@@ -3,6 +3,14 @@
 
 #include <lanekit/target/compiler.h>
 
+#if LKI_ON_GPU && !LK_IS_NVIDIA
+#define LKI_HIDE_VALUE(value) __asm__ volatile("" : "+v"(value))
+#elif LKI_ON_GPU
+#define LKI_HIDE_VALUE(value) asm volatile("" : "+r"(value))
+#else
+#define LKI_HIDE_VALUE(value) ((void)0)
+#endif
+
 #if LKI_ON_GPU && !LK_IS_NVIDIA && __clang_major__ >= 16
 #define LKI_SCHEDULE_BARRIER() __builtin_amdgcn_sched_barrier(0)
 #define LKI_SCHEDULE_GROUP(kinds, count) __builtin_amdgcn_sched_group_barrier(kinds, count, 0)

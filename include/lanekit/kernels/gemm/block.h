@@ -42,7 +42,8 @@ LK_DEVICE void GEMM_OWN(sum_job)(gemm_sums *sums, lk_gemm_arguments args, gemm_j
     int k = whole * LK_GEMM_K;
     LK_NO_UNROLL
     for (bool more = job.depth > 0; more; more = job.depth - k > LK_GEMM_K, k += more * LK_GEMM_K) {
-        gemm_steps steps = {whole + (k < job.depth), k < job.depth, k};
+        int ragged = lk_min(job.depth - k, 1);
+        gemm_steps steps = {whole + ragged, ragged, k};
         GEMM_OWN(run_steps)(sums, lds, args, a, b, steps);
         /* The copies past the last step still write their zeros. */
         if (GEMM_IS_DIRECT)
@@ -72,7 +73,7 @@ LK_DEVICE void GEMM_OWN(sum)(gemm_sums *sums, lk_gemm_arguments args, int row, i
     GEMM_OWN(sum_job)(sums, args, gemm_job_at(args, row, column), lds);
 }
 
-LK_DEVICE void GEMM_OWN(store)(lk_gemm_arguments args, int row, int column, const gemm_sums *sums)
+LK_DEVICE void GEMM_OWN(store)(lk_gemm_arguments args, int row, int column, gemm_sums *sums)
 {
     GEMM_OWN(store_job)(args, gemm_job_at(args, row, column), sums);
 }

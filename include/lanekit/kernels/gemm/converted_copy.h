@@ -10,7 +10,7 @@ typedef struct OPERAND(copy) {
 LK_DEVICE void OPERAND(aim)(OPERAND(copy) * copy, lk_gemm_arguments args, gemm_panel panel)
 {
     LK_STATIC_FOR (v, OPERAND(vectors)) {
-        lk_point at = OPERAND(vector_at)(panel, v);
+        lk_point at = OPERAND(vector_at)(panel, lk_thread_id(), v);
         int row = OPERAND(source_row)(args, panel, at.row);
         LK_AT(copy->offsets, v) = row < 0 ? GEMM_OUTSIDE
                                           : (uint32_t)OPERAND(offset)(panel, row, at.column) *
@@ -35,7 +35,7 @@ LK_DEVICE void OPERAND(stash)(OPERAND(copy) * copy, char *lds, lk_gemm_arguments
     OPERAND(share) share;
     LK_STATIC_FOR (v, OPERAND(vectors)) {
 #ifdef OPERAND_LOAD
-        lk_point at = OPERAND(vector_at)(panel, v);
+        lk_point at = OPERAND(vector_at)(panel, lk_thread_id(), v);
         LK_CLEAR(LK_AT(share, v));
         if (k >= 0 && LK_AT(copy->offsets, v) != GEMM_OUTSIDE)
             LK_AT(share, v) = OPERAND(convert)(args, panel, LK_AT(copy->stored, v),

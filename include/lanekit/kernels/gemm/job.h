@@ -57,7 +57,7 @@ LK_DEVICE gemm_panel gemm_panel_of(gemm_job job, int first_row, int rows, bool i
  * its first, so that the loop itself checks nothing. The whole steps follow from k = 0 on. */
 typedef struct gemm_steps {
     int count;
-    bool starts_ragged;
+    int starts_ragged; /* 0 or 1. Compilers would widen a bool in a vector register */
     int ragged_k;
 } gemm_steps;
 

@@ -72,14 +72,14 @@ LK_DEVICE int OPERAND(step_window)(gemm_panel panel, int k)
 
 /* The row and k in LDS where a thread's vector starts. For a transposed operand, a thread loads
  * consecutive k and transposes them in registers. */
-LK_DEVICE lk_point OPERAND(vector_at)(gemm_panel panel, int vector)
+LK_DEVICE lk_point OPERAND(vector_at)(gemm_panel panel, int thread, int vector)
 {
     if (!OPERAND(is_transposed)(panel))
         return lk_distribution_at(lk_distribute(LK_GEMM_THREADS, OPERAND_ROWS, LK_GEMM_K),
-                                  GEMM_WIDTH, lk_thread_id(), vector);
+                                  GEMM_WIDTH, thread, vector);
     lk_point at = lk_distribution_at(
         lk_distribute_cells(LK_GEMM_THREADS, LK_GEMM_K, OPERAND_ROWS, OPERAND(vectors), true),
-        GEMM_WIDTH, lk_thread_id(), vector);
+        GEMM_WIDTH, thread, vector);
     lk_point transposed = {at.column, at.row};
     return transposed;
 }
@@ -117,7 +117,8 @@ LK_DEVICE void OPERAND(copy_ragged)(char *lds, lk_gemm_arguments args, gemm_pane
     lk_tile tile = OPERAND(lds_tile)();
     LK_NO_UNROLL
     for (int v = 0; v < OPERAND(vectors); v++) {
-        lk_point at = OPERAND(vector_at)(panel, v);
+        lk_point at =
+            OPERAND(vector_at)(panel, lk_from_here(lk_thread_id()) & (LK_MAX_BLOCK_THREADS - 1), v);
         int row = OPERAND(source_row)(args, panel, at.row), left = panel.depth - k - at.column;
         int count = row < 0 || left <= 0            ? 0
                     : OPERAND(is_transposed)(panel) ? panel.rows - row

@@ -3,16 +3,15 @@
 #ifdef LK_GEMM_WITHOUT_MATRIX_CORES
 
 /* Each lane works out the sums that the matrix cores would have left it. */
-LK_DEVICE void GEMM_OWN(multiply)(gemm_sums *sums, char *stage)
+LK_DEVICE void GEMM_OWN(multiply)(gemm_sums *sums, char *stage, lk_point wave, int first_k)
 {
-    lk_point wave = gemm_wave_corner();
     GEMM_A(shared) a_lds = GEMM_A(bind_lds)(stage);
     GEMM_B(shared) b_lds = GEMM_B(bind_lds)(stage + GEMM_B_AT);
     typedef LK_STATIC_BUFFER(gemm_element, GEMM_WIDTH) vector;
     enum { ROWS = sizeof(char[LK_LANE_ROWS(*sums)]) };
     LK_NO_UNROLL
     for (int step = 0; step < GEMM_WAVE_K; step += GEMM_WIDTH) {
-        int k = GEMM_OWN(wave_layer)() * GEMM_WAVE_K + step;
+        int k = first_k + step;
         LK_STATIC_BUFFER(vector, ROWS) a;
         LK_STATIC_FOR (i, ROWS)
             lk_load_fast(&LK_AT(a, i), a_lds,
@@ -34,7 +33,7 @@ LK_DEVICE void GEMM_OWN(multiply)(gemm_sums *sums, char *stage)
 
 /* An iteration multiplies one fragment of A by a slice's fragments of B. A is loaded two iterations
  * ahead, and B a slice ahead where there are registers for it. */
-LK_DEVICE void GEMM_OWN(multiply)(gemm_sums *sums, char *stage)
+LK_DEVICE void GEMM_OWN(multiply)(gemm_sums *sums, char *stage, lk_point wave, int first_k)
 {
     enum {
         SIDE = LK_GEMM_MMA_SIDE,
@@ -51,8 +50,6 @@ LK_DEVICE void GEMM_OWN(multiply)(gemm_sums *sums, char *stage)
                   : DOWN == 1 ? 1
                               : 2,
     };
-    lk_point wave = gemm_wave_corner();
-    int first_k = GEMM_OWN(wave_layer)() * GEMM_WAVE_K;
     a_tile a[3];
     b_tile b[B_SETS];
     LK_STATIC_FOR (for_a, ITERATIONS + 2) {

@@ -81,7 +81,8 @@ LK_DEVICE void GEMM_OWN(run_steps)(gemm_sums *sums, char *lds, lk_gemm_arguments
     if (is_late)
         lk_counted_barrier();
 
-    int wave_row = lk_wave_id() / LK_GEMM_WAVES_N, current = 0, step = 0;
+    int wave_row = lk_wave_id() / LK_GEMM_WAVES_N, wave_column = gemm_wave_corner().column;
+    int current = 0, step = 0;
     LK_NO_UNROLL
     do {
         char *stage = lds + current;
@@ -91,7 +92,7 @@ LK_DEVICE void GEMM_OWN(run_steps)(gemm_sums *sums, char *lds, lk_gemm_arguments
         LK_B_TILE(gemm_b_element, GEMM_WAVE_N, LK_GEMM_K, LK_GEMM_MMA_SIDE) columns;
         LK_A_TILE(gemm_element, GEMM_UPPER_M, LK_GEMM_K, LK_GEMM_MMA_SIDE) upper;
         lk_operand_load(&columns, GEMM_B(bind_lds)(stage + GEMM_B_AT), GEMM_B(lds_tile)(),
-                        gemm_wave_corner().column, 0);
+                        wave_column, 0);
         lk_operand_load(&upper, GEMM_A(bind_lds)(stage), GEMM_A(lds_tile)(),
                         wave_row * GEMM_UPPER_M, 0);
         if (step > 0)

@@ -5,7 +5,10 @@
 /* The type of C that gets straight-line code, beside that of the sums. */
 typedef __typeof__(*LKI_PICK(sizeof(LK_GEMM_TYPE) == 1, (lk_bf16 *)0,
                              (LK_GEMM_TYPE *)0)) GEMM_OWN(usual);
-typedef LK_SUM_TILE(float, GEMM_WAVE_M, GEMM_WAVE_N, LK_GEMM_MMA_SIDE) GEMM_OWN(values);
+/* Floats are worked on in place, which keeps them in the vectors that the matrix cores left. */
+typedef LK_SUM_TILE(float, GEMM_WAVE_M, GEMM_WAVE_N, LK_GEMM_MMA_SIDE) GEMM_OWN(floats);
+typedef __typeof__(*LKI_PICK(LK_TYPE_OF(gemm_sum) == LK_F32, (gemm_sums *)0,
+                             (GEMM_OWN(floats) *)0)) GEMM_OWN(values);
 
 /* The wave's part of C, from its first element on. */
 LK_DEVICE lk_tile GEMM_OWN(wave_part)(lk_gemm_arguments args, gemm_spot corner)
@@ -97,7 +100,7 @@ LK_DEVICE void GEMM_OWN(store_runs)(lk_gemm_arguments args, lk_gemm_arguments le
     }
 }
 
-LK_DEVICE void GEMM_OWN(store_job)(lk_gemm_arguments args, gemm_job job, const gemm_sums *sums)
+LK_DEVICE void GEMM_OWN(store_job)(lk_gemm_arguments args, gemm_job job, gemm_sums *sums)
 {
     lk_point wave = gemm_wave_corner();
     int row = job.first_row + wave.row, column = job.first_column + wave.column;
@@ -109,20 +112,23 @@ LK_DEVICE void GEMM_OWN(store_job)(lk_gemm_arguments args, gemm_job job, const g
     bool keeps_integers = LK_TYPE_OF(gemm_sum) == LK_I32 && args.out_type == LK_I32;
     bool is_whole = gemm_has_whole_runs(args.c, args.out_type, corner, part, LK_SUM_RUN(*sums));
 
-    GEMM_OWN(values) values;
-    LK_EACH_SUM(i, j, values)
-    LK_SUM_AT(values, i, j) = GEMM_AS_FLOAT(LK_SUM_AT(*sums, i, j), keeps_integers);
+    GEMM_OWN(floats) converted;
+    GEMM_OWN(values) *values = LKI_PICK(LK_TYPE_OF(gemm_sum) == LK_F32, sums, &converted);
+    if (LK_TYPE_OF(gemm_sum) != LK_F32) {
+        LK_EACH_SUM(i, j, *values)
+        LK_SUM_AT(*values, i, j) = GEMM_AS_FLOAT(LK_SUM_AT(*sums, i, j), keeps_integers);
+    }
 
     /* What is still to be applied. */
     lk_gemm_arguments left = args;
     if (!keeps_integers &&
         (args.beta == 0 || (is_usual && gemm_has_whole_runs(args.addend, args.out_type, corner,
                                                             part, LK_SUM_RUN(*sums))))) {
-        GEMM_OWN(apply_linear)(&values, args, corner);
+        GEMM_OWN(apply_linear)(values, args, corner);
         left = gemm_without_linear(args);
     }
     if (!GEMM_IS_UNFUSED && left.beta == 0 && left.activation == LK_ACTIVATION_RELU) {
-        lk_sums_map(&values, lk_relu);
+        lk_sums_map(values, lk_relu);
         left.activation = LK_ACTIVATION_NONE;
     }
 
@@ -130,11 +136,11 @@ LK_DEVICE void GEMM_OWN(store_job)(lk_gemm_arguments args, gemm_job job, const g
                    left.activation == LK_ACTIVATION_NONE && (!left.has_alpha || left.alpha == 1);
     if (is_done && is_whole && !gemm_is_narrow(args.out_type))
         lk_sums_store_fast(lk_bind_global((float *)args.c + corner.offset, lk_tile_span(part)),
-                           part, 0, 0, &values);
+                           part, 0, 0, values);
     else if (is_done && is_whole && is_usual)
         lk_sums_store_fast(
             lk_bind_global((GEMM_OWN(usual) *)args.c + corner.offset, lk_tile_span(part)), part, 0,
-            0, &values);
+            0, values);
     else
-        GEMM_OWN(store_runs)(args, left, corner, &values);
+        GEMM_OWN(store_runs)(args, left, corner, values);
 }

@@ -45,6 +45,8 @@ LK_DEVICE void GEMM_OWN(run_steps)(gemm_sums *sums, char *lds, lk_gemm_arguments
 {
     GEMM_OWN(copies) copies;
     GEMM_OWN(prime)(&copies, lds, args, a, b, steps);
+    lk_point wave = gemm_wave_corner();
+    int wave_k = GEMM_OWN(wave_layer)() * GEMM_WAVE_K;
     int current = 0, previous = (LK_GEMM_STAGES - 1) * GEMM_STAGE_BYTES, step = 0;
     LK_NO_UNROLL
     do {
@@ -56,7 +58,7 @@ LK_DEVICE void GEMM_OWN(run_steps)(gemm_sums *sums, char *lds, lk_gemm_arguments
             GEMM_OWN(fetch)(&copies, lds + previous, a, b,
                             gemm_fast_k(steps, step + LK_GEMM_STAGES - 1, LK_GEMM_K));
         lk_schedule_barrier();
-        GEMM_OWN(multiply)(sums, lds + current);
+        GEMM_OWN(multiply)(sums, lds + current, wave, wave_k);
         if (!GEMM_IS_DIRECT) {
             if (LK_GEMM_STAGES == 1)
                 lk_shared_barrier();
