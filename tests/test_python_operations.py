@@ -114,6 +114,12 @@ def test_gemm_with_its_whole_epilogue_in_parts():
     assert_near(got, np.maximum(product * scales[:, None] + 3 * addend + bias, 0))
 
 
+def test_gemm_of_doubles_keeps_alpha_and_beta_in_double():
+    a, b, c = (normal(*shape, dtype=np.float64) for shape in ((2, 9, 40), (7, 40), (2, 9, 7)))
+    got = lanekit.gemm(a, b.T, alpha=1e-60, beta=1e-61, addend=c, device=DEVICE)
+    np.testing.assert_allclose(got, 1e-60 * (a @ b.T) + 1e-61 * c, 0, 1e-73, strict=True)
+
+
 def test_gemm_of_two_fp8_types():
     a = normal(5, 40, dtype=ml_dtypes.float8_e5m2)
     b = normal(40, 7, dtype=ml_dtypes.float8_e4m3fn)

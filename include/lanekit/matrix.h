@@ -72,14 +72,15 @@ LK_DEVICE lk_tile lk_mma_sums_tile(int rows)
 /* Whether the target multiplies A and B of these types, as a constant. Two fp8 types may differ. */
 #define LK_MMA_SUPPORTS(A, B) LKI_HAS_MATRIX_INSTRUCTION(LK_TYPE_OF(A), LK_TYPE_OF(B))
 
-/* The type of the sums of products of T: int32_t for int8_t, else float. */
+/* The type of the sums of products of T: int32_t for int8_t, double for double, else float. */
 #define LK_MMA_SUM_TYPE(T) __typeof__(LKI_SUM_OF((__typeof__(T) *)0))
 #ifdef __cplusplus
 LKI_BOTH_SIDES int32_t lki_sum_of(const int8_t *);
+LKI_BOTH_SIDES double lki_sum_of(const double *);
 LKI_BOTH_SIDES float lki_sum_of(const void *);
 #define LKI_SUM_OF lki_sum_of
 #else
-#define LKI_SUM_OF(pointer) _Generic(*(pointer), int8_t: (int32_t)0, default: 0.0F)
+#define LKI_SUM_OF(pointer) _Generic(*(pointer), int8_t: (int32_t)0, double: 0.0, default: 0.0F)
 #endif
 
 /* *sums += *a times *b. Every lane of the wave takes part. Sums of int32_t wrap. */
@@ -109,8 +110,9 @@ typedef LK_MMA_OPERAND(lk_f16) lki_stand_in_operand;
     lki_mma(LK_ELEMENT_TYPE(*(a)), LK_ELEMENT_TYPE(*(b)), (sums)->lki_data, (a)->lki_data, \
             (b)->lki_data, LKI_SITE)
 
-#define LKI_CHECK_MMA(sum, a, b)                                    \
-    LK_STATIC_ASSERT(LKI_HAS_MATRIX_INSTRUCTION(a, b) &&            \
+#define LKI_CHECK_MMA(sum, a, b) LKI_CHECK_TYPES(sum, a, b, false)
+#define LKI_CHECK_TYPES(sum, a, b, has_f64) \
+    LK_STATIC_ASSERT((sum) == LK_F64 ? (has_f64) && (a) == LK_F64 && (b) == LK_F64 : LKI_HAS_MATRIX_INSTRUCTION(a, b) &&            \
                          (sum) == ((a) == LK_I8 ? LK_I32 : LK_F32), \
                      "the target has no matrix instruction for these types")
 

@@ -94,6 +94,31 @@ LK_KERNEL(product, test_args, args, LK_WAVE_SIZE)
 #endif
 }
 
+/* `in` holds A and B, each 32 x 16 with k along the rows. Writes A B, then its first 16 columns
+ * again from a tile that is only so wide. A target without the instruction writes nothing. */
+LK_KERNEL(product_of_doubles, test_args, args, LK_WAVE_SIZE)
+{
+    (void)args;
+#if LK_MMA_HAS_F64
+    lk_global_f64 in = lk_bind_global((const double *)args.in, 64 * 16);
+    lk_global_f64 out = lk_bind_global((double *)args.out, 32 * 48);
+    LK_A_TILE(double, 32, 16, 16) a;
+    LK_B_TILE(double, 32, 16, 16) b;
+    LK_B_TILE(double, 16, 16, 16) narrow_b;
+    LK_SUM_TILE(double, 32, 32, 16) sums;
+    LK_SUM_TILE(double, 32, 16, 16) narrow_sums;
+    LK_CLEAR(sums);
+    LK_CLEAR(narrow_sums);
+    lk_operand_load(&a, in, lk_tile_strided(64, 16, 16), 0, 0);
+    lk_operand_load(&b, in, lk_tile_strided(64, 16, 16), 32, 0);
+    lk_operand_load(&narrow_b, in, lk_tile_strided(64, 16, 16), 32, 0);
+    lk_sums_multiply(&sums, &a, &b);
+    lk_sums_multiply(&narrow_sums, &a, &narrow_b);
+    lk_sums_store(out, lk_tile_strided(32, 48, 48), 0, 0, &sums);
+    lk_sums_store(out, lk_tile_strided(32, 48, 48), 0, 32, &narrow_sums);
+#endif
+}
+
 /* `in` holds A, B and C, each 32 x 32, with k along the rows. Writes the first LK_MMA_SIZE rows of
  * (A B) C, then the largest of each row. */
 LK_KERNEL(chained_strips, test_args, args, LK_WAVE_SIZE)

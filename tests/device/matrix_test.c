@@ -3,6 +3,7 @@
 LK_DECLARE_KERNEL(identity_times_ramp);
 LK_DECLARE_KERNEL(one_instruction);
 LK_DECLARE_KERNEL(product);
+LK_DECLARE_KERNEL(product_of_doubles);
 LK_DECLARE_KERNEL(chained_strips);
 
 TEST(fragments_know_where_their_sums_lie)
@@ -185,6 +186,22 @@ TEST(a_strip_feeds_the_next_product)
     }
 }
 
+TEST(doubles_multiply_exactly_where_floats_would_round)
+{
+    static double in[64][16], out[32][48];
+    for (int i = 0; i < 64 * 16; i++)
+        in[i / 16][i % 16] = (double)pick(-(1 << 24), 1 << 24);
+    memset(out, 0, sizeof out);
+    run(&product_of_doubles, 1, out, sizeof out, (test_args){.in = on_device(in, sizeof in)});
+    bool has_f64 = arch_is_like("gfx90a") || arch_is_like("gfx942") || arch_is_like("gfx950");
+    for (int i = 0; i < 32 * 48; i++) {
+        int64_t sum = 0;
+        for (int k = 0; has_f64 && k < 16; k++)
+            sum += (int64_t)in[i / 48][k] * (int64_t)in[32 + i % 48 % 32][k];
+        assert_true(out[i / 48][i % 48] == (double)sum);
+    }
+}
+
 TEST(gemm_of_ones_gives_k)
 {
     static uint16_t ones[128 * 133];
@@ -208,4 +225,4 @@ TEST(gemm_of_ones_gives_k)
 DEVICE_TESTS(T(fragments_know_where_their_sums_lie), T(the_models_follow_the_published_layouts),
              T(every_type_that_the_target_has_multiplies), T(a_strip_feeds_the_next_product),
              T(gfx1100_rounds_as_the_card_does), T(some_matrix_cores_take_subnormals_for_zero),
-             T(gemm_of_ones_gives_k))
+             T(doubles_multiply_exactly_where_floats_would_round), T(gemm_of_ones_gives_k))

@@ -101,6 +101,48 @@ TEST(a_split_needs_its_workspace)
     assert_int_equal(result_of(&p), 8000);
 }
 
+TEST(an_f64_gemm_takes_either_precision_of_alpha_and_beta)
+{
+    const double values[] = {1 + 0x1p-40, 3, NAN};
+    double *on = on_device(values, sizeof values), c;
+    lk_gemm_problem p = LK_GEMM_PROBLEM;
+    p.type = LK_F64;
+    p.m = p.n = p.k = 1;
+    p.a = on, p.b = on + 1, p.c = on + 2;
+    p.alpha = 2;
+    OK(lk_gemm(stream(), &p));
+    p.alpha_f64 = 0;
+    p.beta = 0.5F;
+    OK(lk_gemm(stream(), &p));
+    fetch(&c, p.c, sizeof c);
+    assert_true(c == 3 + 0x3p-40);
+    p.beta_f64 = 0.1;
+    OK(lk_gemm(stream(), &p));
+    fetch(&c, p.c, sizeof c);
+    assert_true(c == 0.1 * (3 + 0x3p-40));
+    p.out_type = LK_F32;
+    FAILS(lk_gemm(stream(), &p), LK_ERROR_INVALID_ARGUMENT, "beta_f64 are for f64");
+    p.beta_f64 = 0;
+    FAILS(lk_gemm(stream(), &p), LK_ERROR_UNSUPPORTED, "stores only f64");
+}
+
+TEST(block_scales_and_fp4_are_checked)
+{
+    char *memory = on_device(NULL, 256);
+    lk_gemm_problem p = LK_GEMM_PROBLEM;
+    p.type = LK_E2M1X2;
+    p.m = p.n = 1;
+    p.k = 32;
+    FAILS(lk_gemm(stream(), &p), LK_ERROR_UNSUPPORTED, "B must be transposed");
+    p.transpose_b = true;
+    p.lda = 33;
+    FAILS(lk_gemm(stream(), &p), LK_ERROR_INVALID_ARGUMENT, "must be even");
+    p.type = LK_F16;
+    p.a_block_scales = memory;
+    p.instance = "gemm_f16_64x64x64_any";
+    FAILS(lk_gemm(stream(), &p), LK_ERROR_INVALID_ARGUMENT, "takes no block scales");
+}
+
 TEST(a_problem_of_the_first_release_gets_the_defaults)
 {
     lk_gemm_problem p = ones(77);
@@ -293,7 +335,7 @@ TEST(rows_work_in_place_and_without_weights)
 }
 
 DEVICE_TESTS(T(a_gemm_keeps_to_its_pitches_and_strides), T(a_split_needs_its_workspace),
-             T(a_problem_of_the_first_release_gets_the_defaults), T(matrices_of_c_may_not_overlap),
+             T(an_f64_gemm_takes_either_precision_of_alpha_and_beta), T(block_scales_and_fp4_are_checked), T(a_problem_of_the_first_release_gets_the_defaults), T(matrices_of_c_may_not_overlap),
              T(rows_may_lie_over_4_gib_apart), T(the_main_loop_walks_past_4_gib),
              T(a_convolution_takes_a_batch_of_over_4_gib),
              T(a_users_instance_has_its_own_load_and_epilogue),

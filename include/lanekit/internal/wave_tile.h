@@ -56,6 +56,9 @@ LK_DEVICE lk_point lki_operand_source(lki_shape shape, int fragment, int run)
     lk_point source = {fragment * side, row};
     if (shape.role == LKI_ROLE_A)
         return source;
+    /* The f64 instruction deals its rows to the parts one at a time, and the others four. */
+    if (shape.element == 8)
+        row = (row & 3) << 2 | row >> 2;
     int together = LKI_SUM_RUN_OF(shape.rows, side) > LKI_PLACES(side) ? 2 : 1;
     source.row = fragment / together * together * side;
     source.column =

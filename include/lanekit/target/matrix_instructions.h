@@ -82,12 +82,14 @@
     X(LK_F16,  LK_F16,  8, mfma_f32_16x16x16f16,     lki_f16v4, SMALL_F32)    \
     X(LK_BF16, LK_BF16, 8, mfma_f32_16x16x16bf16_1k, lki_i16v4, SMALL_F32)    \
     X(LK_F32,  LK_F32,  4, mfma_f32_16x16x4f32,      float,     SMALL_F32)    \
+    X(LK_F64,  LK_F64,  8, mfma_f64_16x16x4f64,      double,    SMALL_F64)    \
     X(LK_I8,   LK_I8,   4, mfma_i32_16x16x16i8,      int32_t,   SMALL_I32)
 #elif LK_FAMILY == LK_FAMILY_CDNA3
 #define LKI_SMALL_MATRIX_INSTRUCTIONS(X)                                      \
     X(LK_F16,  LK_F16,  8, mfma_f32_16x16x16f16,     lki_f16v4, SMALL_F32)    \
     X(LK_BF16, LK_BF16, 8, mfma_f32_16x16x16bf16_1k, lki_i16v4, SMALL_F32)    \
     X(LK_F32,  LK_F32,  4, mfma_f32_16x16x4f32,      float,     SMALL_F32)    \
+    X(LK_F64,  LK_F64,  8, mfma_f64_16x16x4f64,      double,    SMALL_F64)    \
     X(LK_I8,   LK_I8,   8, mfma_i32_16x16x32_i8,     int64_t,   SMALL_I32)    \
     LKI_FP8_ROWS(X, LK_E4M3FNUZ, LK_E5M2FNUZ, mfma_f32_16x16x32, , int64_t, SMALL_F32)
 #elif LK_FAMILY == LK_FAMILY_CDNA4
@@ -95,6 +97,7 @@
     X(LK_F16,  LK_F16,  16, mfma_f32_16x16x32_f16,   lki_f16v8,  SMALL_F32)   \
     X(LK_BF16, LK_BF16, 16, mfma_f32_16x16x32_bf16,  lki_bf16v8, SMALL_F32)   \
     X(LK_F32,  LK_F32,   4, mfma_f32_16x16x4f32,     float,      SMALL_F32)   \
+    X(LK_F64,  LK_F64,   8, mfma_f64_16x16x4f64,     double,     SMALL_F64)   \
     X(LK_I8,   LK_I8,   16, mfma_i32_16x16x64_i8,    lki_i32v4,  SMALL_I32)   \
     LKI_FP8_ROWS(X, LK_E4M3, LK_E5M2, mfma_f32_16x16x32, , int64_t, SMALL_F32)
 #else
@@ -104,6 +107,8 @@
 
 /* Beside f16, bf16 and i8, which every target multiplies. For #if. */
 #define LK_MMA_HAS_F32 (LKI_TRAIT(MATRIX) == LKI_MFMA)
+/* Only the tiles of wave_tile.h with a side of 16 take f64, and lk_mma does not. */
+#define LK_MMA_HAS_F64 (LKI_TRAIT(MATRIX) == LKI_MFMA && LK_FAMILY != LK_FAMILY_CDNA1)
 #define LK_MMA_HAS_FP8 LK_HAS_FP8
 #define LK_MMA_HAS_FP8_FNUZ LK_HAS_FP8_FNUZ
 
@@ -124,7 +129,7 @@
 #define LKI_IF_TYPES_ARE(a, b, bytes, ...) a_type == (a) && b_type == (b) ? (bytes):
 LK_DEVICE int lki_matrix_operand_bytes(lk_type a_type, lk_type b_type)
 {
-    return LKI_MATRIX_INSTRUCTIONS(LKI_IF_TYPES_ARE) 4;
+    return LKI_MATRIX_INSTRUCTIONS(LKI_IF_TYPES_ARE) a_type == LK_F64 ? 8 : 4;
 }
 
 #endif

@@ -113,6 +113,23 @@ LKI_WIDE static void dispatch_wide(shape s, const lki_lane *lanes, int family)
     dispatch(s, lanes, family);
 }
 
+static void multiply_doubles(const lki_lane *lanes, int count)
+{
+    for (int step = 0; step < count; step++) {
+        double a[64], b[64], sums[4];
+        for (int lane = 0; lane < 64; lane++) {
+            memcpy(&a[lane], &operands_of(lanes, lane)->a[2 * step], sizeof *a);
+            memcpy(&b[lane], &operands_of(lanes, lane)->b[2 * step], sizeof *b);
+        }
+        for (int lane = 0; lane < 64; lane++) {
+            memcpy(sums, operands_of(lanes, lane)->d, sizeof sums);
+            for (int slot = 0; slot < 4; slot++)
+                sums[slot] = add_double_products(sums[slot], a, b, lane, slot);
+            memcpy(operands_of(lanes, lane)->d, sums, sizeof sums);
+        }
+    }
+}
+
 static void fail(emu_block *block, const lki_lane *lane, const char *kind, const char *problem,
                  int culprit)
 {
@@ -161,7 +178,9 @@ void lki_execute_matrix_instruction(emu_block *block, emu_wave *wave, uint64_t a
             fail(block, first, "matrix operands differ between half waves",
                  "does not repeat the lane 16 below it", unlike);
     }
-    if (lki_host_is_wide())
+    if (own->a_type == LK_F64)
+        multiply_doubles(wave->lanes, own->count);
+    else if (lki_host_is_wide())
         dispatch_wide(s, wave->lanes, block->launch->arch->family);
     else
         dispatch(s, wave->lanes, block->launch->arch->family);

@@ -82,12 +82,14 @@ static double double_in(const row *pair, int lane)
 static void multiply_doubles(matrix_rows in, row *out)
 {
     row made[8];
+    double a[MAX_LANES], b[MAX_LANES];
+    for (int lane = 0; lane < MAX_LANES; lane++) {
+        a[lane] = double_in(in.of[0], lane);
+        b[lane] = double_in(in.of[1], lane);
+    }
     for (int slot = 0; slot < 4; slot++)
         for (int lane = 0; lane < MAX_LANES; lane++) {
-            double sum = double_in(in.of[2] + 2 * slot, lane);
-            for (int k = 0; k < 4; k++)
-                sum = fma(double_in(in.of[0], 16 * k + 4 * slot + lane / 16),
-                          double_in(in.of[1], 16 * k + lane % 16), sum);
+            double sum = add_double_products(double_in(in.of[2] + 2 * slot, lane), a, b, lane, slot);
             made[2 * slot][lane] = (uint32_t)bits_of_double(sum);
             made[2 * slot + 1][lane] = (uint32_t)(bits_of_double(sum) >> 32);
         }

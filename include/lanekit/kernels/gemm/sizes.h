@@ -56,6 +56,7 @@
     LKI_FACT(GEMM_TRANSPOSE_B, LK_GEMM_TRANSPOSE_B)                  \
     LKI_FACT(GEMM_OWN_EPILOGUE, GEMM_HAS_OWN_EPILOGUE)               \
     LKI_FACT(GEMM_SUMS_INTEGERS, LK_TYPE_OF(gemm_sum) == LK_I32)     \
+    LKI_FACT(GEMM_SUMS_F64, LK_TYPE_OF(gemm_sum) == LK_F64)          \
     LKI_FACT(GEMM_UNFUSED, GEMM_IS_UNFUSED)                          \
     LKI_FACT(GEMM_GATHERS, GEMM_GATHERS_ROWS)
 /* clang-format on */

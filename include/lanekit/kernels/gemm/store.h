@@ -100,6 +100,30 @@ LK_DEVICE void GEMM_OWN(store_runs)(lk_gemm_arguments args, lk_gemm_arguments le
     }
 }
 
+/* Sums of f64 take only alpha and beta, in their own precision. */
+LK_DEVICE void GEMM_OWN(store_doubles)(lk_gemm_arguments args, gemm_spot corner, const gemm_sums *sums)
+{
+    LK_STATIC_FOR (i, LK_LANE_ROWS(*sums))
+        LK_STATIC_FOR (pair, LK_LANE_COLUMNS(*sums) / 2) {
+            int row = lk_sums_row(*sums, i), column = lk_sums_column(*sums, 2 * pair);
+            int64_t offset = corner.offset + row * args.ldc + column;
+            int count = corner.row + row < args.m ? corner.count - column : 0;
+            LK_STATIC_BUFFER(double, 2) values;
+            LK_CLEAR(values);
+            if (!GEMM_IS_UNFUSED && args.beta_f64 != 0)
+                lk_load_from(&values, (const double *)args.addend + offset, count);
+            LK_STATIC_FOR (e, 2) {
+                double *value = &LK_AT(values, e);
+                *value = lk_fma(args.beta_f64, *value, args.alpha_f64 * LK_SUM_AT(*sums, i, 2 * pair + e));
+#ifdef LK_GEMM_EPILOGUE
+                if (e < count)
+                    *value = LK_GEMM_EPILOGUE(*value, (corner.row + row), (corner.column + column + e));
+#endif
+            }
+            lk_store_to((double *)args.c + offset, &values, count);
+        }
+}
+
 LK_DEVICE void GEMM_OWN(store_job)(lk_gemm_arguments args, gemm_job job, gemm_sums *sums)
 {
     lk_point wave = gemm_wave_corner();
@@ -107,6 +131,10 @@ LK_DEVICE void GEMM_OWN(store_job)(lk_gemm_arguments args, gemm_job job, gemm_su
     if (GEMM_OWN(wave_layer)() != 0 || row >= args.m || column >= args.n)
         return;
     gemm_spot corner = {job.c_offset + row * args.ldc + column, row, column, args.n - column};
+    if (LK_TYPE_OF(gemm_sum) == LK_F64) {
+        GEMM_OWN(store_doubles)(args, corner, sums);
+        return;
+    }
     lk_tile part = GEMM_OWN(wave_part)(args, corner);
     bool is_usual = args.out_type == LK_TYPE_OF(GEMM_OWN(usual));
     bool keeps_integers = LK_TYPE_OF(gemm_sum) == LK_I32 && args.out_type == LK_I32;

@@ -21,12 +21,14 @@ typedef LKI_VECTOR(__bf16, 8) lki_bf16v8;
 typedef LKI_VECTOR(float, 16) lki_sums_MFMA_F32;
 typedef LKI_VECTOR(int32_t, 16) lki_sums_MFMA_I32;
 typedef LKI_VECTOR(float, 4) lki_sums_SMALL_F32;
+typedef LKI_VECTOR(double, 4) lki_sums_SMALL_F64;
 typedef LKI_VECTOR(int32_t, 4) lki_sums_SMALL_I32;
 typedef LKI_VECTOR(float, 8) lki_sums_WMMA_F32;
 typedef LKI_VECTOR(int32_t, 8) lki_sums_WMMA_I32;
 #define LKI_OPERANDS_MFMA_F32 x, y, sum, 0, 0, 0
 #define LKI_OPERANDS_MFMA_I32 x, y, sum, 0, 0, 0
 #define LKI_OPERANDS_SMALL_F32 x, y, sum, 0, 0, 0
+#define LKI_OPERANDS_SMALL_F64 x, y, sum, 0, 0, 0
 #define LKI_OPERANDS_SMALL_I32 x, y, sum, 0, 0, 0
 #define LKI_OPERANDS_WMMA_F32 x, y, sum
 #define LKI_OPERANDS_WMMA_I32 true, x, true, y, sum, false /* signed, signed, no clamp */
