@@ -4,6 +4,8 @@ LK_STATIC_ASSERT(OPERAND_PACKING == 1 || OPERAND_TRANSPOSED == 0,
                  "a packed B needs LK_GEMM_TRANSPOSE_B 1");
 
 enum { OPERAND(vectors) = OPERAND_ROWS * LK_GEMM_K / GEMM_WIDTH / LK_GEMM_THREADS };
+/* A run of k that a thread has transposed stays within one of the swizzle's chunks of 16 bytes. */
+enum { OPERAND(run) = OPERAND(vectors) < GEMM_WIDTH ? OPERAND(vectors) : GEMM_WIDTH };
 typedef LK_STATIC_BUFFER(OPERAND_ELEMENT, GEMM_WIDTH) OPERAND(vector);
 #ifdef OPERAND_LOAD
 typedef LK_STATIC_BUFFER(OPERAND_TYPE, GEMM_WIDTH / OPERAND_PACKING) OPERAND(stored);
@@ -78,7 +80,7 @@ LK_DEVICE lk_point OPERAND(vector_at)(gemm_panel panel, int thread, int vector)
         return lk_distribution_at(lk_distribute(LK_GEMM_THREADS, OPERAND_ROWS, LK_GEMM_K),
                                   GEMM_WIDTH, thread, vector);
     lk_point at = lk_distribution_at(
-        lk_distribute_cells(LK_GEMM_THREADS, LK_GEMM_K, OPERAND_ROWS, OPERAND(vectors), true),
+        lk_distribute_cells(LK_GEMM_THREADS, LK_GEMM_K, OPERAND_ROWS, OPERAND(run), true),
         GEMM_WIDTH, thread, vector);
     lk_point transposed = {at.column, at.row};
     return transposed;
