@@ -94,9 +94,9 @@ PRODUCT_PART void dispatch(shape s, const lki_lane *lanes, int family)
 {
     bool narrow = s.element_bytes == 2;
     /* Instructions in a row have the layout of one that is as deep as they are together. */
-    if (s.layout == MFMA && narrow && s.m == 32)
+    if (s.layout == MFMA && narrow && s.count * s.a_elements == 8 && s.m == 32)
         run(shape_of(MFMA, 32, 2, 16, 1), lanes, family);
-    else if (s.layout == MFMA && narrow)
+    else if (s.layout == MFMA && narrow && s.count * s.a_elements == 8)
         run(shape_of(MFMA, 16, 2, 16, 1), lanes, family);
     else if (s.layout == WMMA_RDNA3 && narrow)
         run(shape_of(WMMA_RDNA3, 32, 2, 32, 1), lanes, family);
