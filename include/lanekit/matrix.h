@@ -111,9 +111,10 @@ typedef LK_MMA_OPERAND(lk_f16) lki_stand_in_operand;
             (b)->lki_data, LKI_SITE)
 
 #define LKI_CHECK_MMA(sum, a, b) LKI_CHECK_TYPES(sum, a, b, false)
-#define LKI_CHECK_TYPES(sum, a, b, has_f64) \
-    LK_STATIC_ASSERT((sum) == LK_F64 ? (has_f64) && (a) == LK_F64 && (b) == LK_F64 : LKI_HAS_MATRIX_INSTRUCTION(a, b) &&            \
-                         (sum) == ((a) == LK_I8 ? LK_I32 : LK_F32), \
+#define LKI_CHECK_TYPES(sum, a, b, has_f64)                                           \
+    LK_STATIC_ASSERT((sum) == LK_F64 ? (has_f64) && (a) == LK_F64 && (b) == LK_F64    \
+                                     : LKI_HAS_MATRIX_INSTRUCTION(a, b) &&            \
+                                           (sum) == ((a) == LK_I8 ? LK_I32 : LK_F32), \
                      "the target has no matrix instruction for these types")
 
 #endif

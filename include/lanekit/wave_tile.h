@@ -27,7 +27,8 @@
 
 /* Loads the operand whose first row and first k these are, from a tile whose rows are contiguous in
  * k: for B, those are its columns. In LDS the tile is aligned to 16 bytes and `row` is a multiple
- * of 16; an lk_mma_operand_tile has no bank conflicts, but for a B of f64. Elsewhere, what the tile lacks is zero. */
+ * of 16; an lk_mma_operand_tile has no bank conflicts, but for a B of f64. Elsewhere, what the tile
+ * lacks is zero. */
 #define lk_operand_load(operand, buffer, tile, row, k)                                        \
     do {                                                                                      \
         LKI_AUTO lki_loaded = (operand);                                                      \
@@ -121,7 +122,7 @@
     LK_STATIC_ASSERT(LKI_SUM_RUN_OF(LKI_SHAPE_OF(b, rows), LKI_SHAPE_OF(b, side)) ==   \
                          LK_SUM_RUN(sums),                                             \
                      "B has a multiple of 32 columns if, and only if, the sums have"); \
-    LKI_CHECK_TYPES(LK_ELEMENT_TYPE(sums), LK_ELEMENT_TYPE(a), LK_ELEMENT_TYPE(b), \
-                    LK_MMA_HAS_F64 && LKI_SHAPE_OF(sums, side) == 16)
+    LKI_CHECK_TYPES(LK_ELEMENT_TYPE(sums), LK_ELEMENT_TYPE(a), LK_ELEMENT_TYPE(b),     \
+                    LK_MMA_HAS_F64 &&LKI_SHAPE_OF(sums, side) == 16)
 
 #endif

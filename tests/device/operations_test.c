@@ -335,7 +335,9 @@ TEST(rows_work_in_place_and_without_weights)
 }
 
 DEVICE_TESTS(T(a_gemm_keeps_to_its_pitches_and_strides), T(a_split_needs_its_workspace),
-             T(an_f64_gemm_takes_either_precision_of_alpha_and_beta), T(block_scales_and_fp4_are_checked), T(a_problem_of_the_first_release_gets_the_defaults), T(matrices_of_c_may_not_overlap),
+             T(an_f64_gemm_takes_either_precision_of_alpha_and_beta),
+             T(block_scales_and_fp4_are_checked),
+             T(a_problem_of_the_first_release_gets_the_defaults), T(matrices_of_c_may_not_overlap),
              T(rows_may_lie_over_4_gib_apart), T(the_main_loop_walks_past_4_gib),
              T(a_convolution_takes_a_batch_of_over_4_gib),
              T(a_users_instance_has_its_own_load_and_epilogue),

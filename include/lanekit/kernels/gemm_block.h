@@ -36,6 +36,7 @@
  *                                         applies the epilogue, in place, and stores
  *     NAME_wave_corner()                  where in the tile this wave's sums start
  *
+ * A GEMM of double sums and stores f64, and of the problem's epilogue takes only alpha and beta.
  * Of waves that share k, the first LK_GEMM_WAVES_M * LK_GEMM_WAVES_N get all of the sums. */
 #include <lanekit/kernels/gemm/config.h>
 

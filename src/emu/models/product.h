@@ -156,8 +156,8 @@ PRODUCT_PART void multiply(sum_matrix product, operand_matrix a, operand_matrix 
 
 /* The f64 instruction, of 16 x 16 x 4, adds to one of a lane's four sums. Each lane gives one
  * element of each operand. Unlike in other MFMAs, the sum's row is 4 * slot + lane / 16. */
-PRODUCT_PART double add_double_products(double sum, const double a[64], const double b[64], int lane,
-                                        int slot)
+PRODUCT_PART double add_double_products(double sum, const double a[64], const double b[64],
+                                        int lane, int slot)
 {
     for (int k = 0; k < 4; k++)
         sum = fma(a[16 * k + 4 * slot + lane / 16], b[16 * k + lane % 16], sum);

@@ -18,7 +18,7 @@
     X(gemm_bf16_128x128x64_any)     \
     X(gemm_bf16_64x64x64_any)       \
     X(gemm_f32_128x128x32_any)      \
-    X(gemm_f64_any) \
+    X(gemm_f64_any)                 \
     X(gemm_i8_128x128x128_any)      \
     X(gemm_e4m3_128x128x64_any)     \
     X(gemm_e5m2_128x128x64_any)     \

@@ -89,7 +89,8 @@ static void multiply_doubles(matrix_rows in, row *out)
     }
     for (int slot = 0; slot < 4; slot++)
         for (int lane = 0; lane < MAX_LANES; lane++) {
-            double sum = add_double_products(double_in(in.of[2] + 2 * slot, lane), a, b, lane, slot);
+            double sum =
+                add_double_products(double_in(in.of[2] + 2 * slot, lane), a, b, lane, slot);
             made[2 * slot][lane] = (uint32_t)bits_of_double(sum);
             made[2 * slot + 1][lane] = (uint32_t)(bits_of_double(sum) >> 32);
         }

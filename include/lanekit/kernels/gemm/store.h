@@ -101,7 +101,8 @@ LK_DEVICE void GEMM_OWN(store_runs)(lk_gemm_arguments args, lk_gemm_arguments le
 }
 
 /* Sums of f64 take only alpha and beta, in their own precision. */
-LK_DEVICE void GEMM_OWN(store_doubles)(lk_gemm_arguments args, gemm_spot corner, const gemm_sums *sums)
+LK_DEVICE void GEMM_OWN(store_doubles)(lk_gemm_arguments args, gemm_spot corner,
+                                       const gemm_sums *sums)
 {
     LK_STATIC_FOR (i, LK_LANE_ROWS(*sums))
         LK_STATIC_FOR (pair, LK_LANE_COLUMNS(*sums) / 2) {
@@ -114,10 +115,12 @@ LK_DEVICE void GEMM_OWN(store_doubles)(lk_gemm_arguments args, gemm_spot corner,
                 lk_load_from(&values, (const double *)args.addend + offset, count);
             LK_STATIC_FOR (e, 2) {
                 double *value = &LK_AT(values, e);
-                *value = lk_fma(args.beta_f64, *value, args.alpha_f64 * LK_SUM_AT(*sums, i, 2 * pair + e));
+                *value = lk_fma(args.beta_f64, *value,
+                                args.alpha_f64 * LK_SUM_AT(*sums, i, 2 * pair + e));
 #ifdef LK_GEMM_EPILOGUE
                 if (e < count)
-                    *value = LK_GEMM_EPILOGUE(*value, (corner.row + row), (corner.column + column + e));
+                    *value =
+                        LK_GEMM_EPILOGUE(*value, (corner.row + row), (corner.column + column + e));
 #endif
             }
             lk_store_to((double *)args.c + offset, &values, count);

@@ -11,9 +11,10 @@
 LK_DEVICE void lki_emulate_matrix(bool is_small, lk_type a_type, lk_type b_type, int bytes, void *d,
                                   const void *a, const void *b, const char *site)
 {
-    const int d_bytes = a_type == LK_F64 ? 32 : is_small || LKI_TRAIT(MATRIX) == LKI_MMA_SYNC ? 16
-                        : LKI_TRAIT(MATRIX) == LKI_MFMA               ? 64
-                                                                      : 32;
+    const int d_bytes = a_type == LK_F64                                ? 32
+                        : is_small || LKI_TRAIT(MATRIX) == LKI_MMA_SYNC ? 16
+                        : LKI_TRAIT(MATRIX) == LKI_MFMA                 ? 64
+                                                                        : 32;
     lki_matrix_operands operands;
     operands.a_type = (uint8_t)a_type;
     operands.b_type = (uint8_t)b_type;
