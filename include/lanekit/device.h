@@ -19,6 +19,7 @@
 #include <lanekit/math.h>
 #include <lanekit/matrix.h>
 #include <lanekit/mx.h>
+#include <lanekit/mx_tile.h>
 #include <lanekit/pointer.h>
 #include <lanekit/reduce.h>
 #include <lanekit/schedule.h>

@@ -8,6 +8,13 @@
 
 #define LK_MX_BLOCK 32
 
+/* The bits of one value of a type that a block may hold, and zero for any other type. */
+#define LKI_MX_BITS(type)                               \
+    ((type) == LK_E4M3 || (type) == LK_E5M2         ? 8 \
+     : (type) == LK_E2M3X32 || (type) == LK_E3M2X32 ? 6 \
+     : (type) == LK_E2M1X2                          ? 4 \
+                                                    : 0)
+
 /* The format of one value of fp4 or fp6. These have neither infinities nor NaNs. */
 typedef struct lki_mx_format {
     int bits, mantissa, bias;

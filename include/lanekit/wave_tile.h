@@ -110,7 +110,11 @@
 #define LKI_OPERAND(tile) \
     lki_operand_of((tile)->lki_data, LKI_SHAPE(*(tile)), LK_ELEMENT_TYPE(*(tile)))
 
-#define LKI_CHECK_PRODUCT(sums, a, b)                                                  \
+#define LKI_CHECK_PRODUCT(sums, a, b)                                              \
+    LKI_CHECK_PRODUCT_SHAPES(sums, a, b);                                          \
+    LKI_CHECK_TYPES(LK_ELEMENT_TYPE(sums), LK_ELEMENT_TYPE(a), LK_ELEMENT_TYPE(b), \
+                    LK_MMA_HAS_F64 &&LKI_SHAPE_OF(sums, side) == 16)
+#define LKI_CHECK_PRODUCT_SHAPES(sums, a, b)                                           \
     LK_STATIC_ASSERT(LKI_SHAPE_OF(sums, role) == LKI_ROLE_SUMS &&                      \
                          LKI_SHAPE_OF(a, role) == LKI_ROLE_A &&                        \
                          LKI_SHAPE_OF(b, role) == LKI_ROLE_B,                          \
@@ -121,8 +125,6 @@
                      "the tiles of a product have one depth and one side");            \
     LK_STATIC_ASSERT(LKI_SUM_RUN_OF(LKI_SHAPE_OF(b, rows), LKI_SHAPE_OF(b, side)) ==   \
                          LK_SUM_RUN(sums),                                             \
-                     "B has a multiple of 32 columns if, and only if, the sums have"); \
-    LKI_CHECK_TYPES(LK_ELEMENT_TYPE(sums), LK_ELEMENT_TYPE(a), LK_ELEMENT_TYPE(b),     \
-                    LK_MMA_HAS_F64 &&LKI_SHAPE_OF(sums, side) == 16)
+                     "B has a multiple of 32 columns if, and only if, the sums have")
 
 #endif

@@ -78,6 +78,24 @@ LK_DEVICE int lki_count_inside(lk_tile tile, int row, int column)
     return (unsigned)row < (unsigned)tile.rows ? tile.columns - column : 0;
 }
 
+/* Loads `width` elements from the lane's `source` among the rows from `row` on. */
+LK_DEVICE void lki_load_of_operand(void *to, int width, int element, lk_space space, lki_view view,
+                                   lk_tile tile, int row, lk_point source, int column)
+{
+    int own = row + source.row + source.column;
+    if (space != LK_SPACE_SHARED)
+        lki_load(to, width, space, element, view, lk_tile_offset(tile, own, column),
+                 lki_count_inside(tile, own, column));
+    /* Where the swizzle repeats every 16 rows, the fragment becomes an immediate offset. */
+    else if (tile.lki_swizzle <= 0xFFFF)
+        lki_load_fast(to, width, space, element, view,
+                      lk_tile_offset(tile, source.column, column) + row * tile.pitch,
+                      source.row * tile.pitch, false, true);
+    else
+        lki_load_fast(to, width, space, element, view, lk_tile_offset(tile, own, column), 0, false,
+                      true);
+}
+
 LK_DEVICE void lki_operand_load(void *to, lki_shape shape, lk_space space, lki_view view,
                                 lk_tile tile, int row, int k)
 {
@@ -88,22 +106,11 @@ LK_DEVICE void lki_operand_load(void *to, lki_shape shape, lk_space space, lki_v
     for (int i = 0; i < shape.rows / shape.side * steps * LK_MMA_RUNS; i++) {
         int run = i % LK_MMA_RUNS, step = i / LK_MMA_RUNS % steps;
         lk_point source = lki_operand_source(shape, i / LK_MMA_RUNS / steps, run);
-        int first = row + source.row, own = first + source.column;
         int column = k + (int)((unsigned)(step * LKI_STEP_BYTES(shape.side) +
                                           lki_fragment_k_bytes(shape.side, lk_lane_id(), run)) /
                                (unsigned)shape.element);
-        char *vector = (char *)to + 16 * i;
-        if (space != LK_SPACE_SHARED)
-            lki_load(vector, width, space, shape.element, view, lk_tile_offset(tile, own, column),
-                     lki_count_inside(tile, own, column));
-        /* Where the swizzle repeats every 16 rows, the fragment becomes an immediate offset. */
-        else if (tile.lki_swizzle <= 0xFFFF)
-            lki_load_fast(vector, width, space, shape.element, view,
-                          lk_tile_offset(tile, source.column, column) + row * tile.pitch,
-                          source.row * tile.pitch, false, true);
-        else
-            lki_load_fast(vector, width, space, shape.element, view,
-                          lk_tile_offset(tile, own, column), 0, false, true);
+        lki_load_of_operand((char *)to + 16 * i, width, shape.element, space, view, tile, row,
+                            source, column);
     }
 }
 
@@ -119,16 +126,21 @@ LK_DEVICE lki_operand lki_operand_of(const void *registers, lki_shape shape, lk_
     return operand;
 }
 
+LK_DEVICE void lki_check_part_of_sums(lki_shape sums, int row, int column, lki_shape a, lki_shape b)
+{
+    LKI_REQUIRE(row >= 0 && row % sums.side == 0 && row + a.rows <= sums.rows && column >= 0 &&
+                    column % (LKI_SUM_RUN_OF(sums.columns, sums.side) == 8 ? 32 : 16) == 0 &&
+                    column + b.rows <= sums.columns,
+                "\"a product lies inside its sums, and starts at a fragment\"");
+}
+
 LK_DEVICE void lki_sums_multiply(void *sums, lki_shape shape, int row, int column, lki_operand a,
                                  lki_operand b, const char *site)
 {
     const int side = shape.side, steps = lki_operand_steps(a.shape);
     const int at_once = steps % 2 ? 1 : lki_steps_at_once(a.type);
     const int down = a.shape.rows / side, across = b.shape.rows / side;
-    LKI_REQUIRE(row >= 0 && row % side == 0 && row + a.shape.rows <= shape.rows && column >= 0 &&
-                    column % (LKI_SUM_RUN_OF(shape.columns, side) == 8 ? 32 : 16) == 0 &&
-                    column + b.shape.rows <= shape.columns,
-                "\"a product lies inside its sums, and starts at a fragment\"");
+    lki_check_part_of_sums(shape, row, column, a.shape, b.shape);
     LKI_UNROLL_ON_GPU
     for (int n = 0; n < steps / at_once * down * across; n++) {
         int step = n / (down * across) * at_once, i = n / across % down, j = n % across;

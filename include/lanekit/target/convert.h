@@ -20,6 +20,22 @@ LK_HOST_DEVICE bool lki_has_fp8(lk_type type)
     return LKI_IS_AMONG(LKI_NATIVE_FP8S, type);
 }
 
+/* Each byte of `selectors`, from 0 to 7, picks a byte of the two words. */
+LK_HOST_DEVICE uint32_t lki_pick_bytes(uint32_t low, uint32_t high, uint32_t selectors)
+{
+#if LKI_ON_GPU && LK_IS_NVIDIA
+    return __byte_perm(low, high, __byte_perm(selectors | selectors >> 4, 0, 0x4420));
+#elif LKI_ON_GPU && LK_FAMILY
+    return __builtin_amdgcn_perm(high, low, selectors);
+#else
+    uint64_t both = (uint64_t)high << 32 | low;
+    uint32_t picked = 0;
+    for (int at = 0; at < 32; at += 8)
+        picked |= (uint32_t)(both >> 8 * (selectors >> at & 7) & 0xFF) << at;
+    return picked;
+#endif
+}
+
 /* Neighbouring values. Where they are packed, the first is in the low bits. */
 typedef struct lki_two_floats {
     float first, second;
@@ -165,8 +181,7 @@ LK_HOST_DEVICE uint32_t lki_cvt_pair_from_f32(lk_type type, float first, float s
     typedef __bf16 bf16_pair __attribute__((ext_vector_type(2)));
     return __builtin_bit_cast(uint32_t, __builtin_convertvector(both, bf16_pair));
 #else
-    return __builtin_amdgcn_perm(lki_round_upper_half(second), lki_round_upper_half(first),
-                                 0x07060302);
+    return lki_pick_bytes(lki_round_upper_half(first), lki_round_upper_half(second), 0x07060302);
 #endif
 }
 

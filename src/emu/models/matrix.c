@@ -3,6 +3,7 @@
 
 #include "emu/check/check.h"
 #include "emu/models/product.h"
+#include "emu/models/scaled_product.h"
 #include "emu/report.h"
 
 #include <lanekit/target/emu/matrix_abi.h>
@@ -130,6 +131,30 @@ static void multiply_doubles(const lki_lane *lanes, int count)
     }
 }
 
+static void multiply_scaled(int side, const lki_lane *lanes)
+{
+    const lki_matrix_operands *first = operands_of(lanes, 0);
+    scaled_register a_words[8], b_words[8], sums[16];
+    scaled_registers a = {.type = (lk_type)first->a_type, .words = a_words};
+    scaled_registers b = {.type = (lk_type)first->b_type, .words = b_words};
+    int slots = side * side / SCALED_LANES;
+    for (int lane = 0; lane < SCALED_LANES; lane++) {
+        const lki_matrix_operands *own = operands_of(lanes, lane);
+        a.scales[lane] = own->a_scale;
+        b.scales[lane] = own->b_scale;
+        for (int word = 0; word < LKI_MX_BITS(a.type); word++)
+            a_words[word][lane] = own->a[word];
+        for (int word = 0; word < LKI_MX_BITS(b.type); word++)
+            b_words[word][lane] = own->b[word];
+        for (int slot = 0; slot < slots; slot++)
+            sums[slot][lane] = own->d[slot];
+    }
+    lki_add_scaled_product(side, &a, &b, sums, sums);
+    for (int lane = 0; lane < SCALED_LANES; lane++)
+        for (int slot = 0; slot < slots; slot++)
+            operands_of(lanes, lane)->d[slot] = sums[slot][lane];
+}
+
 static void fail(emu_block *block, const lki_lane *lane, const char *kind, const char *problem,
                  int culprit)
 {
@@ -164,6 +189,14 @@ void lki_execute_matrix_instruction(emu_block *block, emu_wave *wave, uint64_t a
         if (block->check)
             lki_profile_matrix(block, first->site, 1);
         lki_multiply_by_dots(wave->lanes, block->launch->arch->family);
+        return;
+    }
+    bool is_small_scaled =
+        first->operation == LKI_OPERATION(LKI_WAIT_MATRIX, LKI_SMALL_SCALED_MATRIX);
+    if (is_small_scaled || first->operation == LKI_OPERATION(LKI_WAIT_MATRIX, LKI_SCALED_MATRIX)) {
+        if (block->check)
+            lki_profile_matrix(block, first->site, 1);
+        multiply_scaled(is_small_scaled ? 16 : 32, wave->lanes);
         return;
     }
     int side = first->operation == LKI_OPERATION(LKI_WAIT_MATRIX, true) ? 16 : 32;

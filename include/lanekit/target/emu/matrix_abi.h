@@ -11,6 +11,10 @@ typedef struct lki_matrix_operands {
     uint8_t a_type, b_type;
     uint8_t a_bytes; /* of one instruction */
     uint8_t count;
+    uint8_t a_scale, b_scale; /* of a scaled instruction, whose count is one */
 } lki_matrix_operands;
+
+/* Immediate operands of LKI_WAIT_MATRIX. Zero and one are the unscaled forms of those sides. */
+enum { LKI_SCALED_MATRIX = 2, LKI_SMALL_SCALED_MATRIX = 3 };
 
 #endif
