@@ -14,6 +14,7 @@
 
 #undef GEMM_IS_UNFUSED
 #undef GEMM_HAS_OWN_EPILOGUE
+#undef GEMM_HAS_OWN_LOADS
 #undef GEMM_IS_STAGGERED
 #undef GEMM_GATHERS_ROWS
 #undef GEMM_IS_DIRECT
@@ -30,6 +31,12 @@
 #if defined(LK_GEMM_B_TYPE) && (LK_GEMM_B_PACKING != 2 || !defined(LK_GEMM_LOAD_B))
 LK_STATIC_ASSERT(LK_TYPE_OF(LK_GEMM_B_TYPE) != LK_I4X2,
                  "a B of lk_i4x2 needs LK_GEMM_B_PACKING 2 and an LK_GEMM_LOAD_B");
+#endif
+
+#if defined(LK_GEMM_LOAD_A) || defined(LK_GEMM_LOAD_B)
+#define GEMM_HAS_OWN_LOADS 1
+#else
+#define GEMM_HAS_OWN_LOADS 0
 #endif
 
 /* The matrix cores take two fp8 types as they are. Any other B is converted to A's type. */

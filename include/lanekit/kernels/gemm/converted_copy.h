@@ -37,7 +37,8 @@ LK_DEVICE void OPERAND(stash)(OPERAND(copy) * copy, char *lds, lk_gemm_arguments
 #ifdef OPERAND_LOAD
         lk_point at = OPERAND(vector_at)(panel, lk_thread_id(), v);
         LK_CLEAR(LK_AT(share, v));
-        if (k >= 0 && LK_AT(copy->offsets, v) != GEMM_OUTSIDE)
+        /* What is outside has loaded as zeros, which only a hook might turn into something else. */
+        if (!GEMM_HAS_OWN_LOADS || (k >= 0 && LK_AT(copy->offsets, v) != GEMM_OUTSIDE))
             LK_AT(share, v) = OPERAND(convert)(args, panel, LK_AT(copy->stored, v),
                                                OPERAND_ROW(at.row), k + at.column, GEMM_WIDTH);
 #else
