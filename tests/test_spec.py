@@ -121,6 +121,10 @@ HIPBLASLT = (
             HIPBLASLT,
             ["e4m3fnuz 3x24x16x32 out-dtype=bf16 transpose-b bias activation=relu scale-a scale-b"],
         ),
+        (
+            "transA,transB,m,n,k,a_type,b_type\nT,N,4,8,32,f8_fnuz_r,bf8_fnuz_r\n",
+            ["e5m2fnuz,e4m3fnuz 8x4x32 transpose-b"],
+        ),
         ("m,n,k,transpose_a\n4,8,24,yes\n", ["f16 4x8x24 transpose-a"]),
         ('m,n,k,name\n4,8,24,"two\nlines"\n', ["f16 4x8x24"]),
     ],

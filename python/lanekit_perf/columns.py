@@ -191,6 +191,14 @@ def job_of(sizes: tuple[int, ...], values: dict[str, object], headings: list[str
     return Job(sizes, words)
 
 
+def types_of(row: dict[str, str], exchanged: bool) -> str:
+    """A GEMM's type, or its two. A column-major one has A and B exchanged."""
+    first, second = row.get("type", ""), row.get("b_type", "")
+    if not first or second in ("", first):
+        return first
+    return f"{second}+{first}" if exchanged else f"{first}+{second}"
+
+
 def changes_nothing(name: str, rows: list[dict[str, str]]) -> bool:
     """Whether a column that has no field is known to leave the job as it is."""
 
@@ -205,5 +213,5 @@ def changes_nothing(name: str, rows: list[dict[str, str]]) -> bool:
     if re.fullmatch("bpreshuffle|grouped_gemm|scale[cd]|amaxd|swizzle_[ab]", name):
         return holds("0", "false")
     if name == "compute_type":
-        return holds("f32_r", "i32_r")
-    return (name == "b_type" and repeats("type")) or (name == "c_type" and repeats("out_type"))
+        return holds("f32_r", "f64_r", "i32_r")
+    return name == "c_type" and repeats("out_type")

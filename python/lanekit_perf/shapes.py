@@ -185,9 +185,10 @@ def read_shapes(
     padding = [""] * len(table.fields)
     rows = [dict(zip(table.fields, line.cells + padding, strict=False)) for line in lines]
     values = read_values(operation, rows)
-    if columns.is_column_major(list(values[0])):
+    if exchanged := columns.is_column_major(list(values[0])):
         notes.append("its GEMMs are column-major, as in BLAS, so M and N change places here")
     used = {*table.axes, *LABELS, *values[0], "type", "options", IGNORED, ""}
+    used |= {"b_type"} if operation == "gemm" and "type" in table.fields else set()
     unused = [
         heading
         for heading, field in zip(table.headings, table.fields, strict=True)
@@ -208,5 +209,6 @@ def read_shapes(
             raise Refusal(f"{origin}: {error}") from None
         label = " ".join(row[name] for name in LABELS if row.get(name))
         options = " ".join(filter(None, (shlex.join(job.options), row.get("options"))))
-        shapes.append(Shape(job.sizes, origin, label, plain(row.get("type", "")), options))
+        types = columns.types_of(row, exchanged) if operation == "gemm" else row.get("type", "")
+        shapes.append(Shape(job.sizes, origin, label, plain(types), options))
     return shapes, notes

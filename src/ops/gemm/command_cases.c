@@ -60,5 +60,9 @@ const char *const gemm_cases[] = {
     EACH_EPILOGUE("--dtype e5m2" SCALED, BOTH_TRANSPOSED),
     EACH_EPILOGUE("--dtype e4m3fnuz" SCALED, BOTH_TRANSPOSED),
     EACH_EPILOGUE("--dtype e5m2fnuz" SCALED, BOTH_TRANSPOSED),
+    EACH_EPILOGUE("--dtype e5m2,e4m3" SCALED, BOTH_TRANSPOSED),
+    EACH_EPILOGUE("--dtype e4m3,e5m2" SCALED, BOTH_TRANSPOSED),
+    EACH_EPILOGUE("--dtype e5m2fnuz,e4m3fnuz" SCALED, BOTH_TRANSPOSED),
+    EACH_EPILOGUE("--dtype e4m3fnuz,e5m2fnuz" SCALED, BOTH_TRANSPOSED),
     NULL,
 };
