@@ -100,8 +100,15 @@ static int states_before_next_sums(int family, const instruction *first, const i
     return first->matrix.passes + 1 + (family == LK_FAMILY_CDNA4);
 }
 
+static bool makes_all_sums(const instruction *first, const instruction *second)
+{
+    return first->traits & second->traits & IS_MATRIX && writes(first, second->from[2]) &&
+           first->to[0].number == second->from[2].number &&
+           first->to[0].count == second->from[2].count;
+}
+
 static void after_matrix(hazard *worst, int family, const instruction *first,
-                         const instruction *second)
+                         const instruction *second, bool sums_are_newer)
 {
     int passes = first->matrix.passes;
     int result = is_double(first)            ? (family == LK_FAMILY_CDNA4 ? 19 : 11)
@@ -114,8 +121,7 @@ static void after_matrix(hazard *worst, int family, const instruction *first,
                     writes(first, second->from[3]) || writes(first, second->from[4]),
                 result, "an MFMA multiplies the result of another");
         require(worst,
-                writes(first, second->from[2]) && (first->to[0].number != second->from[2].number ||
-                                                   first->to[0].count != second->from[2].count),
+                !sums_are_newer && writes(first, second->from[2]) && !makes_all_sums(first, second),
                 states_before_next_sums(family, first, second),
                 "an MFMA adds to part of another's result");
         return;
@@ -170,7 +176,9 @@ static void around_separate_accumulators(hazard *worst, const instruction *first
     }
 }
 
-static hazard hazard_between(int family, const instruction *first, const instruction *second)
+/* The flag says that an MFMA between the two made all the sums that the second adds to. */
+static hazard hazard_between(int family, const instruction *first, const instruction *second,
+                             bool sums_are_newer)
 {
     hazard worst = {0};
     bool is_separate = family == LK_FAMILY_CDNA1;
@@ -179,7 +187,7 @@ static hazard hazard_between(int family, const instruction *first, const instruc
     if (first->traits & IS_VALU && !(is_separate && is_accumulator(first->to[0])))
         after_vector(&worst, family, first, second);
     else if (first->traits & IS_MATRIX && !is_separate)
-        after_matrix(&worst, family, first, second);
+        after_matrix(&worst, family, first, second, sums_are_newer);
     else if (first->traits & IS_VMEM)
         after_store(&worst, family, first, second);
     require(&worst,
@@ -197,9 +205,10 @@ bool lki_check_wait_states(sim_wave *wave, const instruction *self)
     if (!(self->traits & (IS_VALU | IS_MATRIX | IS_VMEM | IS_LDS)))
         return true;
     int between = 0;
+    bool sums_are_newer = false;
     for (unsigned back = 1; back <= check->executed && between < LONGEST_HAZARD; back++) {
         const instruction *earlier = check->history[(check->executed - back) % HISTORY];
-        hazard found = hazard_between(wave->program->arch->family, earlier, self);
+        hazard found = hazard_between(wave->program->arch->family, earlier, self, sums_are_newer);
         if (found.states > between) {
             lki_sim_report(wave, "missing wait state", earlier,
                            "`%s` needs %d after `%s`, and has %d: %s", self->text, found.states,
@@ -207,6 +216,7 @@ bool lki_check_wait_states(sim_wave *wave, const instruction *self)
             return false;
         }
         between += earlier->wait_states;
+        sums_are_newer |= makes_all_sums(earlier, self);
     }
     return true;
 }
