@@ -56,7 +56,7 @@ CASES = [
     ("gfx950", "missing wait state", f"{MFMA}; s_nop {{}}; v_accvgpr_read_b32 v2, a3", "10", "11"),
     ("gfx942", "missing wait state",  # what counts is the last MFMA to make all the sums
      f"{MFMA}; v_mfma_f32_32x32x8f16 {{}}, v[4:5], v[4:5], 0; v_mfma_f32_32x32x8f16 a[8:23], v[4:5], v[4:5], a[8:23]",
-     "a[32:47]", "a[8:23]"),
+     "v[8:23]", "a[8:23]"),
     ("gfx942", "missing wait state",  # what counts is the path that was taken
      f"{MFMA}; {{}}; s_nop 15; skip: v_accvgpr_read_b32 v2, a3", "s_branch skip", "s_cbranch_execz skip"),
     ("gfx1100", "illegal encoding", "{}",

@@ -30,6 +30,7 @@
 #include <lanekit/sums.h>
 #include <lanekit/tensor_copy.h>
 #include <lanekit/tile_copy.h>
+#include <lanekit/transposed_operand.h>
 #include <lanekit/wave.h>
 #include <lanekit/wave_tile.h>
 

@@ -43,7 +43,7 @@
 /* The same for the lanes of one wave. It costs no instruction on AMD. */
 #define lk_wave_barrier() lki_wave_barrier(LKI_SITE)
 /* Like lk_barrier, but it orders accesses to LDS only. Loads from global memory and asynchronous
- * copies stay in flight across it. */
+ * copies stay in flight across it, except on CDNA 1, where the compiler waits for them. */
 #define lk_shared_barrier() lki_shared_barrier(LKI_SITE)
 /* Like lk_shared_barrier, but whole waves may reach different calls: each wave's nth call meets the
  * nth of every other. One extra call before a loop makes some waves run a phase behind the rest. */

@@ -91,8 +91,9 @@ TEST(a_counted_wait_covers_all_but_the_latest_copies)
 
 TEST(one_copy_too_many_in_flight_is_reported)
 {
-    /* On RDNA the machine code copies through registers. */
-    if (!checking || (simulating && !is_cdna()))
+    /* On RDNA the machine code copies through registers. On CDNA 1, LLVM makes every barrier wait
+     * for all loads. */
+    if (!checking || (simulating && (!is_cdna() || arch_is_like("gfx908"))))
         skip();
     int most = is_cdna() && !arch_is_like("gfx950") ? 8 : 2;
     test_args args = {.in = zeros(), .n = TILE_COLUMNS, .mode = most};

@@ -48,11 +48,11 @@ LK_DEVICE int lki_sum_index(int columns, int side, int line, int place)
            LKI_FRAGMENT_SLOT(line % LKI_FRAGMENT_LINES, place % LKI_PLACES(side));
 }
 
-/* The operand's row that this lane loads: `.row` is a constant multiple of 16, and `.column` the
+/* The operand's row that a lane loads: `.row` is a constant multiple of 16, and `.column` the
  * rest. B's rows are permuted, so that each lane's sums come out as runs of neighbours. */
-LK_DEVICE lk_point lki_operand_source(lki_shape shape, int fragment, int run)
+LK_DEVICE lk_point lki_source_of_lane(lki_shape shape, int lane, int fragment, int run)
 {
-    int side = shape.side, row = lki_fragment_row(side, lk_lane_id(), run);
+    int side = shape.side, row = lki_fragment_row(side, lane, run);
     lk_point source = {fragment * side, row};
     if (shape.role == LKI_ROLE_A)
         return source;
@@ -65,6 +65,11 @@ LK_DEVICE lk_point lki_operand_source(lki_shape shape, int fragment, int run)
         lki_column_of(shape.rows, side, lki_receiving_part(side, row),
                       fragment % together * LKI_PLACES(side) + lki_receiving_place(side, row));
     return source;
+}
+
+LK_DEVICE lk_point lki_operand_source(lki_shape shape, int fragment, int run)
+{
+    return lki_source_of_lane(shape, lk_lane_id(), fragment, run);
 }
 
 LK_DEVICE int lki_operand_steps(lki_shape shape)

@@ -7,7 +7,7 @@
 
 #define LKI_SIDE(wanted) 16
 #define LKI_STEP_BYTES(side) 64
-#define LKI_ROW_PARTS(side) 4
+#define LKI_ROW_PARTS(side) (4 + 0 * (side))
 enum { LKI_FRAGMENT_LINES = 2 };
 
 LK_DEVICE int lki_fragment_row(int side, int lane, int run)
