@@ -22,6 +22,7 @@ SITES = [
 OPERATIONS = {
     "reduce": ["softmax", "layernorm", "reduce", "scan"],
     "block": ["gemm", "conv2d"],
+    "direct": ["conv2d"],
     "cluster_histogram_u8": ["cluster-histogram"],
 }
 

@@ -75,6 +75,8 @@ def test_the_ends_of_a_range_are_held(tmp_path):
         ("attention --shape 1,1,1,1,536870913,64", "2^29"),
         ("attention --shape 4096,4097,1,64", "the limit is"),
         ("gemm --shape 65536,32768,512 --split-k 2", "2^31"),
+        ("grouped-gemm --shape 1048577,1,1,1", "2^20"),
+        ("grouped-gemm --shape 4,1048576,1048576,1", "2^22"),
         ("add --shape 2,1,2,1,2,1,2,1 --shape-b 1,2,1,2,1,2,1,2", "changes its pattern"),
         ("multiply --shape 2147483648,1 --shape-b 1,2", "2^31"),
     ],

@@ -65,12 +65,12 @@ def matching(pattern, code):
 
 
 def multiplies(name):
-    return name.startswith(("gemm", "conv2d", "attention")) and "parts" not in name
+    return bool(re.match("gemm(?!_parts)|grouped|conv2d(?!_direct)|attention", name))
 
 
 def multiplied_type(arch, name):
     """An fp8 that the target lacks is widened."""
-    kind = name.split("_")[1]
+    kind = name.removeprefix("grouped_").split("_")[1]
     if like(arch) == "gfx1030" and kind.startswith("e4"):
         return "f16"
     native = {"gfx942": "e.m.fnuz", "gfx950": "e.m.", "gfx1201": "e.m."}.get(like(arch), "none")
@@ -104,6 +104,10 @@ def declared_lds(arch, name):
     operation, waves = name.split("_")[0], 4 if arch.startswith("gfx9") else 8
     if operation in ("softmax", "normalize", "reduce", "scan"):
         return 32 * waves
+    if operation == "grouped":
+        return 128 * (128 + (256 if arch.startswith("gfx9") else 128))
+    if name.startswith("conv2d_direct"):
+        return 16384
     if operation in ("gemm", "conv2d") and multiplies(name):
         m, n, k = map(int, (re.search(r"\d+x\d+x\d+", name) or ["128x128x32"])[0].split("x"))
         m = min(m, 128) if arch == "gfx908" else m

@@ -152,6 +152,31 @@ def test_conv2d():
     assert_near(got, np.einsum("nhwcrs,frsc->nhwf", windows, weights) + bias)
 
 
+def test_a_depthwise_conv2d():
+    x, weights = normal(2, 7, 6, 8), normal(8, 3, 2, 1)
+    windows = np.lib.stride_tricks.sliding_window_view(wide(x), (3, 2), (1, 2))
+    got = lanekit.conv2d(x, weights, groups=8, device=DEVICE)
+    assert_near(got, np.einsum("nhwcrs,crs->nhwc", windows, weights[..., 0]))
+    with pytest.raises(lanekit.InvalidArgumentError, match="3 groups do not divide"):
+        lanekit.conv2d(x, weights, groups=3, device=DEVICE)
+
+
+def test_grouped_gemm():
+    a, b = normal(4, 24, dtype=np.float16), normal(3, 5, 24, dtype=np.float16)
+    bias, scale_a, scale_b = normal(3, 5), normal(4), normal(3)
+    rows, group = [3, 0, 0, 2, 1, 1], [0, 0, 2, 2, 2]
+    wanted = np.einsum("ik,ink->in", (wide(a) * scale_a[:, None])[rows[:5]], wide(b)[group])
+    wanted = np.vstack([wanted * scale_b[group, None] + bias[group], np.zeros(5)])
+    fused = {"bias": bias, "scale_a": scale_a, "scale_b": scale_b, "out_dtype": "f32"}
+    ends = lanekit.to_device(np.array([2, 2, 5], np.int32), DEVICE)
+    assert_near(lanekit.grouped_gemm(a, b, ends, row_numbers=rows, **fused).numpy(), wanted)
+    got = lanekit.grouped_gemm(a, b, [0, 4, 4], device=DEVICE)
+    assert_near(got, wide(a) @ wide(b[1]).T, np.float16)
+    for message, bad in ("not decrease", [3, 1, 4]), ("from 0 to 4", [1, 2, 5]):
+        with pytest.raises(lanekit.InvalidArgumentError, match=message):
+            lanekit.grouped_gemm(a, b, bad, device=DEVICE)
+
+
 def test_arrays_stay_on_their_device():
     x = normal(6, 8)
     there = lanekit.to_device(x, DEVICE)

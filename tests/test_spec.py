@@ -147,6 +147,17 @@ def test_deepbench_s_convolutions(tmp_path):
     ]
 
 
+def test_a_column_gives_the_groups(tmp_path):
+    table = "n,h,w,c,filters,r,s,groups\n1,9,9,8,8,3,3,8\n1,9,9,8,8,3,3,1\n"
+    assert listed(tmp_path, table, "conv2d") == [
+        "conv2d f16 1x9x9x8x8x3x3 groups=8",
+        "conv2d f16 1x9x9x8x8x3x3",
+    ]
+    assert listed(tmp_path, "k,n,m,groups\n16,24,9,4\n", "grouped-gemm") == [
+        "grouped-gemm f16 4x9x24x16"
+    ]
+
+
 def test_an_unknown_column_is_named_until_the_spec_settles_it(tmp_path, capsys):
     table = "Runs,m,n,k,lda,bias\n3,4,8,24,32,maybe\n"
     assert listed(tmp_path, table) == ["gemm f16 4x8x24"]

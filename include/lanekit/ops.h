@@ -155,6 +155,46 @@ LK_API lk_status lk_gemm_choose(lk_device *device, lk_gemm_problem *problem);
  * If none can, lk_last_error says why. */
 LK_API const char *lk_gemm_instance_at(const lk_gemm_problem *problem, int index);
 
+/* A GEMM for each group of rows, as in a mixture of experts. Row i of C, if it lies in group g, is
+ * activation(scales * A[row_numbers[i]] B[g]^T + bias[g]). Start from LK_GROUPED_GEMM_PROBLEM.
+ *
+ * Only the device reads `ends` and `row_numbers`, and any values are safe there. An end counts as
+ * at least the one before it, or zero, and at most m. Rows of C past the last end are left alone. A
+ * row number outside A stands for a row of zeros. */
+typedef struct lk_grouped_gemm_problem {
+    size_t struct_size;
+    lk_type type;        /* of A and B: f16, bf16, e4m3 or e4m3fnuz */
+    lk_type out_type;    /* f32, f16 or bf16. If zero: f32 from an fp8, else `type` */
+    int64_t groups;      /* any of which may be empty */
+    int64_t m, n, k;     /* m is the most rows that the groups may have in all */
+    const void *a;       /* m x k, or a_rows x k with row_numbers */
+    const void *b;       /* groups x n x k */
+    void *c;             /* m x n */
+    const int32_t *ends; /* group g has the rows of C from ends[g - 1], or 0, to before ends[g] */
+
+    const int32_t *row_numbers; /* m of them, or NULL for 0, 1, 2 and so on */
+    int64_t a_rows;             /* needed with row_numbers */
+    const float *bias;          /* groups x n, or NULL */
+    const float *a_scales;      /* one, one per row of A, or NULL */
+    const float *b_scales;      /* one per group, groups x n, or NULL */
+    bool a_scale_per_row, b_scale_per_column;
+    lk_activation activation;
+} lk_grouped_gemm_problem;
+
+#if LKI_HAS_CONSTEXPR
+static constexpr lk_grouped_gemm_problem lki_grouped_gemm_defaults()
+{
+    lk_grouped_gemm_problem problem = {};
+    problem.struct_size = sizeof problem;
+    return problem;
+}
+#define LK_GROUPED_GEMM_PROBLEM {lki_grouped_gemm_defaults()}
+#else
+#define LK_GROUPED_GEMM_PROBLEM {.struct_size = sizeof(lk_grouped_gemm_problem)}
+#endif
+
+LK_API lk_status lk_grouped_gemm(lk_stream *stream, const lk_grouped_gemm_problem *problem);
+
 /* In elements. If all three are zero, the tensor is packed. */
 typedef struct lk_attention_strides {
     int64_t batch, head, row;
@@ -201,11 +241,12 @@ typedef struct lk_conv2d_problem {
     int64_t batch, height, width, channels;
     int64_t filters, filter_height, filter_width;
     const void *in;      /* batch x height x width x channels */
-    const void *weights; /* filters x filter_height x filter_width x channels */
+    const void *weights; /* filters x filter_height x filter_width x (channels / groups) */
     void *out;           /* batch x lk_conv2d_output_size x filters */
     int64_t stride[2], padding[2], dilation[2]; /* down, then across; 1, 0 and 1 by default */
     lk_activation activation;
     const float *bias; /* one per filter, or NULL */
+    int64_t groups;    /* equal runs of channels, each with its own run of filters; if zero, one */
 } lk_conv2d_problem;
 
 #if LKI_HAS_CONSTEXPR

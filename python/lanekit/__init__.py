@@ -7,6 +7,7 @@ from lanekit._arrays import Array
 from lanekit._calls import to_device
 from lanekit._devices import Device, Estimate, Model, devices, on_stream
 from lanekit._errors import CompileError, Error, InvalidArgumentError, KernelError
+from lanekit._grouped import grouped_gemm
 from lanekit._kernels import Kernel, Module, compile
 from lanekit._operations import (
     activate,
@@ -45,6 +46,7 @@ __all__ = [
     "copy",
     "devices",
     "gemm",
+    "grouped_gemm",
     "layernorm",
     "multiply",
     "on_stream",

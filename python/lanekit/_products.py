@@ -278,21 +278,25 @@ def conv2d(
     stride: int | tuple[int, int] = 1,
     padding: int | tuple[int, int] = 0,
     dilation: int | tuple[int, int] = 1,
+    groups: int = 1,
     activation: Activation = "none",
     out_dtype: Any = None,
     out: Tensor | None = None,
     device: Where = None,
 ) -> Tensor:
-    """Of batch x height x width x channels, with filters x height x width x channels."""
+    """Of batch x height x width x channels, with filters x height x width x channels / groups."""
     call = Call(device, x, weights, bias, out)
     source, filters = call.packed(x), call.packed(weights)
     require_rank("x", source, 4, 4)
     require_rank("weights", filters, 4, 4)
-    require("weights", filters, (*filters.shape[:3], source.shape[3]), source.dtype)
+    channels = source.shape[3]
+    if whole("groups", groups) == 0 or channels % groups:
+        raise InvalidArgumentError(f"{groups} groups do not divide the {channels} channels")
+    require("weights", filters, (*filters.shape[:3], channels // int(groups)), source.dtype)
     dtype = source.dtype if out_dtype is None else dtype_of(out_dtype)
     names = "batch", "height", "width", "channels", "filters", "filter_height", "filter_width"
     problem: dict[str, Any] = dict(zip(names, source.shape + filters.shape[:3], strict=True))
-    problem |= {"type": source.type, "out_type": code_of(dtype)}
+    problem |= {"type": source.type, "out_type": code_of(dtype), "groups": int(groups)}
     for name, given in ("stride", stride), ("padding", padding), ("dilation", dilation):
         problem[name] = [whole(name, each) for each in np.broadcast_to(given, 2)]
     shape = source.shape[0], *_native.conv2d_output_size(**problem), filters.shape[0]

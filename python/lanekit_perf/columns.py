@@ -14,6 +14,7 @@ AXES = {
         "batch heads heads q_length kv_length dim",
         "batch heads length dim",
     ],
+    "grouped-gemm": ["groups m n k rows", "groups m n k"],
     "conv2d": ["n h w c filters r s"],
 }
 OTHER_AXES = ["batch rows columns", "rows columns", "size"]
@@ -113,6 +114,7 @@ READERS: dict[str, dict[str, Callable[[str], object]]] = {
         "out_type": str,
         "bias": flag,
         "activation": activation,
+        "groups": count,
         **{f"{name}_{way}": count for name in ("stride", "padding", "dilation") for way in "hw"},
     },
     "attention": {"causal": flag},
@@ -188,6 +190,7 @@ def job_of(sizes: tuple[int, ...], values: dict[str, object], headings: list[str
     for name, usual in ("stride", 1), ("padding", 0), ("dilation", 1):
         pair = [usual if (own := values.get(f"{name}_{way}")) is None else own for way in "hw"]
         words += [f"--{name}={pair[0]},{pair[1]}"] if pair != [usual, usual] else []
+    words += [f"--groups={values['groups']}"] if values.get("groups") not in (None, 1) else []
     return Job(sizes, words)
 
 

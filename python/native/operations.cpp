@@ -70,6 +70,15 @@ Work gemm(const std::string &instance, const nb::kwargs &given)
     }};
 }
 
+Work grouped_gemm(const nb::kwargs &given)
+{
+    lk_grouped_gemm_problem problem = LK_GROUPED_GEMM_PROBLEM;
+    TAKE(type), TAKE(out_type), TAKE(groups), TAKE(m), TAKE(n), TAKE(k), TAKE(a), TAKE(b), TAKE(c);
+    TAKE(ends), TAKE(row_numbers), TAKE(a_rows), TAKE(bias), TAKE(activation);
+    TAKE(a_scales), TAKE(b_scales), TAKE(a_scale_per_row), TAKE(b_scale_per_column);
+    return {[problem](lk_stream *stream) { return lk_grouped_gemm(stream, &problem); }};
+}
+
 Work attention(const nb::kwargs &given)
 {
     lk_attention_problem problem = LK_ATTENTION_PROBLEM;
@@ -85,7 +94,7 @@ lk_conv2d_problem conv2d_of(const nb::dict &given)
     TAKE(type), TAKE(out_type), TAKE(in), TAKE(weights), TAKE(out), TAKE(bias), TAKE(activation);
     TAKE(batch), TAKE(height), TAKE(width), TAKE(channels);
     TAKE(filters), TAKE(filter_height), TAKE(filter_width);
-    TAKE(stride), TAKE(padding), TAKE(dilation);
+    TAKE(stride), TAKE(padding), TAKE(dilation), TAKE(groups);
     return problem;
 }
 
@@ -122,6 +131,7 @@ void bind_operations(nb::module_ &module)
     BIND(activate_each), BIND(combine);
     module.def("gemm_workspace", gemm_workspace);
     module.def("gemm", gemm);
+    module.def("grouped_gemm", grouped_gemm);
     module.def("attention", attention);
     module.def("conv2d_output_size", conv2d_output_size);
     module.def("conv2d", conv2d);

@@ -131,9 +131,11 @@ static double made_up(lk_type type, double uniform)
 
 outcome fill_inputs(job *call)
 {
+    if (call->operation->make_indices)
+        STEP(call->operation->make_indices(call));
     for (int i = 0; i < MAX_INPUTS; i++) {
         tensor *input = &call->inputs[i];
-        if (!input->name)
+        if (!input->name || input->data)
             continue;
         STEP(allocate_tensor(input));
         for (int64_t at = 0, count = count_of(&input->shape); at < count; at++) {
@@ -161,7 +163,7 @@ static outcome place(job *call, int index, const tensor *host, int skew, size_t 
     return DONE;
 }
 
-outcome allocate_on_device(job *call, int skew, size_t guard)
+static outcome allocate_on_device(job *call, int skew, size_t guard)
 {
     call->output.name = "the output";
     for (int i = 0; i < MAX_INPUTS; i++)
@@ -173,16 +175,29 @@ outcome allocate_on_device(job *call, int skew, size_t guard)
     return place(call, MAX_INPUTS, &call->output, skew, guard, &call->device_output);
 }
 
+static outcome upload_inputs(const job *call)
+{
+    for (int i = 0; i < MAX_INPUTS; i++)
+        if (call->inputs[i].data)
+            CALL(lk_upload(lk_default_stream(call->device), call->device_inputs[i],
+                           call->inputs[i].data, bytes_of(&call->inputs[i])));
+    return DONE;
+}
+
+outcome place_for_model(job *call)
+{
+    STEP(allocate_on_device(call, 0, 0));
+    if (call->operation->make_indices)
+        STEP(call->operation->make_indices(call));
+    return upload_inputs(call);
+}
+
 outcome place_on_device(job *call, int skew, size_t guard)
 {
     call->output.name = "the output";
     STEP(allocate_tensor(&call->output));
     STEP(allocate_on_device(call, skew, guard));
-    for (int i = 0; i < MAX_INPUTS; i++)
-        if (call->inputs[i].name)
-            CALL(lk_upload(lk_default_stream(call->device), call->device_inputs[i],
-                           call->inputs[i].data, bytes_of(&call->inputs[i])));
-    return DONE;
+    return upload_inputs(call);
 }
 
 outcome launch_job(const job *call)

@@ -25,8 +25,8 @@ outcome generate_inputs(job *call);
 /* Puts the inputs on the device, and makes room for the output, each `skew` elements past an
  * aligned address. The output has `guard` bytes before and after it. */
 outcome place_on_device(job *call, int skew, size_t guard);
-/* The same, but nothing is on the host, and the inputs are not written. */
-outcome allocate_on_device(job *call, int skew, size_t guard);
+/* The same for the timing model, which gets no inputs but those of make_indices. */
+outcome place_for_model(job *call);
 outcome launch_job(const job *call);
 outcome fetch_output(job *call);
 void free_job(job *call);

@@ -55,6 +55,9 @@ typedef struct operation {
 
     /* Optional: the inputs' shapes for a --shape. By default, each input has that shape. */
     outcome (*shape_inputs)(job *call, const shape *given);
+    /* Optional: allocates and fills the generated inputs that say where the work lies. The timing
+     * model gets these, where it gets zeros for the others. */
+    outcome (*make_indices)(job *call);
     /* Optional: makes uniform inputs in -1..1 into harder ones. */
     void (*roughen)(job *call);
     /* Optional: the instances that can run a planned job, then NULL. */

@@ -1,11 +1,13 @@
 /* What the operations offer to C programs beyond the command's options. */
 #include "harness.h"
+#include "operations.h"
 
 #include <lanekit/convert.h>
 
 #include <math.h>
 
 LK_DECLARE_KERNEL(own_gemm);
+LK_DECLARE_KERNEL(windows_gemm);
 
 static lk_stream *stream(void)
 {
@@ -245,6 +247,69 @@ TEST(a_convolution_takes_a_batch_of_over_4_gib)
     OK(lk_free(device, in));
 }
 
+TEST(a_convolution_of_the_first_release_has_one_group)
+{
+    const float in[] = {1, 2}, weights[] = {3, 4, 5, 6};
+    float out[2];
+    lk_conv2d_problem p = LK_CONV2D_PROBLEM;
+    p.type = LK_F32;
+    p.batch = p.height = p.width = p.filter_height = p.filter_width = 1;
+    p.channels = p.filters = 2;
+    p.in = on_device(in, sizeof in);
+    p.weights = on_device(weights, sizeof weights);
+    p.out = on_device(NULL, sizeof out);
+    p.groups = -1;
+    FAILS(lk_conv2d(stream(), &p), LK_ERROR_INVALID_ARGUMENT, "groups is -1");
+    p.struct_size = offsetof(lk_conv2d_problem, groups);
+    OK(lk_conv2d(stream(), &p));
+    fetch(out, p.out, sizeof out);
+    assert_true(out[0] == 11 && out[1] == 17);
+}
+
+/* The checked rounds would report an access outside a tensor, or two groups that share a row. */
+TEST(a_grouped_gemm_takes_any_ends_and_row_numbers)
+{
+    enum { GROUPS = 6, M = 12, N = 8, K = 72, A_ROWS = 3, UNTOUCHED = 777 };
+    const int32_t rows[M] = {2, -1, 0, A_ROWS, 1, INT32_MAX, 1, INT32_MIN, 0, 1 << 28, 2, 2};
+    const int32_t ends[][GROUPS] = {{-5, 4, 2, 7, INT32_MAX, 9}, {3, INT32_MIN, 1, 8, 0, -1}, {0}};
+    const char *const owners[] = {"111133344444", "00033333----", "------------"};
+    lk_f16 a[A_ROWS * K], b[GROUPS * N * K];
+    fill(a, COUNT(a));
+    fill(b, COUNT(b));
+    lk_grouped_gemm_problem p = LK_GROUPED_GEMM_PROBLEM;
+    p.type = LK_F16;
+    p.out_type = LK_F32;
+    p.groups = GROUPS;
+    p.m = M;
+    p.n = N;
+    p.k = K;
+    p.a = on_device(a, sizeof a);
+    p.b = on_device(b, sizeof b);
+    p.row_numbers = on_device(rows, sizeof rows);
+    p.a_scales = on_device((const float[A_ROWS]){1, 2, 3}, A_ROWS * sizeof(float));
+    p.a_scale_per_row = true;
+    FAILS(lk_grouped_gemm(stream(), &p), LK_ERROR_INVALID_ARGUMENT, "a_rows must say");
+    p.a_rows = A_ROWS;
+    for (int trial = 0; trial < COUNT(ends); trial++) {
+        float c[M * N];
+        for (int i = 0; i < M * N; i++)
+            c[i] = UNTOUCHED;
+        p.c = on_device(c, sizeof c);
+        p.ends = on_device(ends[trial], sizeof ends[trial]);
+        OK(lk_grouped_gemm(stream(), &p));
+        fetch(c, p.c, sizeof c);
+        for (int i = 0; i < M * N; i++) {
+            int group = owners[trial][i / N] - '0', row = rows[i / N], sum = 0;
+            for (int k = 0; group >= 0 && row >= 0 && row < A_ROWS && k < K; k++)
+                sum += (row + 1) * (int)lk_to_f32(a[row * K + k]) *
+                       (int)lk_to_f32(b[(group * N + i % N) * K + k]);
+            assert_whole(c[i], group < 0 ? UNTOUCHED : sum);
+        }
+    }
+    p.ends = p.c;
+    FAILS(lk_grouped_gemm(stream(), &p), LK_ERROR_INVALID_ARGUMENT, "c overlaps ends");
+}
+
 TEST(a_users_instance_has_its_own_load_and_epilogue)
 {
     enum { M = 5, N = 131, K = 72 };
@@ -283,6 +348,34 @@ TEST(a_users_instance_has_its_own_load_and_epilogue)
 }
 
 /* Heads lie side by side in a row. Every score is 64 * scale, so each visible key counts alike. */
+TEST(a_users_instance_reads_a_through_a_layout)
+{
+    enum { M = 7, N = 5, K = 40, STRIDE = 8 };
+    lk_f16 a[(M - 1) * STRIDE + K], b[N * K];
+    float c[M * N];
+    fill(a, COUNT(a));
+    fill(b, COUNT(b));
+    windows_arguments args = {STRIDE,
+                              {.a = on_device(a, sizeof a),
+                               .b = on_device(b, sizeof b),
+                               .c = on_device(NULL, sizeof c),
+                               .lda = STRIDE,
+                               .ldb = K,
+                               .ldc = N,
+                               .m = M,
+                               .n = N,
+                               .k = K,
+                               .out_type = LK_F32}};
+    OK(lk_launch(stream(), &windows_gemm, lk_grid_1d(1), &args, sizeof args));
+    fetch(c, args.gemm.c, sizeof c);
+    for (int i = 0; i < M * N; i++) {
+        int sum = 0;
+        for (int k = 0; k < K; k++)
+            sum += (int)lk_to_f32(a[i / N * STRIDE + k]) * (int)lk_to_f32(b[i % N * K + k]);
+        assert_whole(c[i], sum);
+    }
+}
+
 TEST(attention_gives_the_log_of_its_sum)
 {
     enum { HEADS = 2, QUERIES = 5, KEYS = 3, ROW = HEADS * 64 };
@@ -340,5 +433,8 @@ DEVICE_TESTS(T(a_gemm_keeps_to_its_pitches_and_strides), T(a_split_needs_its_wor
              T(a_problem_of_the_first_release_gets_the_defaults), T(matrices_of_c_may_not_overlap),
              T(rows_may_lie_over_4_gib_apart), T(the_main_loop_walks_past_4_gib),
              T(a_convolution_takes_a_batch_of_over_4_gib),
+             T(a_convolution_of_the_first_release_has_one_group),
+             T(a_grouped_gemm_takes_any_ends_and_row_numbers),
              T(a_users_instance_has_its_own_load_and_epilogue),
-             T(attention_gives_the_log_of_its_sum), T(rows_work_in_place_and_without_weights))
+             T(a_users_instance_reads_a_through_a_layout), T(attention_gives_the_log_of_its_sum),
+             T(rows_work_in_place_and_without_weights))

@@ -26,7 +26,7 @@ static void add_up_estimates(lk_device *device, contender *who)
 /* The first goes last, so that the device still has its estimates. */
 outcome model_contest(contest *all)
 {
-    STEP(allocate_on_device(&all->call, 0, 0));
+    STEP(place_for_model(&all->call));
     all->tensors.copies = 1;
     for (contender *who = all->contenders + all->count; who-- > all->contenders;) {
         job turn = all->call;
