@@ -22,6 +22,10 @@ enum {
 /* The wave's priority among those on its SIMD, from 0 to 3. All arguments here are constants. */
 #define lk_set_priority(level) LKI_SET_PRIORITY(level)
 
+/* A kernel's argument of 4 or 8 bytes is loaded by this point. Compilers otherwise load each just
+ * before its use, and a short kernel then waits for memory several times over. */
+#define lk_load_argument(member) LKI_NEED_SCALAR(member)
+
 /* Returns a lane's value, but nothing is computed from it before this point, on NVIDIA too. That
  * keeps the addresses of a rare path from holding registers throughout a loop around it. */
 LK_DEVICE int lk_from_here(int value)

@@ -9,7 +9,8 @@
 #include <lanekit/kernels/gemm_block.h>
 
 #ifdef LK_GEMM_A_LAYOUT
-LK_KERNEL(LK_GEMM_NAME, LK_GEMM_ARGUMENTS, arguments, LK_GEMM_THREADS, LK_WAVES_PER_SIMD(2))
+LK_KERNEL(LK_GEMM_NAME, LK_GEMM_ARGUMENTS, arguments, LK_GEMM_THREADS,
+          LK_WAVES_PER_SIMD(GEMM_WAVES_PER_SIMD))
 {
     LK_SHARED_ARRAY(char, lds, gemm_shared_bytes);
     lk_layout layout = LK_GEMM_A_LAYOUT(arguments);
@@ -18,8 +19,8 @@ LK_KERNEL(LK_GEMM_NAME, LK_GEMM_ARGUMENTS, arguments, LK_GEMM_THREADS, LK_WAVES_
     gemm_do_job(arguments.gemm, job, lds);
 }
 #else
-LK_KERNEL(LK_GEMM_NAME, lk_gemm_arguments, args, LK_GEMM_THREADS, LK_WAVES_PER_SIMD(2),
-          (, GEMM_FACTS))
+LK_KERNEL(LK_GEMM_NAME, lk_gemm_arguments, args, LK_GEMM_THREADS,
+          LK_WAVES_PER_SIMD(GEMM_WAVES_PER_SIMD), (, GEMM_FACTS))
 {
     LK_SHARED_ARRAY(char, lds, gemm_shared_bytes);
     gemm_do_job(args, gemm_job_in_grid(args, LK_GEMM_M, LK_GEMM_N), lds);

@@ -24,6 +24,7 @@
  *     LK_GEMM_MMA_SIDE                    the side of the matrix instruction: 16, or 32
  *     LK_GEMM_STAGES                      how many steps LDS holds: 1, or more. With more, operands
  *                                         that are contiguous in k go straight to LDS if they can
+ *     LK_GEMM_PREFETCH                    how many steps are in flight otherwise, in registers
  *     LK_GEMM_STAGGERED                   half the waves multiply while the others move data
  *
  * It defines these. `lds` is NAME_shared_bytes of LDS, aligned to 16, and the block has

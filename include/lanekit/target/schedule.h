@@ -5,10 +5,13 @@
 
 #if LKI_ON_GPU && !LK_IS_NVIDIA
 #define LKI_HIDE_VALUE(value) __asm__ volatile("" : "+v"(value))
+#define LKI_NEED_SCALAR(value) __asm__ volatile("" ::"s"(value))
 #elif LKI_ON_GPU
 #define LKI_HIDE_VALUE(value) asm volatile("" : "+r"(value))
+#define LKI_NEED_SCALAR(value) ((void)(value))
 #else
 #define LKI_HIDE_VALUE(value) ((void)0)
+#define LKI_NEED_SCALAR(value) ((void)(value))
 #endif
 
 #if LKI_ON_GPU && !LK_IS_NVIDIA && __clang_major__ >= 16

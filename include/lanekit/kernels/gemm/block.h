@@ -38,12 +38,13 @@ LK_DEVICE void GEMM_OWN(sum_job)(gemm_sums *sums, lk_gemm_arguments args, gemm_j
     GEMM_B(locate)(&b, args, args.b, job.b_offset, args.ldb);
 
     /* Where the fast loads cannot be used, every step is ragged, and is a pass of its own. */
-    int whole = a.allows_fast && b.allows_fast ? (int)((unsigned)job.depth / LK_GEMM_K) : 0;
-    int k = whole * LK_GEMM_K;
+    bool allows_fast = (a.obstacles | b.obstacles) == 0;
     LK_NO_UNROLL
-    for (bool more = job.depth > 0; more; more = job.depth - k > LK_GEMM_K, k += more * LK_GEMM_K) {
-        int ragged = lk_min(job.depth - k, 1);
-        gemm_steps steps = {whole + ragged, ragged, k};
+    for (int left = job.depth; left > 0;) {
+        int last_k = (left - 1) & -LK_GEMM_K;
+        gemm_steps steps = {allows_fast ? (int)((unsigned)last_k / LK_GEMM_K) + 1 : 1, last_k,
+                            left - last_k, !allows_fast || left % GEMM_WIDTH != 0};
+        left = allows_fast ? 0 : last_k;
         GEMM_OWN(run_steps)(sums, lds, args, a, b, steps);
         /* The copies past the last step still write their zeros. */
         if (GEMM_IS_DIRECT)

@@ -77,6 +77,9 @@ typedef LK_GEMM_TYPE gemm_b_element;
 #ifndef LK_GEMM_MMA_SIDE
 #define LK_GEMM_MMA_SIDE 16
 #endif
+#ifndef LK_GEMM_PREFETCH
+#define LK_GEMM_PREFETCH 1
+#endif
 #ifndef LK_GEMM_STAGES
 #define LK_GEMM_STAGES 1
 #endif

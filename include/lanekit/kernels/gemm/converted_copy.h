@@ -7,14 +7,17 @@ typedef struct OPERAND(copy) {
 } OPERAND(copy);
 
 /* Rows outside the tile get an out-of-range offset, which loads zero. */
-LK_DEVICE void OPERAND(aim)(OPERAND(copy) * copy, lk_gemm_arguments args, gemm_panel panel)
+LK_DEVICE void OPERAND(aim)(OPERAND(copy) * copy, lk_gemm_arguments args, gemm_panel panel,
+                            int depth)
 {
     LK_STATIC_FOR (v, OPERAND(vectors)) {
         lk_point at = OPERAND(vector_at)(panel, lk_thread_id(), v);
-        int row = OPERAND(source_row)(args, panel, at.row);
-        LK_AT(copy->offsets, v) = row < 0 ? GEMM_OUTSIDE
-                                          : (uint32_t)OPERAND(offset)(panel, row, at.column) *
-                                                (uint32_t)sizeof(OPERAND_TYPE);
+        lk_place row = OPERAND(source_row)(args, panel, at.row);
+        LK_AT(copy->offsets, v) =
+            !row.valid || at.column >= depth
+                ? GEMM_OUTSIDE
+                : (uint32_t)OPERAND(offset)(panel, (int)row.offset, at.column) *
+                      (uint32_t)sizeof(OPERAND_TYPE);
     }
 }
 

@@ -8,6 +8,8 @@
 #include <lanekit/tile.h>
 
 enum { GEMM_RUN = 8 };
+/* A buffer reaches 512 rows of floats that are this far apart. */
+enum { GEMM_MOST_PITCH = 1 << 20 };
 typedef LK_STATIC_BUFFER(float, GEMM_RUN) gemm_floats;
 typedef LK_STATIC_BUFFER(uint16_t, GEMM_RUN) gemm_halves;
 
@@ -162,6 +164,13 @@ LK_DEVICE gemm_floats gemm_finish_floats(lk_gemm_arguments args, gemm_spot spot,
     return is_fused ? gemm_fuse(args, spot, values) : values;
 }
 
+LK_DEVICE bool gemm_stores_sums_as_they_are(lk_gemm_arguments args)
+{
+    return !((uintptr_t)args.a_scales | (uintptr_t)args.b_scales | (uintptr_t)args.bias |
+             (uintptr_t)args.activation) &&
+           args.beta == 0 && (!args.has_alpha || args.alpha == 1);
+}
+
 LK_DEVICE lk_gemm_arguments gemm_without_linear(lk_gemm_arguments args)
 {
     args.has_alpha = false;
@@ -183,10 +192,11 @@ LK_DEVICE float gemm_scale_at(const float *scales, bool one_each, int first, int
 LK_DEVICE bool gemm_has_whole_runs(const void *matrix, lk_type type, gemm_spot corner, lk_tile part,
                                    int run)
 {
-    int64_t bytes = gemm_is_narrow(type) ? 2 : 4;
-    return lk_is_aligned((const char *)matrix + corner.offset * bytes, 16) &&
-           part.pitch * bytes % 16 == 0 && part.columns % run == 0 &&
-           lk_tile_span(part) < INT32_MAX / 4;
+    uint32_t bytes = gemm_is_narrow(type) ? 2 : 4, pitch = part.rows > 1 ? (uint32_t)part.pitch : 0;
+    uint32_t start = (uint32_t)(uintptr_t)matrix + (uint32_t)corner.offset * bytes;
+    uint32_t misaligned = (start | pitch * bytes) & (lk_min((uint32_t)run * bytes, 16U) - 1);
+    return (misaligned | (uint32_t)part.columns % (uint32_t)run | (uint32_t)(part.pitch >> 32) |
+            (uint32_t)part.pitch / GEMM_MOST_PITCH) == 0;
 }
 
 #endif

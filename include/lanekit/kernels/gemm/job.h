@@ -4,6 +4,7 @@
 
 #include <lanekit/kernel.h>
 #include <lanekit/kernels/gemm_arguments.h>
+#include <lanekit/schedule.h>
 #include <lanekit/tile.h>
 
 enum { GEMM_MAX_WINDOW_BYTES = INT32_MAX };
@@ -21,17 +22,59 @@ LK_DEVICE gemm_job gemm_job_at(lk_gemm_arguments args, int row, int column)
     return job;
 }
 
+LK_DEVICE void gemm_load_arguments(lk_gemm_arguments args)
+{
+    lk_load_argument(args.a);
+    lk_load_argument(args.b);
+    lk_load_argument(args.c);
+    lk_load_argument(args.lda);
+    lk_load_argument(args.ldb);
+    lk_load_argument(args.ldc);
+    lk_load_argument(args.m);
+    lk_load_argument(args.n);
+    lk_load_argument(args.k);
+    lk_load_argument(args.out_type);
+    lk_load_argument(args.a_stride);
+    lk_load_argument(args.b_stride);
+    lk_load_argument(args.c_stride);
+    lk_load_argument(args.part_stride);
+    lk_load_argument(args.part_k);
+    lk_load_argument(args.transpose_a);
+    lk_load_argument(args.transpose_b);
+    lk_load_argument(args.a_scale_per_row);
+    lk_load_argument(args.b_scale_per_column);
+    lk_load_argument(args.has_alpha);
+    lk_load_argument(args.activation);
+    lk_load_argument(args.alpha);
+    lk_load_argument(args.beta);
+    lk_load_argument(args.addend);
+    lk_load_argument(args.bias);
+    lk_load_argument(args.a_scales);
+    lk_load_argument(args.b_scales);
+}
+
+/* The branches spare a short kernel the divisions and wide products that it does not need. */
 LK_DEVICE gemm_job gemm_job_in_grid(lk_gemm_arguments args, int tile_m, int tile_n)
 {
-    int rows = (args.m - 1) / tile_m + 1, columns = (args.n - 1) / tile_n + 1;
-    uint32_t block = lk_chiplet_order(lk_block_id(LK_X), rows * columns, LK_CHIPLETS);
-    lk_point tile = lk_grouped_tile(block, rows, columns, 8);
+    gemm_load_arguments(args);
+    lk_point tile = {0, lk_block_id(LK_X)};
+    if (args.m > tile_m) {
+        uint32_t rows = (uint32_t)(args.m - 1) / (uint32_t)tile_m + 1;
+        uint32_t columns = (uint32_t)(args.n - 1) / (uint32_t)tile_n + 1;
+        tile = lk_grouped_tile(lk_chiplet_order(lk_block_id(LK_X), rows * columns, LK_CHIPLETS),
+                               (int)rows, (int)columns, 8);
+    }
     gemm_job job = gemm_job_at(args, tile.row * tile_m, tile.column * tile_n);
-    job.first_k = lk_block_id(LK_Z) * args.part_k;
-    job.depth = args.part_k ? lk_min(args.k - job.first_k, args.part_k) : args.k;
-    job.a_offset = lk_block_id(LK_Y) * args.a_stride;
-    job.b_offset = lk_block_id(LK_Y) * args.b_stride;
-    job.c_offset = lk_block_id(LK_Y) * args.c_stride + lk_block_id(LK_Z) * args.part_stride;
+    if (args.part_k) {
+        job.first_k = lk_block_id(LK_Z) * args.part_k;
+        job.depth = lk_min(args.k - job.first_k, args.part_k);
+        job.c_offset = lk_block_id(LK_Z) * args.part_stride;
+    }
+    if (lk_block_id(LK_Y) > 0) {
+        job.a_offset = lk_block_id(LK_Y) * args.a_stride;
+        job.b_offset = lk_block_id(LK_Y) * args.b_stride;
+        job.c_offset += lk_block_id(LK_Y) * args.c_stride;
+    }
     return job;
 }
 
@@ -39,7 +82,7 @@ LK_DEVICE gemm_job gemm_job_in_grid(lk_gemm_arguments args, int tile_m, int tile
 typedef struct gemm_panel {
     int first_row, rows, first_k, depth;
     bool is_transposed; /* its memory is contiguous along the rows, and not along k */
-    bool allows_fast;
+    uint32_t obstacles; /* to the fast loads, unless this is zero */
     const void *start;
     int64_t pitch;
     int window;
@@ -49,22 +92,22 @@ typedef struct gemm_panel {
 LK_DEVICE gemm_panel gemm_panel_of(gemm_job job, int first_row, int rows, bool is_transposed)
 {
     gemm_panel panel = {first_row, rows, job.first_k, job.depth, is_transposed,
-                        false,     NULL, 0,           0,         job.a_layout};
+                        0,         NULL, 0,           0,         job.a_layout};
     return panel;
 }
 
-/* One pass of the pipeline. A step that the fast loads cannot take is copied before the loop, as
- * its first, so that the loop itself checks nothing. The whole steps follow from k = 0 on. */
+/* One pass of the pipeline. It takes the last step along k first, before its loop, since only that
+ * step can be short. So the loop checks nothing, and takes the whole steps from k = 0 on. */
 typedef struct gemm_steps {
     int count;
-    int starts_ragged; /* 0 or 1. Compilers would widen a bool in a vector register */
-    int ragged_k;
+    int first_k, first_depth;
+    bool starts_ragged; /* the fast loads cannot take the first step */
 } gemm_steps;
 
-/* The first k of a step that the fast loads take, or a negative number, which loads zeros. */
+/* Where a step after the first starts. Past the last, that is negative, and loads zeros. */
 LK_DEVICE int gemm_fast_k(gemm_steps steps, int step, int depth_of_step)
 {
-    return step < steps.count ? (step - steps.starts_ragged) * depth_of_step : -1;
+    return step < steps.count ? (step - 1) * depth_of_step : -1;
 }
 
 /* LDS holds `height` rows of each wave together: those from `first` on of its `wave_rows`. This

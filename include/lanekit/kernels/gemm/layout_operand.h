@@ -10,8 +10,8 @@ LK_DEVICE void OPERAND(locate)(gemm_panel *panel, lk_gemm_arguments args, const 
     (void)args;
     int64_t span = lk_layout_span(*panel->layout);
     panel->start = (const OPERAND_TYPE *)matrix + first;
-    panel->allows_fast = lk_is_aligned(panel->start, LK_LOOSE_ALIGNMENT) && run % GEMM_WIDTH == 0 &&
-                         span < GEMM_MAX_WINDOW_BYTES / (int)sizeof(OPERAND_TYPE);
+    panel->obstacles = !(lk_is_aligned(panel->start, LK_LOOSE_ALIGNMENT) && run % GEMM_WIDTH == 0 &&
+                         span < GEMM_MAX_WINDOW_BYTES / (int)sizeof(OPERAND_TYPE));
     panel->window = (int)span;
 }
 
@@ -22,9 +22,17 @@ LK_DEVICE lk_place OPERAND(place)(gemm_panel panel, int lds_row, int k)
 }
 
 /* The offsets change with k, so fetch works them out. */
-LK_DEVICE void OPERAND(aim)(OPERAND(copy) * copy, lk_gemm_arguments args, gemm_panel panel)
+LK_DEVICE void OPERAND(aim)(OPERAND(copy) * copy, lk_gemm_arguments args, gemm_panel panel,
+                            int depth)
 {
-    (void)copy, (void)args, (void)panel;
+    (void)copy, (void)args, (void)panel, (void)depth;
+}
+
+/* The layout has no elements past the last k. */
+LK_DEVICE gemm_panel OPERAND(shortened)(gemm_panel panel, int depth)
+{
+    (void)depth;
+    return panel;
 }
 
 /* What depends on the row alone leaves the main loop, and a thread's vectors share their k. */

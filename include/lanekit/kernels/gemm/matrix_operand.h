@@ -25,17 +25,18 @@ LK_DEVICE int64_t OPERAND(offset)(gemm_panel panel, int row, int k)
                                          : row * panel.pitch + (int)((unsigned)k / OPERAND_PACKING);
 }
 
-/* The row in memory, from the panel's start, of a row in LDS. One that has none is negative. */
-LK_DEVICE int OPERAND(source_row)(lk_gemm_arguments args, gemm_panel panel, int lds_row)
+/* The row in memory, counted from the panel's start, of a row in LDS. */
+LK_DEVICE lk_place OPERAND(source_row)(lk_gemm_arguments args, gemm_panel panel, int lds_row)
 {
     (void)args;
     int row = OPERAND_ROW(lds_row);
+    lk_place source = {row, row < panel.rows};
 #ifdef OPERAND_GATHER
-    int64_t gathered = row < panel.rows ? (int64_t)OPERAND_GATHER((panel.first_row + row)) : -1;
-    return gathered >= 0 && gathered < args.a_rows ? (int)gathered : -1;
-#else
-    return row < panel.rows ? row : -1;
+    int64_t gathered = source.valid ? (int64_t)OPERAND_GATHER((panel.first_row + row)) : -1;
+    source.valid = gathered >= 0 && gathered < args.a_rows;
+    source.offset = source.valid ? gathered : 0;
 #endif
+    return source;
 }
 
 /* `first` and `pitch` count elements. */
@@ -44,7 +45,7 @@ LK_DEVICE void OPERAND(locate)(gemm_panel *panel, lk_gemm_arguments args, const 
 {
     (void)args;
 #ifdef OPERAND_GATHER
-    int first_row = 0, last_row = (int)args.a_rows - 1;
+    int first_row = 0, last_row = lk_max((int)args.a_rows - 1, 0);
 #else
     int first_row = panel->first_row, last_row = panel->rows - 1;
 #endif
@@ -54,12 +55,18 @@ LK_DEVICE void OPERAND(locate)(gemm_panel *panel, lk_gemm_arguments args, const 
     /* Each step binds a window of its own, which reaches from the first row to the last. */
     int64_t window = OPERAND(offset)(*panel, last_row, LK_GEMM_K - 1) + 1;
     int alignment = lk_min((int)sizeof(OPERAND(stored)), LK_LOOSE_ALIGNMENT);
-    panel->allows_fast = lk_is_aligned(start, alignment) &&
-                         panel->pitch * (int)sizeof(OPERAND_TYPE) % alignment == 0 &&
-                         (!OPERAND(is_transposed)(*panel) || panel->rows % GEMM_WIDTH == 0) &&
-                         window < GEMM_MAX_WINDOW_BYTES / (int)sizeof(OPERAND_TYPE);
+    /* Each term is zero where it is no obstacle. Comparisons would each become a branch. */
+    uint32_t addresses =
+        (uint32_t)(uintptr_t)start | (uint32_t)panel->pitch * (uint32_t)sizeof(OPERAND_TYPE);
+    panel->obstacles = addresses % (uint32_t)alignment |
+                       (uint32_t)(OPERAND(is_transposed)(*panel) ? panel->rows : 0) % GEMM_WIDTH |
+                       (uint32_t)((uint64_t)window >> 32) |
+                       (uint32_t)window / (GEMM_OUTSIDE / (uint32_t)sizeof(OPERAND_TYPE));
     panel->start = start;
-    panel->window = last_row < 0 ? 0 : (int)window;
+#ifdef OPERAND_GATHER
+    window = args.a_rows > 0 ? window : 0;
+#endif
+    panel->window = (int)window;
 }
 
 LK_DEVICE const OPERAND_TYPE *OPERAND(step_start)(gemm_panel panel, int k)
@@ -70,6 +77,14 @@ LK_DEVICE const OPERAND_TYPE *OPERAND(step_start)(gemm_panel panel, int k)
 LK_DEVICE int OPERAND(step_window)(gemm_panel panel, int k)
 {
     return k < 0 ? 0 : panel.window & (GEMM_MAX_WINDOW_BYTES / (int)sizeof(OPERAND_TYPE));
+}
+
+/* A short step's window ends with its last element. */
+LK_DEVICE gemm_panel OPERAND(shortened)(gemm_panel panel, int depth)
+{
+    panel.window -= (int)OPERAND(offset)(panel, 0, LK_GEMM_K - depth);
+    panel.window = lk_max(panel.window, 0);
+    return panel;
 }
 
 /* The row and k in LDS where a thread's vector starts. For a transposed operand, a thread loads
@@ -121,8 +136,9 @@ LK_DEVICE void OPERAND(copy_ragged)(char *lds, lk_gemm_arguments args, gemm_pane
     for (int v = 0; v < OPERAND(vectors); v++) {
         lk_point at =
             OPERAND(vector_at)(panel, lk_from_here(lk_thread_id()) & (LK_MAX_BLOCK_THREADS - 1), v);
-        int row = OPERAND(source_row)(args, panel, at.row), left = panel.depth - k - at.column;
-        int count = row < 0 || left <= 0            ? 0
+        lk_place source = OPERAND(source_row)(args, panel, at.row);
+        int row = (int)source.offset, left = panel.depth - k - at.column;
+        int count = !source.valid || left <= 0      ? 0
                     : OPERAND(is_transposed)(panel) ? panel.rows - row
                                                     : left;
         OPERAND(stored) stored;

@@ -14,6 +14,7 @@
  *
  *     locate       completes a panel
  *     aim          works out a copy's offsets, which stay in registers
+ *     fetch_first  starts to copy the first step of a pass, which is whole vectors
  *     fetch        starts to copy the step at a k. For a negative one it touches no global memory
  *     stash        stores what went through registers
  *     copy_ragged  copies a step of any depth, alignment and pitch, slowly */
@@ -40,6 +41,13 @@ LK_DEVICE lk_tile OPERAND(lds_tile)(void)
 #include <lanekit/kernels/gemm/staged_copy.h>
 #endif
 #endif
+
+LK_DEVICE void OPERAND(fetch_first)(OPERAND(copy) * copy, char *lds, lk_gemm_arguments args,
+                                    gemm_panel panel, gemm_steps steps)
+{
+    OPERAND(aim)(copy, args, panel, steps.first_depth);
+    OPERAND(fetch)(copy, lds, OPERAND(shortened)(panel, steps.first_depth), steps.first_k);
+}
 
 #undef OPERAND
 #undef OPERAND_ROWS

@@ -43,6 +43,13 @@
 #define GEMM_STAGE_BYTES ((GEMM_A_ROWS + GEMM_LOWER_ROWS + GEMM_B_ROWS) * GEMM_ROW_BYTES)
 #define GEMM_STAGE_VECTORS (GEMM_STAGE_BYTES / 16 / LK_GEMM_THREADS)
 
+/* How many steps are in flight in registers. */
+#define GEMM_SETS (GEMM_IS_DIRECT ? 1 : LK_GEMM_PREFETCH)
+
+/* Registers are held to two waves a SIMD, unless LDS has room for only one. */
+#define GEMM_WAVES_PER_SIMD \
+    (LK_IS_CDNA && LK_MAX_SHARED_BYTES / gemm_shared_bytes * GEMM_WAVES < 8 ? 1 : 2)
+
 /* What an instance tells lk_gemm about itself, through its handle. */
 /* clang-format off */
 #define GEMM_FACTS                                                   \

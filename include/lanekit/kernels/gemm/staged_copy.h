@@ -2,12 +2,14 @@
 
 typedef LK_STAGE(OPERAND_TYPE, OPERAND_ROWS, LK_GEMM_K, LK_GEMM_THREADS) OPERAND(copy);
 
-LK_DEVICE void OPERAND(aim)(OPERAND(copy) * copy, lk_gemm_arguments args, gemm_panel panel)
+LK_DEVICE void OPERAND(aim)(OPERAND(copy) * copy, lk_gemm_arguments args, gemm_panel panel,
+                            int depth)
 {
     LK_STATIC_FOR (v, OPERAND(vectors)) {
         lk_point at = lk_stage_point(copy, OPERAND(lds_tile)(), v);
-        int row = OPERAND(source_row)(args, panel, at.row);
-        lk_stage_aim_vector(copy, v, OPERAND(offset)(panel, row, at.column), row >= 0);
+        lk_place row = OPERAND(source_row)(args, panel, at.row);
+        lk_stage_aim_vector(copy, v, OPERAND(offset)(panel, (int)row.offset, at.column),
+                            row.valid && at.column < depth);
     }
 }
 

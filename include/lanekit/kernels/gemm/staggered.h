@@ -33,19 +33,20 @@ LK_DEVICE void GEMM_OWN(stash_upper)(GEMM_OWN(copies) * copies, char *stage, lk_
 LK_DEVICE void GEMM_OWN(prime)(GEMM_OWN(copies) * copies, char *lds, lk_gemm_arguments args,
                                gemm_panel a, gemm_panel b, gemm_steps steps)
 {
-    GEMM_B(aim)(&copies->b, args, b);
-    GEMM_A(aim)(&copies->upper, args, a);
-    GEMM_LOWER(aim)(&copies->lower, args, a);
     if (steps.starts_ragged) {
-        GEMM_B(copy_ragged)(lds + GEMM_B_AT, args, b, steps.ragged_k);
-        GEMM_A(copy_ragged)(lds, args, a, steps.ragged_k);
-        GEMM_LOWER(copy_ragged)(lds + GEMM_LOWER_AT, args, a, steps.ragged_k);
+        GEMM_B(copy_ragged)(lds + GEMM_B_AT, args, b, steps.first_k);
+        GEMM_A(copy_ragged)(lds, args, a, steps.first_k);
+        GEMM_LOWER(copy_ragged)(lds + GEMM_LOWER_AT, args, a, steps.first_k);
     } else {
-        GEMM_OWN(fetch_upper)(copies, lds, a, b, 0);
-        GEMM_LOWER(fetch)(&copies->lower, lds + GEMM_LOWER_AT, a, 0);
-        GEMM_OWN(stash_upper)(copies, lds, args, a, b, 0);
-        GEMM_LOWER(stash)(&copies->lower, lds + GEMM_LOWER_AT, args, a, 0);
+        GEMM_B(fetch_first)(&copies->b, lds + GEMM_B_AT, args, b, steps);
+        GEMM_A(fetch_first)(&copies->upper, lds, args, a, steps);
+        GEMM_LOWER(fetch_first)(&copies->lower, lds + GEMM_LOWER_AT, args, a, steps);
+        GEMM_OWN(stash_upper)(copies, lds, args, a, b, steps.first_k);
+        GEMM_LOWER(stash)(&copies->lower, lds + GEMM_LOWER_AT, args, a, steps.first_k);
     }
+    GEMM_B(aim)(&copies->b, args, b, LK_GEMM_K);
+    GEMM_A(aim)(&copies->upper, args, a, LK_GEMM_K);
+    GEMM_LOWER(aim)(&copies->lower, args, a, LK_GEMM_K);
     GEMM_OWN(fetch_upper)(copies, lds + GEMM_IS_DIRECT * GEMM_STAGE_BYTES, a, b,
                           gemm_fast_k(steps, 1, LK_GEMM_K));
     if (GEMM_IS_DIRECT)

@@ -10,6 +10,13 @@ typedef LK_SUM_TILE(float, GEMM_WAVE_M, GEMM_WAVE_N, LK_GEMM_MMA_SIDE) GEMM_OWN(
 typedef __typeof__(*LKI_PICK(LK_TYPE_OF(gemm_sum) == LK_F32, (gemm_sums *)0,
                              (GEMM_OWN(floats) *)0)) GEMM_OWN(values);
 
+/* A part of whole runs spans under 2^31 bytes, which spares the wide products. */
+LK_DEVICE int GEMM_OWN(span_of_whole)(lk_tile part)
+{
+    LK_STATIC_ASSERT(GEMM_WAVE_M <= 512, "a wave has at most 512 rows");
+    return ((part.rows - 1) * (int)part.pitch + part.columns) & (INT32_MAX / 4);
+}
+
 /* The wave's part of C, from its first element on. */
 LK_DEVICE lk_tile GEMM_OWN(wave_part)(lk_gemm_arguments args, gemm_spot corner)
 {
@@ -43,7 +50,7 @@ LK_DEVICE void GEMM_OWN(apply_linear)(GEMM_OWN(values) * values, lk_gemm_argumen
         GEMM_OWN(values) addend;
         lk_sums_load_fast(&addend,
                           lk_bind_global((const GEMM_OWN(usual) *)args.addend + corner.offset,
-                                         lk_tile_span(part)),
+                                         GEMM_OWN(span_of_whole)(part)),
                           part, 0, 0);
         LK_EACH_SUM(i, j, addend)
         LK_SUM_AT(*values, i, j) =
@@ -152,26 +159,31 @@ LK_DEVICE void GEMM_OWN(store_job)(lk_gemm_arguments args, gemm_job job, gemm_su
 
     /* What is still to be applied. */
     lk_gemm_arguments left = args;
-    if (!keeps_integers &&
-        (args.beta == 0 || (is_usual && gemm_has_whole_runs(args.addend, args.out_type, corner,
-                                                            part, LK_SUM_RUN(*sums))))) {
-        GEMM_OWN(apply_linear)(values, args, corner);
-        left = gemm_without_linear(args);
-    }
-    if (!GEMM_IS_UNFUSED && left.beta == 0 && left.activation == LK_ACTIVATION_RELU) {
-        lk_sums_map(values, lk_relu);
-        left.activation = LK_ACTIVATION_NONE;
+    bool is_done = gemm_stores_sums_as_they_are(args);
+    if (!is_done) {
+        if (!keeps_integers &&
+            (args.beta == 0 || (is_usual && gemm_has_whole_runs(args.addend, args.out_type, corner,
+                                                                part, LK_SUM_RUN(*sums))))) {
+            GEMM_OWN(apply_linear)(values, args, corner);
+            left = gemm_without_linear(args);
+            is_done = args.activation == LK_ACTIVATION_NONE;
+            if (!GEMM_IS_UNFUSED && args.activation == LK_ACTIVATION_RELU) {
+                lk_sums_map(values, lk_relu);
+                left.activation = LK_ACTIVATION_NONE;
+                is_done = true;
+            }
+        }
     }
 
-    bool is_done = !GEMM_HAS_OWN_EPILOGUE && left.beta == 0 &&
-                   left.activation == LK_ACTIVATION_NONE && (!left.has_alpha || left.alpha == 1);
+    is_done = is_done && !GEMM_HAS_OWN_EPILOGUE;
     if (is_done && is_whole && !gemm_is_narrow(args.out_type))
-        lk_sums_store_fast(lk_bind_global((float *)args.c + corner.offset, lk_tile_span(part)),
-                           part, 0, 0, values);
-    else if (is_done && is_whole && is_usual)
         lk_sums_store_fast(
-            lk_bind_global((GEMM_OWN(usual) *)args.c + corner.offset, lk_tile_span(part)), part, 0,
+            lk_bind_global((float *)args.c + corner.offset, GEMM_OWN(span_of_whole)(part)), part, 0,
             0, values);
+    else if (is_done && is_whole && is_usual)
+        lk_sums_store_fast(lk_bind_global((GEMM_OWN(usual) *)args.c + corner.offset,
+                                          GEMM_OWN(span_of_whole)(part)),
+                           part, 0, 0, values);
     else
         GEMM_OWN(store_runs)(args, left, corner, values);
 }

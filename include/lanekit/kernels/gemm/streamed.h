@@ -25,48 +25,58 @@ LK_DEVICE void GEMM_OWN(stash)(GEMM_OWN(copies) * copies, char *stage, lk_gemm_a
 LK_DEVICE void GEMM_OWN(prime)(GEMM_OWN(copies) * copies, char *lds, lk_gemm_arguments args,
                                gemm_panel a, gemm_panel b, gemm_steps steps)
 {
-    GEMM_A(aim)(&copies->a, args, a);
-    GEMM_B(aim)(&copies->b, args, b);
-    GEMM_OWN(copies) first = *copies;
+    GEMM_OWN(copies) first;
     if (steps.starts_ragged) {
-        GEMM_A(copy_ragged)(lds, args, a, steps.ragged_k);
-        GEMM_B(copy_ragged)(lds + GEMM_B_AT, args, b, steps.ragged_k);
+        GEMM_A(copy_ragged)(lds, args, a, steps.first_k);
+        GEMM_B(copy_ragged)(lds + GEMM_B_AT, args, b, steps.first_k);
     } else {
-        GEMM_OWN(fetch)(&first, lds, a, b, 0);
-        GEMM_OWN(stash)(&first, lds, args, a, b, 0);
+        GEMM_B(fetch_first)(&first.b, lds + GEMM_B_AT, args, b, steps);
+        GEMM_A(fetch_first)(&first.a, lds, args, a, steps);
     }
-    LK_STATIC_FOR (ahead, GEMM_IS_DIRECT ? LK_GEMM_STAGES - 2 : 1)
-        GEMM_OWN(fetch)(copies, lds + GEMM_IS_DIRECT * (ahead + 1) * GEMM_STAGE_BYTES, a, b,
+    LK_STATIC_FOR (set, GEMM_SETS) {
+        GEMM_A(aim)(&copies[set].a, args, a, LK_GEMM_K);
+        GEMM_B(aim)(&copies[set].b, args, b, LK_GEMM_K);
+    }
+    LK_STATIC_FOR (ahead, GEMM_IS_DIRECT ? LK_GEMM_STAGES - 2 : GEMM_SETS)
+        GEMM_OWN(fetch)(&copies[ahead % GEMM_SETS],
+                        lds + GEMM_IS_DIRECT * (ahead + 1) * GEMM_STAGE_BYTES, a, b,
                         gemm_fast_k(steps, ahead + 1, LK_GEMM_K));
+    if (!steps.starts_ragged)
+        GEMM_OWN(stash)(&first, lds, args, a, b, steps.first_k);
 }
 
 LK_DEVICE void GEMM_OWN(run_steps)(gemm_sums *sums, char *lds, lk_gemm_arguments args, gemm_panel a,
                                    gemm_panel b, gemm_steps steps)
 {
-    GEMM_OWN(copies) copies;
-    GEMM_OWN(prime)(&copies, lds, args, a, b, steps);
+    GEMM_OWN(copies) copies[GEMM_SETS];
+    GEMM_OWN(prime)(copies, lds, args, a, b, steps);
     lk_point wave = gemm_wave_corner();
     int wave_k = GEMM_OWN(wave_layer)() * GEMM_WAVE_K;
     int current = 0, previous = (LK_GEMM_STAGES - 1) * GEMM_STAGE_BYTES, step = 0;
     LK_NO_UNROLL
     do {
-        int next = gemm_next_stage(current, GEMM_STAGE_BYTES, LK_GEMM_STAGES);
-        if (GEMM_IS_DIRECT)
-            lk_async_wait_until((LK_GEMM_STAGES - 2) * GEMM_STAGE_VECTORS);
-        lk_shared_barrier();
-        if (GEMM_IS_DIRECT)
-            GEMM_OWN(fetch)(&copies, lds + previous, a, b,
-                            gemm_fast_k(steps, step + LK_GEMM_STAGES - 1, LK_GEMM_K));
-        lk_schedule_barrier();
-        GEMM_OWN(multiply)(sums, lds + current, wave, wave_k);
-        if (!GEMM_IS_DIRECT) {
-            if (LK_GEMM_STAGES == 1)
-                lk_shared_barrier();
-            GEMM_OWN(stash)(&copies, lds + next, args, a, b,
-                            gemm_fast_k(steps, step + 1, LK_GEMM_K));
-            GEMM_OWN(fetch)(&copies, lds, a, b, gemm_fast_k(steps, step + 2, LK_GEMM_K));
+        /* A step past the last multiplies zeros, which costs less than a way out of the loop. */
+        LK_STATIC_FOR (set, GEMM_SETS) {
+            int next = gemm_next_stage(current, GEMM_STAGE_BYTES, LK_GEMM_STAGES);
+            if (GEMM_IS_DIRECT)
+                lk_async_wait_until((LK_GEMM_STAGES - 2) * GEMM_STAGE_VECTORS);
+            lk_shared_barrier();
+            if (GEMM_IS_DIRECT)
+                GEMM_OWN(fetch)(copies, lds + previous, a, b,
+                                gemm_fast_k(steps, step + LK_GEMM_STAGES - 1, LK_GEMM_K));
+            lk_schedule_barrier();
+            GEMM_OWN(multiply)(sums, lds + current, wave, wave_k);
+            if (!GEMM_IS_DIRECT) {
+                if (LK_GEMM_STAGES == 1)
+                    lk_shared_barrier();
+                GEMM_OWN(stash)(&copies[set], lds + next, args, a, b,
+                                gemm_fast_k(steps, step + 1, LK_GEMM_K));
+                GEMM_OWN(fetch)(&copies[set], lds, a, b,
+                                gemm_fast_k(steps, step + 1 + GEMM_SETS, LK_GEMM_K));
+            }
+            previous = current;
+            current = next;
+            step++;
         }
-        previous = current;
-        current = next;
-    } while (++step < steps.count);
+    } while (step < steps.count);
 }
