@@ -42,6 +42,10 @@
 #define lk_stage_aim_vector(stage, v, at, valid) \
     lki_stage_aim_vector(LKI_STAGE(stage), v, at, valid)
 
+/* For a short last step: the vectors from this column on become zeros. */
+#define lk_stage_trim(stage, shared_tile, columns) \
+    lki_stage_trim(LKI_STAGE(stage), shared_tile, columns)
+
 /* Starts the copy. Until it is finished, `shared` is neither read nor written, and the stage is not
  * started again; a direct one may be, into other LDS. */
 #define lk_stage_start(stage, shared, global)                                         \
@@ -109,20 +113,28 @@ LK_DEVICE void lki_stage_aim_vector(lki_stage stage, int v, int64_t at, bool val
     stage.vectors[v].wave_start = 16 * (v * stage.threads + lk_wave_id() * LK_WAVE_SIZE);
 }
 
+LK_DEVICE void lki_stage_trim(lki_stage stage, lk_tile tile, int columns)
+{
+    LKI_WHEN_CHECKED(
+        LKI_REQUIRE(columns >= tile.columns || columns <= 0 || columns * stage.element % 16 == 0,
+                    "\"a staged vector is wholly inside or outside its tile\""));
+    LKI_UNROLL_ON_GPU
+    for (int v = 0; v < stage.count; v++)
+        if (lki_stage_point(stage, tile, v).column >= columns)
+            stage.vectors[v].offset = LKI_OUT_OF_RANGE;
+}
+
 LK_DEVICE void lki_stage_aim(lki_stage stage, lk_tile to, lk_tile from)
 {
     LKI_REQUIRE(to.pitch == to.columns &&
                     to.rows * to.columns * stage.element == 16 * stage.count * stage.threads,
                 "\"the tile in LDS has the stage's size, and packed rows\"");
-    LKI_WHEN_CHECKED(LKI_REQUIRE(from.columns >= to.columns || from.columns <= 0 ||
-                                     from.columns * stage.element % 16 == 0,
-                                 "\"a staged vector is wholly inside or outside its tile\""));
     LKI_UNROLL_ON_GPU
     for (int v = 0; v < stage.count; v++) {
         lk_point at = lki_stage_point(stage, to, v);
-        lki_stage_aim_vector(stage, v, lk_tile_offset(from, at.row, at.column),
-                             at.row < from.rows && at.column < from.columns);
+        lki_stage_aim_vector(stage, v, lk_tile_offset(from, at.row, at.column), at.row < from.rows);
     }
+    lki_stage_trim(stage, to, from.columns);
 }
 
 LK_DEVICE void lki_check_staged_source(lki_stage stage, lki_range range, int v)

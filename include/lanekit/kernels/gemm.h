@@ -10,9 +10,9 @@
 
 #ifdef LK_GEMM_A_LAYOUT
 LK_KERNEL(LK_GEMM_NAME, LK_GEMM_ARGUMENTS, arguments, LK_GEMM_THREADS,
-          LK_WAVES_PER_SIMD(GEMM_WAVES_PER_SIMD))
+          LK_WAVES_PER_SIMD(GEMM_WAVES_PER_SIMD), LK_LAUNCH_SHARED(GEMM_LAUNCH_BYTES))
 {
-    LK_SHARED_ARRAY(char, lds, gemm_shared_bytes);
+    GEMM_DECLARE_LDS(lds);
     lk_layout layout = LK_GEMM_A_LAYOUT(arguments);
     gemm_job job = gemm_job_in_grid(arguments.gemm, LK_GEMM_M, LK_GEMM_N);
     job.a_layout = &layout;
@@ -20,9 +20,10 @@ LK_KERNEL(LK_GEMM_NAME, LK_GEMM_ARGUMENTS, arguments, LK_GEMM_THREADS,
 }
 #else
 LK_KERNEL(LK_GEMM_NAME, lk_gemm_arguments, args, LK_GEMM_THREADS,
-          LK_WAVES_PER_SIMD(GEMM_WAVES_PER_SIMD), (, GEMM_FACTS))
+          LK_WAVES_PER_SIMD(GEMM_WAVES_PER_SIMD), LK_LAUNCH_SHARED(GEMM_LAUNCH_BYTES),
+          (, GEMM_FACTS))
 {
-    LK_SHARED_ARRAY(char, lds, gemm_shared_bytes);
+    GEMM_DECLARE_LDS(lds);
     gemm_do_job(args, gemm_job_in_grid(args, LK_GEMM_M, LK_GEMM_N), lds);
 }
 #endif

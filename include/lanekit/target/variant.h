@@ -29,8 +29,7 @@ typedef enum lki_fact_key {
     LKI_FACT_BYTES_WITHOUT_GRID = 16, /* of its arguments, if they may end with the grid's */
     LKI_FACT_GEMM_SCALE_BLOCK = 17,   /* how many k's share a block scale: 128, 32, or 0 for none */
     LKI_FACT_GEMM_SUMS_F64 = 18,
-    LKI_FACT_GEMM_K = 19,
-    LKI_FACT_GEMM_GATHERS = 20,
+    LKI_FACT_GEMM_GATHERS = 19,
     LKI_FACT_COUNT,
 } lki_fact_key;
 

@@ -8,6 +8,12 @@
         instance " --shape 16,48,144 --out-dtype bf16 --activation gelu" FUSED second_layout, \
         instance " --shape 16,32,32 --out-dtype f32 --activation tanh" FUSED,                 \
         instance " --shape 5,13,21 --out-dtype f32 --activation sigmoid" FUSED second_layout
+/* A tile for operands that are contiguous in k: a short last step of whole vectors, with more rows
+ * than a tile has; one that is not whole vectors; and rows that no vector load can take. */
+#define EACH_PIPELINE(instance, rows, deep, even, odd)                      \
+    instance " --transpose-b --shape " rows ",40," deep " --out-dtype f32", \
+        instance " --transpose-b --shape 9,264," even,                      \
+        instance " --transpose-b --shape 5,13," odd " --out-dtype f16 --activation silu" FUSED
 #define BOTH_TRANSPOSED " --transpose-a --transpose-b"
 #define SCALED " --scale-a each --scale-b each"
 
@@ -15,18 +21,18 @@ const char *const gemm_cases[] = {
     "--shape 0,4,4",
     "--shape 3,5,0 --bias any",
     "--shape 1,1,1",
-    "--shape 256,128,96 --instance gemm_f16_256x128x32_kn",
-    "--shape 261,136,72 --instance gemm_f16_256x128x32_kn --out-dtype f32",
-    "--shape 256,128,96 --instance gemm_f16_256x128x32_fused --transpose-b --activation gelu" FUSED,
-    "--shape 261,133,72 --instance gemm_f16_256x128x32 --transpose-b",
-    "--shape 136,72,136 --instance gemm_f16_128x128x64_any --transpose-a --activation relu",
+    "--shape 256,128,96 --instance gemm_f16_kn",
+    "--shape 261,136,72 --instance gemm_f16_kn --out-dtype f32",
+    "--shape 256,128,96 --instance gemm_f16_large --transpose-b --activation gelu" FUSED,
+    "--shape 261,133,72 --instance gemm_f16_large --transpose-b",
+    "--shape 136,72,136 --instance gemm_f16_any --transpose-a --activation relu",
     "--shape 130,67,133 --out-dtype f32" FUSED,
     "--shape 3,67,30,128 --transpose-b --out-dtype bf16 --activation gelu-tanh" FUSED,
     "--shape 8,64,1100",
     "--shape 2,5,21,520 --split-k 3 --transpose-b --activation silu" FUSED,
-    "--dtype bf16 --shape 70,136,72 --instance gemm_bf16_256x128x32_kn",
-    "--dtype bf16 --shape 261,33,72 --instance gemm_bf16_256x128x32 --transpose-b",
-    "--dtype bf16 --shape 72,130,136 --instance gemm_bf16_128x128x64_any --transpose-a "
+    "--dtype bf16 --shape 70,136,72 --instance gemm_bf16_kn",
+    "--dtype bf16 --shape 261,33,72 --instance gemm_bf16_large --transpose-b",
+    "--dtype bf16 --shape 72,130,136 --instance gemm_bf16_any --transpose-a "
     "--transpose-b",
     "--dtype bf16 --shape 72,24,136 --transpose-a --out-dtype f32",
     "--dtype f32 --shape 132,36,68 --transpose-a" FUSED,
@@ -48,12 +54,12 @@ const char *const gemm_cases[] = {
     "--dtype e4m3fnuz,e5m2fnuz --shape 33,32,272 --transpose-b --split-k 2",
     "--dtype i8 --shape 9,24,400 --split-k 2 --out-dtype bf16 --activation gelu" SCALED FUSED,
     "--dtype i8 --shape 9,21,400 --split-k 2 --out-dtype f32 --scale-b one" FUSED,
-    EACH_EPILOGUE("--instance gemm_f16_256x128x32_kn", ""),
-    EACH_EPILOGUE("--instance gemm_f16_128x128x64_any", BOTH_TRANSPOSED),
-    EACH_EPILOGUE("--dtype bf16 --instance gemm_bf16_256x128x32_kn", ""),
-    EACH_EPILOGUE("--dtype bf16 --instance gemm_bf16_256x128x32 --transpose-b", ""),
-    EACH_EPILOGUE("--dtype bf16 --instance gemm_bf16_128x128x64_any", BOTH_TRANSPOSED),
-    EACH_EPILOGUE("--dtype bf16 --instance gemm_bf16_64x64x64_any", BOTH_TRANSPOSED),
+    EACH_EPILOGUE("--instance gemm_f16_kn", ""),
+    EACH_EPILOGUE("--instance gemm_f16_any", BOTH_TRANSPOSED),
+    EACH_EPILOGUE("--dtype bf16 --instance gemm_bf16_kn", ""),
+    EACH_EPILOGUE("--dtype bf16 --instance gemm_bf16_large --transpose-b", ""),
+    EACH_EPILOGUE("--dtype bf16 --instance gemm_bf16_any", BOTH_TRANSPOSED),
+    EACH_EPILOGUE("--dtype bf16 --instance gemm_bf16_tiny_any", BOTH_TRANSPOSED),
     EACH_EPILOGUE("--dtype f32", BOTH_TRANSPOSED),
     EACH_EPILOGUE("--dtype i8" SCALED, BOTH_TRANSPOSED),
     EACH_EPILOGUE("--dtype e4m3" SCALED, BOTH_TRANSPOSED),
@@ -64,5 +70,26 @@ const char *const gemm_cases[] = {
     EACH_EPILOGUE("--dtype e4m3,e5m2" SCALED, BOTH_TRANSPOSED),
     EACH_EPILOGUE("--dtype e5m2fnuz,e4m3fnuz" SCALED, BOTH_TRANSPOSED),
     EACH_EPILOGUE("--dtype e4m3fnuz,e5m2fnuz" SCALED, BOTH_TRANSPOSED),
+    EACH_PIPELINE("--dtype f16 --instance gemm_f16_large", "261", "200", "70", "67"),
+    EACH_PIPELINE("--dtype f16 --instance gemm_f16_medium", "197", "200", "70", "67"),
+    EACH_PIPELINE("--dtype f16 --instance gemm_f16_small", "133", "392", "134", "131"),
+    EACH_PIPELINE("--dtype f16 --instance gemm_f16_tiny", "70", "328", "70", "67"),
+    EACH_PIPELINE("--dtype f16 --instance gemm_f16_skinny", "19", "1544", "262", "259"),
+    EACH_PIPELINE("--dtype f16 --instance gemm_f16_skinny_wide", "37", "520", "134", "131"),
+    EACH_PIPELINE("--dtype bf16 --instance gemm_bf16_large", "261", "200", "70", "67"),
+    EACH_PIPELINE("--dtype bf16 --instance gemm_bf16_medium", "197", "200", "70", "67"),
+    EACH_PIPELINE("--dtype bf16 --instance gemm_bf16_small", "133", "392", "134", "131"),
+    EACH_PIPELINE("--dtype bf16 --instance gemm_bf16_tiny", "70", "328", "70", "67"),
+    EACH_PIPELINE("--dtype bf16 --instance gemm_bf16_skinny", "19", "1544", "262", "259"),
+    EACH_PIPELINE("--dtype bf16 --instance gemm_bf16_skinny_wide", "37", "520", "134", "131"),
+    EACH_PIPELINE("--dtype i8 --instance gemm_i8_large", "261", "272", "140", "131"),
+    EACH_PIPELINE("--dtype i8 --instance gemm_i8_small", "133", "528", "268", "259"),
+    EACH_PIPELINE("--dtype i8 --instance gemm_i8_skinny", "19", "2576", "524", "515"),
+    EACH_PIPELINE("--dtype e4m3 --instance gemm_e4m3_large", "261", "272", "140", "131"),
+    EACH_PIPELINE("--dtype e4m3 --instance gemm_e4m3_small", "133", "528", "268", "259"),
+    EACH_PIPELINE("--dtype e4m3 --instance gemm_e4m3_skinny", "19", "2576", "524", "515"),
+    EACH_PIPELINE("--dtype e4m3fnuz --instance gemm_e4m3fnuz_large", "261", "272", "140", "131"),
+    EACH_PIPELINE("--dtype e4m3fnuz --instance gemm_e4m3fnuz_small", "133", "528", "268", "259"),
+    EACH_PIPELINE("--dtype e4m3fnuz --instance gemm_e4m3fnuz_skinny", "19", "2576", "524", "515"),
     NULL,
 };

@@ -9,9 +9,8 @@
 SHIPPED_KERNEL(gemm_parts_f32);
 SHIPPED_KERNEL(gemm_parts_i32);
 
-/* A part is whole slices of every shipped tile. One that the library picks is long enough to pay.
- */
-enum { PART_GRAIN = 128, LEAST_CHOSEN_PART = 512, MOST_CHOSEN_PARTS = 32 };
+/* A part is whole blocks of scales, and whole cache lines. */
+enum { PART_GRAIN = 128 };
 
 enum { MOST_ARGUMENT_BYTES = 4096 }; /* of any kernel */
 
@@ -20,11 +19,6 @@ typedef struct split {
     int64_t pitch, part_elements; /* in the workspace */
     size_t bytes;
 } split;
-
-static int64_t tiles_of(const lk_gemm_problem *p, const gemm_instance *instance)
-{
-    return lk_ceil_div(p->m, instance->tile_m) * lk_ceil_div(p->n, instance->tile_n);
-}
 
 static lk_status split_into(const lk_gemm_problem *p, int64_t parts, split *plan)
 {
@@ -41,17 +35,15 @@ static lk_status split_into(const lk_gemm_problem *p, int64_t parts, split *plan
     return LK_OK;
 }
 
-/* Where split_k is open: the tuned parts, or enough to fill the device, as far as `room` bytes hold
- * them. */
-static lk_status plan_split(const lk_device *device, const lk_gemm_problem *p,
-                            const gemm_instance *instance, int64_t tuned, size_t room, split *plan)
+/* Where split_k is open, it takes the parts that were chosen, as far as `room` bytes hold them. */
+static lk_status plan_split(const lk_gemm_problem *p, const gemm_instance *instance, int64_t chosen,
+                            size_t room, split *plan)
 {
-    int64_t parts = p->split_k, tiles = tiles_of(p, instance);
-    if (parts || tiles == 0 || p->batch == 0 || instance->has_own_epilogue)
-        return split_into(p, parts ? parts : 1, plan);
-    parts = lk_min(lki_gemm_units(device) / tiles / p->batch, p->k / LEAST_CHOSEN_PART);
-    parts = tuned ? tuned : lk_min(parts, (int64_t)MOST_CHOSEN_PARTS);
-    for (; parts > 1 && p->m * lk_align_up(p->n, GEMM_PARTS_RUN) <= INT32_MAX; parts--) {
+    if (p->split_k || lki_gemm_tiles(p, instance) == 0 || p->batch == 0 ||
+        instance->has_own_epilogue)
+        return split_into(p, p->split_k ? p->split_k : 1, plan);
+    for (int64_t parts = chosen; parts > 1 && p->m * lk_align_up(p->n, GEMM_PARTS_RUN) <= INT32_MAX;
+         parts--) {
         TRY(split_into(p, parts, plan));
         if (plan->bytes <= room)
             return LK_OK;
@@ -98,6 +90,7 @@ static lk_gemm_arguments arguments_of(const lk_gemm_problem *p, const gemm_insta
         .user = {p->user[0], p->user[1]},
         .a_block_scales = advanced(p->a_block_scales, of_a.type, first * of_a.stride),
         .b_block_scales = advanced(p->b_block_scales, of_b.type, first * of_b.stride),
+        .a_rows = instance->gathers_rows ? p->m : 0,
         .alpha_f64 = instance->sums_f64 ? p->alpha_f64 : 0,
         .beta_f64 = p->beta_f64};
 }
@@ -160,13 +153,14 @@ lk_status lk_gemm(lk_stream *stream, const lk_gemm_problem *problem)
     lk_gemm_problem p;
     gemm_instance instance;
     split plan;
-    int64_t tuned_split;
+    int64_t parts;
     TRY(lki_complete_gemm(problem, &p));
-    TRY(lki_find_gemm_instance(device, &p, &instance, &tuned_split));
-    TRY(plan_split(device, &p, &instance, tuned_split, p.workspace ? p.workspace_bytes : 0, &plan));
+    size_t room = p.workspace ? p.workspace_bytes : 0;
+    TRY(lki_find_gemm_instance(device, &p, room, &instance, &parts));
+    TRY(plan_split(&p, &instance, parts, room, &plan));
     TRY(lki_check_gemm_pointers(&p, instance.b_type, instance.b_packing));
     TRY(check_workspace(&p, plan));
-    int64_t tiles = tiles_of(&p, &instance);
+    int64_t tiles = lki_gemm_tiles(&p, &instance);
     for (int64_t first = 0; tiles > 0 && first < p.batch; first += LK_MAX_GRID_YZ) {
         lk_grid grid =
             lk_grid_3d(tiles, lk_clamp_count(p.batch - first, LK_MAX_GRID_YZ), plan.parts);
@@ -184,13 +178,13 @@ lk_status lk_gemm_choose(lk_device *device, lk_gemm_problem *problem)
     lk_gemm_problem p;
     gemm_instance instance;
     split plan;
-    int64_t tuned_split;
+    int64_t parts;
     TRY(lki_complete_gemm(problem, &p));
     if (problem->struct_size < offsetof(lk_gemm_problem, kernel))
         return INVALID(
             "gemm: this problem is too short to hold a choice: start from LK_GEMM_PROBLEM");
-    TRY(lki_find_gemm_instance(device, &p, &instance, &tuned_split));
-    TRY(plan_split(device, &p, &instance, tuned_split, SIZE_MAX, &plan));
+    TRY(lki_find_gemm_instance(device, &p, SIZE_MAX, &instance, &parts));
+    TRY(plan_split(&p, &instance, parts, SIZE_MAX, &plan));
     problem->instance = p.kernel ? NULL : lk_kernel_name(instance.kernel);
     problem->split_k = plan.parts;
     problem->workspace_bytes = plan.bytes;

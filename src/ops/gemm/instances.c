@@ -8,26 +8,47 @@
 
 #include <strings.h>
 
-#define INSTANCES(X)                \
-    X(gemm_f16_256x128x32)          \
-    X(gemm_f16_256x128x32_kn)       \
-    X(gemm_f16_128x128x64_any)      \
-    X(gemm_f16_64x64x64_any)        \
-    X(gemm_bf16_256x128x32)         \
-    X(gemm_bf16_256x128x32_kn)      \
-    X(gemm_bf16_128x128x64_any)     \
-    X(gemm_bf16_64x64x64_any)       \
-    X(gemm_f32_128x128x32_any)      \
-    X(gemm_f64_any)                 \
-    X(gemm_i8_128x128x128_any)      \
-    X(gemm_e4m3_128x128x64_any)     \
-    X(gemm_e5m2_128x128x64_any)     \
-    X(gemm_e5m2_e4m3_any)           \
-    X(gemm_e4m3_e5m2_any)           \
-    X(gemm_e5m2fnuz_e4m3fnuz_any)   \
-    X(gemm_e4m3fnuz_e5m2fnuz_any)   \
-    X(gemm_e4m3fnuz_128x128x64_any) \
-    X(gemm_e5m2fnuz_128x128x64_any)
+/* clang-format off */
+#define INSTANCES(X) \
+    X(gemm_f16_large) \
+    X(gemm_f16_medium) \
+    X(gemm_f16_small) \
+    X(gemm_f16_tiny) \
+    X(gemm_f16_skinny) \
+    X(gemm_f16_skinny_wide) \
+    X(gemm_f16_kn) \
+    X(gemm_f16_any) \
+    X(gemm_f16_tiny_any) \
+    X(gemm_bf16_large) \
+    X(gemm_bf16_medium) \
+    X(gemm_bf16_small) \
+    X(gemm_bf16_tiny) \
+    X(gemm_bf16_skinny) \
+    X(gemm_bf16_skinny_wide) \
+    X(gemm_bf16_kn) \
+    X(gemm_bf16_any) \
+    X(gemm_bf16_tiny_any) \
+    X(gemm_i8_large) \
+    X(gemm_i8_small) \
+    X(gemm_i8_skinny) \
+    X(gemm_i8_any) \
+    X(gemm_e4m3_large) \
+    X(gemm_e4m3_small) \
+    X(gemm_e4m3_skinny) \
+    X(gemm_e4m3_any) \
+    X(gemm_e4m3fnuz_large) \
+    X(gemm_e4m3fnuz_small) \
+    X(gemm_e4m3fnuz_skinny) \
+    X(gemm_e4m3fnuz_any) \
+    X(gemm_e5m2_any) \
+    X(gemm_e5m2fnuz_any) \
+    X(gemm_e5m2_e4m3_any) \
+    X(gemm_e4m3_e5m2_any) \
+    X(gemm_e5m2fnuz_e4m3fnuz_any) \
+    X(gemm_e4m3fnuz_e5m2fnuz_any) \
+    X(gemm_f32_any) \
+    X(gemm_f64_any)
+/* clang-format on */
 #define DECLARE(name) SHIPPED_KERNEL(name);
 #define ADDRESS(name) &(name),
 INSTANCES(DECLARE)
@@ -38,7 +59,21 @@ static const struct {
     const char *name;
     const lk_kernel *successor;
 } aliases[] = {
-    {"gemm_f16_256x128x32_fused", &gemm_f16_256x128x32},
+    {"gemm_bf16_128x128x64_any", &gemm_bf16_any},
+    {"gemm_bf16_256x128x32", &gemm_bf16_large},
+    {"gemm_bf16_256x128x32_kn", &gemm_bf16_kn},
+    {"gemm_bf16_64x64x64_any", &gemm_bf16_tiny_any},
+    {"gemm_e4m3_128x128x64_any", &gemm_e4m3_any},
+    {"gemm_e4m3fnuz_128x128x64_any", &gemm_e4m3fnuz_any},
+    {"gemm_e5m2_128x128x64_any", &gemm_e5m2_any},
+    {"gemm_e5m2fnuz_128x128x64_any", &gemm_e5m2fnuz_any},
+    {"gemm_f16_128x128x64_any", &gemm_f16_any},
+    {"gemm_f16_256x128x32", &gemm_f16_large},
+    {"gemm_f16_256x128x32_fused", &gemm_f16_large},
+    {"gemm_f16_256x128x32_kn", &gemm_f16_kn},
+    {"gemm_f16_64x64x64_any", &gemm_f16_tiny_any},
+    {"gemm_f32_128x128x32_any", &gemm_f32_any},
+    {"gemm_i8_128x128x128_any", &gemm_i8_any},
 };
 
 const lk_kernel *lki_shipped_gemm(int index)
@@ -76,7 +111,8 @@ bool lki_describe_gemm(const lk_kernel *kernel, const lki_arch *arch, gemm_insta
                                 .has_own_epilogue = facts[LKI_FACT_GEMM_OWN_EPILOGUE],
                                 .sums_integers = facts[LKI_FACT_GEMM_SUMS_INTEGERS],
                                 .sums_f64 = facts[LKI_FACT_GEMM_SUMS_F64],
-                                .is_unfused = facts[LKI_FACT_GEMM_UNFUSED]};
+                                .is_unfused = facts[LKI_FACT_GEMM_UNFUSED],
+                                .gathers_rows = facts[LKI_FACT_GEMM_GATHERS]};
     if (instance->a_type == LK_E2M1X2 && instance->b_type == LK_E2M1X2)
         instance->b_packing = 2;
     return instance->tile_m != 0;

@@ -14,7 +14,7 @@ typedef struct gemm_instance {
     int b_packing;
     int scale_block;              /* how many k's share a block scale, or zero for none */
     int transpose_a, transpose_b; /* 0, 1 or LK_GEMM_EITHER */
-    bool has_own_epilogue, sums_integers, sums_f64, is_unfused;
+    bool has_own_epilogue, sums_integers, sums_f64, is_unfused, gathers_rows;
 } gemm_instance;
 
 /* False for a kernel that is no GEMM, or has no build for the architecture. Only the tile differs

@@ -36,6 +36,8 @@ LK_DEVICE void GEMM_OWN(sum_job)(gemm_sums *sums, lk_gemm_arguments args, gemm_j
                                  lk_min(args.n - job.first_column, LK_GEMM_N), !args.transpose_b);
     GEMM_A(locate)(&a, args, args.a, job.a_offset, args.lda);
     GEMM_B(locate)(&b, args, args.b, job.b_offset, args.ldb);
+    GEMM_OWN(copies) copies;
+    GEMM_OWN(aim)(&copies, args, a, b);
 
     /* Where the fast loads cannot be used, every step is ragged, and is a pass of its own. */
     bool allows_fast = (a.obstacles | b.obstacles) == 0;
@@ -45,7 +47,7 @@ LK_DEVICE void GEMM_OWN(sum_job)(gemm_sums *sums, lk_gemm_arguments args, gemm_j
         gemm_steps steps = {allows_fast ? (int)((unsigned)last_k / LK_GEMM_K) + 1 : 1, last_k,
                             left - last_k, !allows_fast || left % GEMM_WIDTH != 0};
         left = allows_fast ? 0 : last_k;
-        GEMM_OWN(run_steps)(sums, lds, args, a, b, steps);
+        GEMM_OWN(run_steps)(sums, copies, lds, args, a, b, steps);
         /* The copies past the last step still write their zeros. */
         if (GEMM_IS_DIRECT)
             lk_async_wait_until(0);

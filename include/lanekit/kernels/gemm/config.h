@@ -65,8 +65,8 @@ typedef LK_GEMM_TYPE gemm_b_element;
 #ifndef LK_GEMM_WAVES_K
 #define LK_GEMM_WAVES_K 1
 #endif
-/* Plain FMAs read least from LDS where a lane has about as many rows as it has columns. */
-#if !defined(LK_GEMM_WAVES_N) && defined(LK_GEMM_WITHOUT_MATRIX_CORES) && LK_IS_RDNA
+/* On RDNA a lane holds half of its wave's columns, so narrow waves need fewer registers. */
+#if !defined(LK_GEMM_WAVES_N) && LK_IS_RDNA
 #define LK_GEMM_WAVES_N 4
 #elif !defined(LK_GEMM_WAVES_N)
 #define LK_GEMM_WAVES_N 2

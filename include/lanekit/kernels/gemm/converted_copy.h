@@ -7,18 +7,24 @@ typedef struct OPERAND(copy) {
 } OPERAND(copy);
 
 /* Rows outside the tile get an out-of-range offset, which loads zero. */
-LK_DEVICE void OPERAND(aim)(OPERAND(copy) * copy, lk_gemm_arguments args, gemm_panel panel,
-                            int depth)
+LK_DEVICE void OPERAND(aim)(OPERAND(copy) * copy, lk_gemm_arguments args, gemm_panel panel)
 {
     LK_STATIC_FOR (v, OPERAND(vectors)) {
         lk_point at = OPERAND(vector_at)(panel, lk_thread_id(), v);
         lk_place row = OPERAND(source_row)(args, panel, at.row);
         LK_AT(copy->offsets, v) =
-            !row.valid || at.column >= depth
-                ? GEMM_OUTSIDE
-                : (uint32_t)OPERAND(offset)(panel, (int)row.offset, at.column) *
-                      (uint32_t)sizeof(OPERAND_TYPE);
+            !row.valid ? GEMM_OUTSIDE
+                       : (uint32_t)OPERAND(offset)(panel, (int)row.offset, at.column) *
+                             (uint32_t)sizeof(OPERAND_TYPE);
     }
+}
+
+LK_DEVICE void OPERAND(trim)(OPERAND(copy) * copy, gemm_panel *panel, int depth)
+{
+    LK_STATIC_FOR (v, OPERAND(vectors))
+        if (OPERAND(vector_at)(*panel, lk_thread_id(), v).column >= depth)
+            LK_AT(copy->offsets, v) = GEMM_OUTSIDE;
+    OPERAND(shorten_window)(panel, depth);
 }
 
 LK_DEVICE void OPERAND(fetch)(OPERAND(copy) * copy, char *lds, gemm_panel panel, int k)

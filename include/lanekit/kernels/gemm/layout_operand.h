@@ -22,17 +22,15 @@ LK_DEVICE lk_place OPERAND(place)(gemm_panel panel, int lds_row, int k)
 }
 
 /* The offsets change with k, so fetch works them out. */
-LK_DEVICE void OPERAND(aim)(OPERAND(copy) * copy, lk_gemm_arguments args, gemm_panel panel,
-                            int depth)
+LK_DEVICE void OPERAND(aim)(OPERAND(copy) * copy, lk_gemm_arguments args, gemm_panel panel)
 {
-    (void)copy, (void)args, (void)panel, (void)depth;
+    (void)copy, (void)args, (void)panel;
 }
 
 /* The layout has no elements past the last k. */
-LK_DEVICE gemm_panel OPERAND(shortened)(gemm_panel panel, int depth)
+LK_DEVICE void OPERAND(trim)(OPERAND(copy) * copy, gemm_panel *panel, int depth)
 {
-    (void)depth;
-    return panel;
+    (void)copy, (void)panel, (void)depth;
 }
 
 /* What depends on the row alone leaves the main loop, and a thread's vectors share their k. */

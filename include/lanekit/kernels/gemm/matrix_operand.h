@@ -80,11 +80,9 @@ LK_DEVICE int OPERAND(step_window)(gemm_panel panel, int k)
 }
 
 /* A short step's window ends with its last element. */
-LK_DEVICE gemm_panel OPERAND(shortened)(gemm_panel panel, int depth)
+LK_DEVICE void OPERAND(shorten_window)(gemm_panel *panel, int depth)
 {
-    panel.window -= (int)OPERAND(offset)(panel, 0, LK_GEMM_K - depth);
-    panel.window = lk_max(panel.window, 0);
-    return panel;
+    panel->window = lk_max(panel->window - (int)OPERAND(offset)(*panel, 0, LK_GEMM_K - depth), 0);
 }
 
 /* The row and k in LDS where a thread's vector starts. For a transposed operand, a thread loads

@@ -42,11 +42,12 @@ LK_DEVICE lk_tile OPERAND(lds_tile)(void)
 #endif
 #endif
 
-LK_DEVICE void OPERAND(fetch_first)(OPERAND(copy) * copy, char *lds, lk_gemm_arguments args,
-                                    gemm_panel panel, gemm_steps steps)
+/* Spoils the copy's offsets, so the caller gives it a duplicate. */
+LK_DEVICE void OPERAND(fetch_first)(OPERAND(copy) * copy, char *lds, gemm_panel panel,
+                                    gemm_steps steps)
 {
-    OPERAND(aim)(copy, args, panel, steps.first_depth);
-    OPERAND(fetch)(copy, lds, OPERAND(shortened)(panel, steps.first_depth), steps.first_k);
+    OPERAND(trim)(copy, &panel, steps.first_depth);
+    OPERAND(fetch)(copy, lds, panel, steps.first_k);
 }
 
 #undef OPERAND

@@ -50,12 +50,25 @@
 #define GEMM_WAVES_PER_SIMD \
     (LK_IS_CDNA && LK_MAX_SHARED_BYTES / gemm_shared_bytes * GEMM_WAVES < 8 ? 1 : 2)
 
+/* On NVIDIA, more than 48 KiB of LDS has to come from the launch. */
+#if LK_IS_NVIDIA
+#define GEMM_LAUNCH_BYTES (gemm_shared_bytes > 49152 ? gemm_shared_bytes : 0)
+#define GEMM_DECLARE_LDS(name)                                                                 \
+    LK_SHARED_ARRAY(char, name##_array, GEMM_LAUNCH_BYTES ? 16 : gemm_shared_bytes);           \
+    lk_arena name##_arena = lk_launch_arena();                                                 \
+    char *name = GEMM_LAUNCH_BYTES                                                             \
+                     ? (char *)lk_pointer(LK_CARVE(&name##_arena, uint8_t, GEMM_LAUNCH_BYTES)) \
+                     : name##_array
+#else
+#define GEMM_LAUNCH_BYTES 0
+#define GEMM_DECLARE_LDS(name) LK_SHARED_ARRAY(char, name, gemm_shared_bytes)
+#endif
+
 /* What an instance tells lk_gemm about itself, through its handle. */
 /* clang-format off */
 #define GEMM_FACTS                                                   \
     LKI_FACT(GEMM_M, LK_GEMM_M)                                      \
     LKI_FACT(GEMM_N, LK_GEMM_N)                                      \
-    LKI_FACT(GEMM_K, LK_GEMM_K)                                      \
     LKI_FACT(GEMM_A_TYPE, LK_TYPE_OF(LK_GEMM_TYPE))                  \
     LKI_FACT(GEMM_B_TYPE, LK_TYPE_OF(LK_GEMM_B_TYPE))                \
     LKI_FACT(GEMM_B_PACKING, LK_GEMM_B_PACKING)                      \

@@ -2,15 +2,19 @@
 
 typedef LK_STAGE(OPERAND_TYPE, OPERAND_ROWS, LK_GEMM_K, LK_GEMM_THREADS) OPERAND(copy);
 
-LK_DEVICE void OPERAND(aim)(OPERAND(copy) * copy, lk_gemm_arguments args, gemm_panel panel,
-                            int depth)
+LK_DEVICE void OPERAND(aim)(OPERAND(copy) * copy, lk_gemm_arguments args, gemm_panel panel)
 {
     LK_STATIC_FOR (v, OPERAND(vectors)) {
         lk_point at = lk_stage_point(copy, OPERAND(lds_tile)(), v);
         lk_place row = OPERAND(source_row)(args, panel, at.row);
-        lk_stage_aim_vector(copy, v, OPERAND(offset)(panel, (int)row.offset, at.column),
-                            row.valid && at.column < depth);
+        lk_stage_aim_vector(copy, v, OPERAND(offset)(panel, (int)row.offset, at.column), row.valid);
     }
+}
+
+LK_DEVICE void OPERAND(trim)(OPERAND(copy) * copy, gemm_panel *panel, int depth)
+{
+    lk_stage_trim(copy, OPERAND(lds_tile)(), depth);
+    OPERAND(shorten_window)(panel, depth);
 }
 
 LK_DEVICE void OPERAND(fetch)(OPERAND(copy) * copy, char *lds, gemm_panel panel, int k)

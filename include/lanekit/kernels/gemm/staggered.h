@@ -15,6 +15,14 @@ typedef struct GEMM_OWN(copies) {
     GEMM_B(copy) b;
 } GEMM_OWN(copies);
 
+LK_DEVICE void GEMM_OWN(aim)(GEMM_OWN(copies) * copies, lk_gemm_arguments args, gemm_panel a,
+                             gemm_panel b)
+{
+    GEMM_B(aim)(&copies->b, args, b);
+    GEMM_A(aim)(&copies->upper, args, a);
+    GEMM_LOWER(aim)(&copies->lower, args, a);
+}
+
 LK_DEVICE void GEMM_OWN(fetch_upper)(GEMM_OWN(copies) * copies, char *stage, gemm_panel a,
                                      gemm_panel b, int k)
 {
@@ -38,15 +46,13 @@ LK_DEVICE void GEMM_OWN(prime)(GEMM_OWN(copies) * copies, char *lds, lk_gemm_arg
         GEMM_A(copy_ragged)(lds, args, a, steps.first_k);
         GEMM_LOWER(copy_ragged)(lds + GEMM_LOWER_AT, args, a, steps.first_k);
     } else {
-        GEMM_B(fetch_first)(&copies->b, lds + GEMM_B_AT, args, b, steps);
-        GEMM_A(fetch_first)(&copies->upper, lds, args, a, steps);
-        GEMM_LOWER(fetch_first)(&copies->lower, lds + GEMM_LOWER_AT, args, a, steps);
-        GEMM_OWN(stash_upper)(copies, lds, args, a, b, steps.first_k);
-        GEMM_LOWER(stash)(&copies->lower, lds + GEMM_LOWER_AT, args, a, steps.first_k);
+        GEMM_OWN(copies) first = *copies;
+        GEMM_B(fetch_first)(&first.b, lds + GEMM_B_AT, b, steps);
+        GEMM_A(fetch_first)(&first.upper, lds, a, steps);
+        GEMM_LOWER(fetch_first)(&first.lower, lds + GEMM_LOWER_AT, a, steps);
+        GEMM_OWN(stash_upper)(&first, lds, args, a, b, steps.first_k);
+        GEMM_LOWER(stash)(&first.lower, lds + GEMM_LOWER_AT, args, a, steps.first_k);
     }
-    GEMM_B(aim)(&copies->b, args, b, LK_GEMM_K);
-    GEMM_A(aim)(&copies->upper, args, a, LK_GEMM_K);
-    GEMM_LOWER(aim)(&copies->lower, args, a, LK_GEMM_K);
     GEMM_OWN(fetch_upper)(copies, lds + GEMM_IS_DIRECT * GEMM_STAGE_BYTES, a, b,
                           gemm_fast_k(steps, 1, LK_GEMM_K));
     if (GEMM_IS_DIRECT)
@@ -72,10 +78,10 @@ LK_DEVICE void GEMM_OWN(end_products)(void)
     lk_schedule_barrier();
 }
 
-LK_DEVICE void GEMM_OWN(run_steps)(gemm_sums *sums, char *lds, lk_gemm_arguments args, gemm_panel a,
-                                   gemm_panel b, gemm_steps steps)
+LK_DEVICE void GEMM_OWN(run_steps)(gemm_sums *sums, GEMM_OWN(copies) copies, char *lds,
+                                   lk_gemm_arguments args, gemm_panel a, gemm_panel b,
+                                   gemm_steps steps)
 {
-    GEMM_OWN(copies) copies;
     GEMM_OWN(prime)(&copies, lds, args, a, b, steps);
     lk_shared_barrier();
     bool is_late = lk_wave_id() >= GEMM_WAVES / 2;

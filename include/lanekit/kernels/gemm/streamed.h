@@ -7,6 +7,13 @@ typedef struct GEMM_OWN(copies) {
     GEMM_B(copy) b;
 } GEMM_OWN(copies);
 
+LK_DEVICE void GEMM_OWN(aim)(GEMM_OWN(copies) * copies, lk_gemm_arguments args, gemm_panel a,
+                             gemm_panel b)
+{
+    GEMM_B(aim)(&copies->b, args, b);
+    GEMM_A(aim)(&copies->a, args, a);
+}
+
 LK_DEVICE void GEMM_OWN(fetch)(GEMM_OWN(copies) * copies, char *stage, gemm_panel a, gemm_panel b,
                                int k)
 {
@@ -25,17 +32,13 @@ LK_DEVICE void GEMM_OWN(stash)(GEMM_OWN(copies) * copies, char *stage, lk_gemm_a
 LK_DEVICE void GEMM_OWN(prime)(GEMM_OWN(copies) * copies, char *lds, lk_gemm_arguments args,
                                gemm_panel a, gemm_panel b, gemm_steps steps)
 {
-    GEMM_OWN(copies) first;
+    GEMM_OWN(copies) first = copies[0];
     if (steps.starts_ragged) {
         GEMM_A(copy_ragged)(lds, args, a, steps.first_k);
         GEMM_B(copy_ragged)(lds + GEMM_B_AT, args, b, steps.first_k);
     } else {
-        GEMM_B(fetch_first)(&first.b, lds + GEMM_B_AT, args, b, steps);
-        GEMM_A(fetch_first)(&first.a, lds, args, a, steps);
-    }
-    LK_STATIC_FOR (set, GEMM_SETS) {
-        GEMM_A(aim)(&copies[set].a, args, a, LK_GEMM_K);
-        GEMM_B(aim)(&copies[set].b, args, b, LK_GEMM_K);
+        GEMM_B(fetch_first)(&first.b, lds + GEMM_B_AT, b, steps);
+        GEMM_A(fetch_first)(&first.a, lds, a, steps);
     }
     LK_STATIC_FOR (ahead, GEMM_IS_DIRECT ? LK_GEMM_STAGES - 2 : GEMM_SETS)
         GEMM_OWN(fetch)(&copies[ahead % GEMM_SETS],
@@ -45,10 +48,13 @@ LK_DEVICE void GEMM_OWN(prime)(GEMM_OWN(copies) * copies, char *lds, lk_gemm_arg
         GEMM_OWN(stash)(&first, lds, args, a, b, steps.first_k);
 }
 
-LK_DEVICE void GEMM_OWN(run_steps)(gemm_sums *sums, char *lds, lk_gemm_arguments args, gemm_panel a,
-                                   gemm_panel b, gemm_steps steps)
+LK_DEVICE void GEMM_OWN(run_steps)(gemm_sums *sums, GEMM_OWN(copies) aimed, char *lds,
+                                   lk_gemm_arguments args, gemm_panel a, gemm_panel b,
+                                   gemm_steps steps)
 {
     GEMM_OWN(copies) copies[GEMM_SETS];
+    LK_STATIC_FOR (set, GEMM_SETS)
+        copies[set] = aimed;
     GEMM_OWN(prime)(copies, lds, args, a, b, steps);
     lk_point wave = gemm_wave_corner();
     int wave_k = GEMM_OWN(wave_layer)() * GEMM_WAVE_K;

@@ -1,6 +1,6 @@
 #include <lanekit/matrix.h>
 
-#define LK_GEMM_NAME gemm_f32_128x128x32_any
+#define LK_GEMM_NAME gemm_f32_any
 #define LK_GEMM_TYPE float
 #define LK_GEMM_M 128
 #define LK_GEMM_N 128

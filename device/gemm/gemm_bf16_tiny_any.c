@@ -1,4 +1,4 @@
-#define LK_GEMM_NAME gemm_bf16_64x64x64_any
+#define LK_GEMM_NAME gemm_bf16_tiny_any
 #define LK_GEMM_TYPE lk_bf16
 #define LK_GEMM_M 64
 #define LK_GEMM_N 64

@@ -1,0 +1,3 @@
+#define LK_GEMM_NAME gemm_bf16_skinny_wide
+#define LK_GEMM_TYPE lk_bf16
+#include "skinny_wide.h"
