@@ -57,8 +57,7 @@
 #define lk_sums_reduce_rows(values, op, sums)                                                 \
     do {                                                                                      \
         LKI_CHECK_VALUES(values, LK_LANE_ROWS(*(sums)));                                      \
-        LKI_EACH(lki_i, LK_LANE_ROWS(*(sums)))                                                \
-        {                                                                                     \
+        LKI_EACH (lki_i, LK_LANE_ROWS(*(sums))) {                                             \
             LK_ELEMENT(*(values)) lki_all = LK_SUM_AT(*(sums), lki_i, 0);                     \
             LKI_FOLD(op, LK_LANE_COLUMNS(*(sums)) - 1, LK_SUM_AT(*(sums), lki_i, lki_n + 1)); \
             LKI_FOLD(op, LKI_ROW_PARTS(LKI_SHAPE_OF(*(sums), side)) / 2,                      \
@@ -70,8 +69,7 @@
 #define lk_sums_reduce_columns(values, op, sums)                                           \
     do {                                                                                   \
         LKI_CHECK_VALUES(values, LK_LANE_COLUMNS(*(sums)));                                \
-        LKI_EACH(lki_j, LK_LANE_COLUMNS(*(sums)))                                          \
-        {                                                                                  \
+        LKI_EACH (lki_j, LK_LANE_COLUMNS(*(sums))) {                                       \
             LK_ELEMENT(*(values)) lki_all = LK_SUM_AT(*(sums), 0, lki_j);                  \
             LKI_FOLD(op, LK_LANE_ROWS(*(sums)) - 1, LK_SUM_AT(*(sums), lki_n + 1, lki_j)); \
             LKI_FOLD(op, LKI_COLUMN_STEPS(LKI_SHAPE_OF(*(sums), side)),                    \
@@ -89,14 +87,13 @@
         const int lki_first = (column) / LKI_ROW_PARTS(LKI_SHAPE_OF(*(sums), side));             \
         LKI_REQUIRE((column) % 32 == 0 && lki_first + 8 * lki_steps <= LK_LANE_COLUMNS(*(sums)), \
                     "\"the operand's columns lie inside the sums\"");                            \
-        LKI_EACH(lki_n, LK_LANE_ROWS(*(sums)) / LKI_FRAGMENT_LINES * lki_steps)                  \
-        {                                                                                        \
+        LKI_EACH (lki_n, LK_LANE_ROWS(*(sums)) / LKI_FRAGMENT_LINES * lki_steps) {               \
             LK_STATIC_BUFFER(float, 8 * LKI_FRAGMENT_LINES) lki_exact;                           \
             LK_STATIC_BUFFER(LK_ELEMENT(*(operand)), 8 * LKI_FRAGMENT_LINES) lki_rounded;        \
-            LKI_EACH(lki_e, 8 * LKI_FRAGMENT_LINES)                                              \
-            lki_exact.lki_data[lki_e] =                                                          \
-                LK_SUM_AT(*(sums), lki_n / lki_steps * LKI_FRAGMENT_LINES + lki_e / 8,           \
-                          lki_first + lki_n % lki_steps * 8 + lki_e % 8);                        \
+            LKI_EACH (lki_e, 8 * LKI_FRAGMENT_LINES)                                             \
+                lki_exact.lki_data[lki_e] =                                                      \
+                    LK_SUM_AT(*(sums), lki_n / lki_steps * LKI_FRAGMENT_LINES + lki_e / 8,       \
+                              lki_first + lki_n % lki_steps * 8 + lki_e % 8);                    \
             LK_CONVERT_EACH(lki_rounded, lki_exact);                                             \
             lki_set_operand_step((operand)->lki_data, lki_n, lki_rounded.lki_data, LKI_SITE);    \
         }                                                                                        \
@@ -106,25 +103,23 @@ LK_DEVICE void lki_set_operand_step(void *operand, int step, const void *rounded
 {
     uint32_t runs[8] = {0}, words[8];
     /* Copied whole, they end up in scratch on gfx950. */
-    LKI_EACH(i, 4 * LKI_FRAGMENT_LINES)
-    runs[i] = (uint32_t)(lki_get_bits((const char *)rounded + 4 * i, 2) |
-                         lki_get_bits((const char *)rounded + 4 * i + 2, 2) << 16);
+    LKI_EACH (i, 4 * LKI_FRAGMENT_LINES)
+        runs[i] = (uint32_t)(lki_get_bits((const char *)rounded + 4 * i, 2) |
+                             lki_get_bits((const char *)rounded + 4 * i + 2, 2) << 16);
     lki_fragment_from_runs(words, runs, site);
     LKI_COPY((char *)operand + step * LKI_STEP_REGISTER_BYTES, words, LKI_STEP_REGISTER_BYTES);
 }
 
 #define LKI_UPDATE_SUMS(sums, value)                                        \
     do {                                                                    \
-        LK_EACH_SUM(lki_i, lki_j, *(sums))                                  \
-        {                                                                   \
+        LK_EACH_SUM (lki_i, lki_j, *(sums)) {                               \
             LK_ELEMENT(*(sums)) lki_sum = LK_SUM_AT(*(sums), lki_i, lki_j); \
             LK_SUM_AT(*(sums), lki_i, lki_j) = value;                       \
         }                                                                   \
     } while (0)
 
 #define LKI_FOLD(op, count, next)            \
-    LKI_EACH(lki_n, count)                   \
-    {                                        \
+    LKI_EACH (lki_n, count) {                \
         __typeof__(lki_all) lki_next = next; \
         lki_all = op(lki_all, lki_next);     \
     }
@@ -137,25 +132,24 @@ LK_DEVICE void lki_set_operand_step(void *operand, int step, const void *rounded
                          1 << (step), LKI_SITE)                                                    \
          : lk_shuffle_xor(LK_WAVE, value, LKI_ROW_PARTS(side) << (step)))
 
-#define LKI_EACH_RUN(sums, buffer, tile, top, left, statement)                             \
-    do {                                                                                   \
-        LKI_AUTO lki_tile_of_sums = (sums);                                                \
-        LKI_AUTO lki_memory = (buffer);                                                    \
-        const lk_tile lki_bounds = (tile);                                                 \
-        const lk_point lki_corner = {top, left};                                           \
-        enum { lki_length = sizeof(char[LK_SUM_RUN(*lki_tile_of_sums)]) };                 \
-        LKI_EACH(lki_i, LK_LANE_ROWS(*lki_tile_of_sums))                                   \
-        LKI_EACH(lki_r, LK_LANE_COLUMNS(*lki_tile_of_sums) / lki_length)                   \
-        {                                                                                  \
-            LK_STATIC_BUFFER(LK_ELEMENT(*lki_tile_of_sums), lki_length) lki_held;          \
-            LK_STATIC_BUFFER(LK_ELEMENT(lki_memory), lki_length) lki_run;                  \
-            lk_point lki_place =                                                           \
-                lki_point_after(lki_corner, lk_sums_row(*lki_tile_of_sums, lki_i),         \
-                                lk_sums_column(*lki_tile_of_sums, lki_r * lki_length));    \
-            int64_t lki_at = lk_tile_offset(lki_bounds, lki_place.row, lki_place.column);  \
-            int lki_count = lki_count_inside(lki_bounds, lki_place.row, lki_place.column); \
-            statement;                                                                     \
-        }                                                                                  \
+#define LKI_EACH_RUN(sums, buffer, tile, top, left, statement)                                 \
+    do {                                                                                       \
+        LKI_AUTO lki_tile_of_sums = (sums);                                                    \
+        LKI_AUTO lki_memory = (buffer);                                                        \
+        const lk_tile lki_bounds = (tile);                                                     \
+        const lk_point lki_corner = {top, left};                                               \
+        enum { lki_length = sizeof(char[LK_SUM_RUN(*lki_tile_of_sums)]) };                     \
+        LKI_EACH (lki_i, LK_LANE_ROWS(*lki_tile_of_sums))                                      \
+            LKI_EACH (lki_r, LK_LANE_COLUMNS(*lki_tile_of_sums) / lki_length) {                \
+                LK_STATIC_BUFFER(LK_ELEMENT(*lki_tile_of_sums), lki_length) lki_held;          \
+                LK_STATIC_BUFFER(LK_ELEMENT(lki_memory), lki_length) lki_run;                  \
+                lk_point lki_place =                                                           \
+                    lki_point_after(lki_corner, lk_sums_row(*lki_tile_of_sums, lki_i),         \
+                                    lk_sums_column(*lki_tile_of_sums, lki_r * lki_length));    \
+                int64_t lki_at = lk_tile_offset(lki_bounds, lki_place.row, lki_place.column);  \
+                int lki_count = lki_count_inside(lki_bounds, lki_place.row, lki_place.column); \
+                statement;                                                                     \
+            }                                                                                  \
     } while (0)
 
 LK_DEVICE lk_point lki_point_after(lk_point point, int rows, int columns)
@@ -167,11 +161,11 @@ LK_DEVICE lk_point lki_point_after(lk_point point, int rows, int columns)
 #define LKI_SUM_IN_RUN LK_SUM_AT(*lki_tile_of_sums, lki_i, lki_r *lki_length + lki_e)
 #define LKI_TAKE_RUN                    \
     LK_CONVERT_EACH(lki_held, lki_run); \
-    LKI_EACH(lki_e, lki_length)         \
+    LKI_EACH (lki_e, lki_length)        \
     LKI_SUM_IN_RUN = lki_held.lki_data[lki_e]
-#define LKI_GIVE_RUN                           \
-    LKI_EACH(lki_e, lki_length)                \
-    lki_held.lki_data[lki_e] = LKI_SUM_IN_RUN; \
+#define LKI_GIVE_RUN                               \
+    LKI_EACH (lki_e, lki_length)                   \
+        lki_held.lki_data[lki_e] = LKI_SUM_IN_RUN; \
     LK_CONVERT_EACH(lki_run, lki_held)
 #define LKI_CHECK_WHOLE_RUN                                                      \
     LKI_WHEN_CHECKED(LKI_REQUIRE(lki_count <= 0 || lki_count >= (int)lki_length, \

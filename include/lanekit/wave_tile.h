@@ -74,9 +74,9 @@
                   lki_row_part(LKI_SHAPE_OF(sums, side), lk_lane_id()), j)
 
 /* A loop over the i and j of a lane's sums. */
-#define LK_EACH_SUM(i, j, sums)     \
-    LKI_EACH(i, LK_LANE_ROWS(sums)) \
-    LKI_EACH(j, LK_LANE_COLUMNS(sums))
+#define LK_EACH_SUM(i, j, sums)      \
+    LKI_EACH (i, LK_LANE_ROWS(sums)) \
+        LKI_EACH (j, LK_LANE_COLUMNS(sums))
 
 /* A CPU can index registers, and its compiler is spared the unrolling. */
 #define LKI_EACH(i, bound) \

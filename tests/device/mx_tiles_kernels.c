@@ -49,3 +49,17 @@ LK_DEVICE const mx_matrix *copied(mx_matrix *to, const mx_matrix *from)
                            lk_tile_strided(2 * ROWS, ROWS, ROWS), 0, 0, &sums); \
     }
 PRODUCTS(DEFINE)
+
+#define LK_GEMM_NAME gathered_mx_fp8
+#define LK_GEMM_TYPE lk_e4m3
+#define LK_GEMM_SCALE_BLOCK 32
+#define LK_GEMM_ROW_OF_A(row) ((const int *)args.user[0])[row]
+#define LK_GEMM_TRANSPOSE_B 1
+#define LK_GEMM_M 32
+#define LK_GEMM_N 32
+#define LK_GEMM_K 128
+#define LK_GEMM_WAVES_M 2
+#define LK_GEMM_WAVES_N 2
+#define LK_GEMM_STAGES 2
+#define LK_GEMM_UNFUSED
+#include <lanekit/kernels/gemm.h>

@@ -2,10 +2,13 @@
 #include "harness.h"
 #include "mx_tiles.h"
 
+#include <lanekit/kernels/gemm_arguments.h>
+
 #include <math.h>
 
 #define DECLARE(name, ...) LK_DECLARE_KERNEL(name);
 PRODUCTS(DECLARE)
+LK_DECLARE_KERNEL(gathered_mx_fp8);
 
 /* Fills a matrix at random, and gives each value times its scale. */
 static void draw(mx_matrix *matrix, lk_type type, double exact[ROWS][DEPTH])
@@ -69,5 +72,42 @@ TEST(rows_outside_a_tile_in_global_memory_are_zero)
     check(&fp4_by_fp8, LK_E2M1X2, LK_E4M3, ROWS - 3);
 }
 
-DEVICE_TESTS(T(every_format_multiplies_with_its_scales),
+TEST(a_gemms_scales_follow_its_gathered_rows)
+{
+    static mx_matrix in[2];
+    static double a[ROWS][DEPTH], b[ROWS][DEPTH];
+    const int rows[] = {31, 0, -1, 7, 7, ROWS, 12};
+    float c[COUNT(rows)][ROWS];
+    draw(&in[0], LK_E4M3, a);
+    draw(&in[1], LK_E4M3, b);
+    const mx_matrix *on = on_device(in, sizeof in);
+    lk_gemm_arguments args = {.a = on[0].values,
+                              .b = on[1].values,
+                              .c = on_device(NULL, sizeof c),
+                              .lda = DEPTH,
+                              .ldb = DEPTH,
+                              .ldc = ROWS,
+                              .m = COUNT(rows),
+                              .n = ROWS,
+                              .k = DEPTH,
+                              .out_type = LK_F32,
+                              .user = {on_device(rows, sizeof rows)},
+                              .a_block_scales = on[0].scales,
+                              .b_block_scales = on[1].scales,
+                              .a_rows = ROWS};
+    OK(lk_launch(lk_default_stream(device), &gathered_mx_fp8, (lk_grid){1, 1, 1}, &args,
+                 sizeof args));
+    fetch(c, args.c, sizeof c);
+    for (int i = 0; i < COUNT(rows); i++)
+        for (int j = 0; j < ROWS; j++) {
+            double sum = 0, size = 0;
+            for (int k = 0; rows[i] >= 0 && rows[i] < ROWS && k < DEPTH; k++) {
+                sum += a[rows[i]][k] * b[j][k];
+                size += fabs(a[rows[i]][k] * b[j][k]);
+            }
+            assert_true(fabs(c[i][j] - sum) <= 4e-6 * size);
+        }
+}
+
+DEVICE_TESTS(T(a_gemms_scales_follow_its_gathered_rows), T(every_format_multiplies_with_its_scales),
              T(rows_outside_a_tile_in_global_memory_are_zero))

@@ -14,6 +14,8 @@
  *     LK_GEMM_ROW_OF_A(row)               the row of an m x k A that this row of C takes. A has
  *                                         args.a_rows rows, and any other reads as zeros
  *     LK_GEMM_B_TYPE, LK_GEMM_B_PACKING   B's type in memory, and how many k's one of it holds
+ *     LK_GEMM_SCALE_BLOCK                 how many k's share a block scale: 128 for floats, or 32
+ *                                         for MX. The scales are fetched ahead, gathered with A
  *     LK_GEMM_UNFUSED                     leave out the scales, addend, bias and activation
  *     LK_GEMM_MMA_TYPE                    the type to multiply in
  *     LK_GEMM_WITHOUT_MATRIX_CORES        multiply floats with plain FMAs
@@ -38,6 +40,7 @@
  *     NAME_wave_corner()                  where in the tile this wave's sums start
  *
  * A GEMM of double sums and stores f64, and of the problem's epilogue takes only alpha and beta.
+ * For lk_e2m1x2, LK_GEMM_K counts pairs. With float scales, a tile starts at a multiple of its N.
  * Of waves that share k, the first LK_GEMM_WAVES_M * LK_GEMM_WAVES_N get all of the sums. */
 #include <lanekit/kernels/gemm/config.h>
 
@@ -58,6 +61,8 @@
 #define OPERAND_ROWS GEMM_A_ROWS
 #define OPERAND_ROW(row) gemm_row_in_part(row, 0, GEMM_UPPER_M, GEMM_WAVE_M)
 #include <lanekit/kernels/gemm/operand_a.h>
+
+#include <lanekit/kernels/gemm/product.h>
 
 #ifdef LK_GEMM_STAGGERED
 #define OPERAND(name) GEMM_OWN(lower_##name)

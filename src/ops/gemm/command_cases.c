@@ -16,6 +16,7 @@
         instance " --transpose-b --shape 5,13," odd " --out-dtype f16 --activation silu" FUSED
 #define BOTH_TRANSPOSED " --transpose-a --transpose-b"
 #define SCALED " --scale-a each --scale-b each"
+#define BLOCK_SCALED " --transpose-b --block-scale-a any --block-scale-b any"
 
 const char *const gemm_cases[] = {
     "--shape 0,4,4",
@@ -52,6 +53,16 @@ const char *const gemm_cases[] = {
     "--dtype e4m3,e5m2 --shape 48,21,133 --transpose-a --out-dtype bf16",
     "--dtype e5m2fnuz,e4m3fnuz --shape 2,20,48,144 --out-dtype f16" FUSED,
     "--dtype e4m3fnuz,e5m2fnuz --shape 33,32,272 --transpose-b --split-k 2",
+    EACH_EPILOGUE("--dtype e4m3" BLOCK_SCALED, ""),
+    EACH_EPILOGUE("--dtype e4m3fnuz" BLOCK_SCALED, ""),
+    "--dtype e4m3 --shape 2,133,20,1168" BLOCK_SCALED,
+    "--dtype e4m3 --shape 17,264,512 --split-k 2" BLOCK_SCALED,
+    "--dtype e4m3fnuz --shape 2,133,20,1168" BLOCK_SCALED,
+    "--dtype e4m3fnuz --shape 17,264,512 --split-k 2" BLOCK_SCALED,
+    "--dtype e2m1x2 --shape 2,132,20,2336 --transpose-b --out-dtype bf16 --activation relu" FUSED,
+    "--dtype e2m1x2 --shape 17,264,1024 --transpose-b --split-k 2",
+    "--dtype e2m1x2 --shape 16,32,32 --transpose-b --activation gelu" FUSED,
+    "--dtype e2m1x2 --shape 2,5,13,352 --transpose-b --out-dtype f16" FUSED,
     "--dtype i8 --shape 9,24,400 --split-k 2 --out-dtype bf16 --activation gelu" SCALED FUSED,
     "--dtype i8 --shape 9,21,400 --split-k 2 --out-dtype f32 --scale-b one" FUSED,
     EACH_EPILOGUE("--instance gemm_f16_kn", ""),

@@ -36,16 +36,19 @@
     X(gemm_e4m3_small) \
     X(gemm_e4m3_skinny) \
     X(gemm_e4m3_any) \
+    X(gemm_e4m3_block_scaled) \
     X(gemm_e4m3fnuz_large) \
     X(gemm_e4m3fnuz_small) \
     X(gemm_e4m3fnuz_skinny) \
     X(gemm_e4m3fnuz_any) \
+    X(gemm_e4m3fnuz_block_scaled) \
     X(gemm_e5m2_any) \
     X(gemm_e5m2fnuz_any) \
     X(gemm_e5m2_e4m3_any) \
     X(gemm_e4m3_e5m2_any) \
     X(gemm_e5m2fnuz_e4m3fnuz_any) \
     X(gemm_e4m3fnuz_e5m2fnuz_any) \
+    X(gemm_mxfp4) \
     X(gemm_f32_any) \
     X(gemm_f64_any)
 /* clang-format on */

@@ -30,12 +30,18 @@ LK_DEVICE void GEMM_OWN(join_layers)(gemm_sums *sums, char *lds)
 
 LK_DEVICE void GEMM_OWN(sum_job)(gemm_sums *sums, lk_gemm_arguments args, gemm_job job, char *lds)
 {
+    /* The problem counts values of k, and from here on elements are counted. */
+    job.first_k /= GEMM_PACKING;
+    job.depth /= GEMM_PACKING;
     gemm_panel a = gemm_panel_of(job, job.first_row, lk_min(args.m - job.first_row, LK_GEMM_M),
                                  args.transpose_a);
     gemm_panel b = gemm_panel_of(job, job.first_column,
                                  lk_min(args.n - job.first_column, LK_GEMM_N), !args.transpose_b);
-    GEMM_A(locate)(&a, args, args.a, job.a_offset, args.lda);
-    GEMM_B(locate)(&b, args, args.b, job.b_offset, args.ldb);
+    GEMM_A(locate)(&a, args, args.a, job.a_offset / GEMM_PACKING, args.lda / GEMM_PACKING);
+    GEMM_B(locate)(&b, args, args.b, job.b_offset / GEMM_PACKING, args.ldb / GEMM_PACKING);
+#if LK_GEMM_SCALE_BLOCK
+    a.obstacles |= !GEMM_OWN(find_scales)(&args, job.matrix);
+#endif
     GEMM_OWN(copies) copies;
     GEMM_OWN(aim)(&copies, args, a, b);
 

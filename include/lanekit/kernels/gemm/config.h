@@ -1,6 +1,7 @@
 /* The defaults of a GEMM's macros, and the types that follow from them. */
 #include <lanekit/kernels/gemm/job.h>
 #include <lanekit/kernels/gemm/sizes.h>
+#include <lanekit/mx.h>
 #include <lanekit/pointer.h>
 #include <lanekit/schedule.h>
 #include <lanekit/shared.h>
@@ -24,6 +25,9 @@
 #endif
 #ifndef LK_GEMM_TRANSPOSE_B
 #define LK_GEMM_TRANSPOSE_B 0
+#endif
+#ifndef LK_GEMM_SCALE_BLOCK
+#define LK_GEMM_SCALE_BLOCK 0
 #endif
 #ifndef LK_GEMM_B_PACKING
 #define LK_GEMM_B_PACKING 1
@@ -121,13 +125,16 @@ LK_STATIC_ASSERT(
     "of 64 bytes or more for each");
 LK_STATIC_ASSERT(!GEMM_GATHERS_ROWS || LK_GEMM_TRANSPOSE_A == 0,
                  "LK_GEMM_ROW_OF_A needs an A that is not transposed");
+LK_STATIC_ASSERT(GEMM_PACKING == 1 || (LK_GEMM_SCALE_BLOCK == LK_MX_BLOCK &&
+                                       LK_GEMM_TRANSPOSE_A == 0 && LK_GEMM_TRANSPOSE_B == 1),
+                 "fp4 needs LK_GEMM_SCALE_BLOCK 32, and is packed along k: only B is transposed");
 
 enum {
     GEMM_OWN(threads) = LK_GEMM_THREADS,
     GEMM_OWN(upper_lds_rows) = GEMM_PADDED(LK_GEMM_WAVES_M * GEMM_UPPER_M),
     GEMM_OWN(lower_lds_rows) = GEMM_PADDED(LK_GEMM_WAVES_M * GEMM_LOWER_M),
     GEMM_OWN(b_lds_rows) = GEMM_PADDED(LK_GEMM_N),
-    GEMM_OWN(stages_bytes) = LK_GEMM_STAGES * GEMM_STAGE_BYTES,
+    GEMM_OWN(stages_bytes) = LK_GEMM_STAGES * GEMM_STAGE_BYTES + GEMM_SCALES_BYTES,
     /* Waves that share k add up their sums through LDS. */
     GEMM_OWN(handed_bytes) = (LK_GEMM_WAVES_K - 1) * LK_GEMM_M * LK_GEMM_N * sizeof(gemm_sum),
     gemm_shared_bytes = GEMM_OWN(stages_bytes) > GEMM_OWN(handed_bytes) ? GEMM_OWN(stages_bytes)

@@ -171,14 +171,6 @@ LK_DEVICE bool gemm_stores_sums_as_they_are(lk_gemm_arguments args)
            args.beta == 0 && (!args.has_alpha || args.alpha == 1);
 }
 
-LK_DEVICE lk_gemm_arguments gemm_without_linear(lk_gemm_arguments args)
-{
-    args.has_alpha = false;
-    args.beta = 0;
-    args.a_scales = args.b_scales = args.bias = NULL;
-    return args;
-}
-
 /* The scale of row, or column, first + i of `count`. Absent scales are one. */
 LK_DEVICE float gemm_scale_at(const float *scales, bool one_each, int first, int count, int i)
 {

@@ -14,11 +14,12 @@ typedef struct gemm_job {
     int first_row, first_column, first_k, depth;
     int64_t a_offset, b_offset, c_offset; /* of its matrices, in a batch or among parts */
     const struct lk_layout *a_layout;
+    int matrix; /* its number in the batch */
 } gemm_job;
 
 LK_DEVICE gemm_job gemm_job_at(lk_gemm_arguments args, int row, int column)
 {
-    gemm_job job = {row, column, 0, args.k, 0, 0, 0, NULL};
+    gemm_job job = {row, column, 0, args.k, 0, 0, 0, NULL, 0};
     return job;
 }
 
@@ -70,7 +71,8 @@ LK_DEVICE gemm_job gemm_job_in_grid(lk_gemm_arguments args, int tile_m, int tile
         job.depth = lk_min(args.k - job.first_k, args.part_k);
         job.c_offset = lk_block_id(LK_Z) * args.part_stride;
     }
-    if (lk_block_id(LK_Y) > 0) {
+    job.matrix = lk_block_id(LK_Y);
+    if (job.matrix > 0) {
         job.a_offset = lk_block_id(LK_Y) * args.a_stride;
         job.b_offset = lk_block_id(LK_Y) * args.b_stride;
         job.c_offset += lk_block_id(LK_Y) * args.c_stride;

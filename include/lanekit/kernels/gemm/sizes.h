@@ -64,6 +64,28 @@
 #define GEMM_DECLARE_LDS(name) LK_SHARED_ARRAY(char, name, gemm_shared_bytes)
 #endif
 
+/* How many values of k are in one element of A and B. */
+#define GEMM_PACKING (LK_TYPE_OF(LK_GEMM_TYPE) == LK_E2M1X2 ? 2 : 1)
+
+/* After the stages come two groups of steps of block scales. A step has a row for each row of A,
+ * padded to whole waves, then one for each GEMM_SCALE_COLUMNS columns of B, padded to as many for
+ * every thread. */
+#define GEMM_SCALE_COLUMNS (LK_GEMM_SCALE_BLOCK == LK_MX_BLOCK ? 1 : 128)
+#define GEMM_SCALE_BYTES \
+    (LK_GEMM_SCALE_BLOCK == LK_MX_BLOCK ? LK_GEMM_K * GEMM_PACKING / LK_MX_BLOCK : 4)
+#define GEMM_B_SCALES_ROW ((LK_GEMM_M + LK_WAVE_SIZE - 1) / LK_WAVE_SIZE * LK_WAVE_SIZE)
+#define GEMM_SCALE_ROWS                                                                   \
+    (((GEMM_B_SCALES_ROW + (LK_GEMM_N - 1) / GEMM_SCALE_COLUMNS) / LK_GEMM_THREADS + 1) * \
+     LK_GEMM_THREADS)
+#define GEMM_STEP_SCALE_BYTES (LK_GEMM_SCALE_BLOCK ? GEMM_SCALE_ROWS * GEMM_SCALE_BYTES : 0)
+/* Gathered rows would need an offset for each step of a group. */
+#define GEMM_SCALE_GROUP                                                                          \
+    (!GEMM_GATHERS_ROWS &&                                                                        \
+             LK_GEMM_STAGES * GEMM_STAGE_BYTES + 8 * GEMM_STEP_SCALE_BYTES <= LK_MAX_SHARED_BYTES \
+         ? 4                                                                                      \
+         : 1)
+#define GEMM_SCALES_BYTES (2 * GEMM_SCALE_GROUP * GEMM_STEP_SCALE_BYTES)
+
 /* What an instance tells lk_gemm about itself, through its handle. */
 /* clang-format off */
 #define GEMM_FACTS                                                   \
@@ -77,6 +99,7 @@
     LKI_FACT(GEMM_OWN_EPILOGUE, GEMM_HAS_OWN_EPILOGUE)               \
     LKI_FACT(GEMM_SUMS_INTEGERS, LK_TYPE_OF(gemm_sum) == LK_I32)     \
     LKI_FACT(GEMM_SUMS_F64, LK_TYPE_OF(gemm_sum) == LK_F64)          \
+    LKI_FACT(GEMM_SCALE_BLOCK, LK_GEMM_SCALE_BLOCK)                  \
     LKI_FACT(GEMM_UNFUSED, GEMM_IS_UNFUSED)                          \
     LKI_FACT(GEMM_GATHERS, GEMM_GATHERS_ROWS)
 /* clang-format on */

@@ -82,6 +82,10 @@ LK_DEVICE void GEMM_OWN(run_steps)(gemm_sums *sums, GEMM_OWN(copies) copies, cha
                                    lk_gemm_arguments args, gemm_panel a, gemm_panel b,
                                    gemm_steps steps)
 {
+#if LK_GEMM_SCALE_BLOCK
+    GEMM_OWN(scales) scales;
+    GEMM_OWN(prime_scales)(&scales, lds, args, a, b, steps);
+#endif
     GEMM_OWN(prime)(&copies, lds, args, a, b, steps);
     lk_shared_barrier();
     bool is_late = lk_wave_id() >= GEMM_WAVES / 2;
@@ -96,27 +100,31 @@ LK_DEVICE void GEMM_OWN(run_steps)(gemm_sums *sums, GEMM_OWN(copies) copies, cha
         current = gemm_next_stage(current, GEMM_STAGE_BYTES, LK_GEMM_STAGES);
         int next_k = gemm_fast_k(steps, step + 1, LK_GEMM_K);
 
-        LK_B_TILE(gemm_b_element, GEMM_WAVE_N, LK_GEMM_K, LK_GEMM_MMA_SIDE) columns;
-        LK_A_TILE(gemm_element, GEMM_UPPER_M, LK_GEMM_K, LK_GEMM_MMA_SIDE) upper;
-        lk_operand_load(&columns, GEMM_B(bind_lds)(stage + GEMM_B_AT), GEMM_B(lds_tile)(),
-                        wave_column, 0);
-        lk_operand_load(&upper, GEMM_A(bind_lds)(stage), GEMM_A(lds_tile)(),
-                        wave_row * GEMM_UPPER_M, 0);
+        GEMM_COLUMNS columns;
+        GEMM_ROWS(GEMM_UPPER_M) upper;
+        GEMM_LOAD_COLUMNS(&columns, GEMM_B(bind_lds)(stage + GEMM_B_AT), GEMM_B(lds_tile)(),
+                          wave_column, 0, GEMM_OWN(scales_of_step)(lds, step));
+        GEMM_LOAD_ROWS(&upper, GEMM_A(bind_lds)(stage), GEMM_A(lds_tile)(), wave_row * GEMM_UPPER_M,
+                       0, GEMM_OWN(scales_of_step)(lds, step), wave_row * GEMM_WAVE_M);
+#if LK_GEMM_SCALE_BLOCK
+        GEMM_OWN(advance_scales)(&scales, lds, steps, step);
+#endif
         if (step > 0)
             GEMM_LOWER(stash)(&copies.lower, stage + GEMM_LOWER_AT, args, a,
                               gemm_fast_k(steps, step, LK_GEMM_K));
         GEMM_LOWER(fetch)(&copies.lower, lds + current + GEMM_LOWER_AT, a, next_k);
         GEMM_OWN(begin_products)();
-        lk_sums_multiply_at(sums, 0, 0, &upper, &columns);
+        GEMM_MULTIPLY(sums, 0, &upper, &columns);
         GEMM_OWN(end_products)();
 
-        LK_A_TILE(gemm_element, GEMM_LOWER_M, LK_GEMM_K, LK_GEMM_MMA_SIDE) lower;
-        lk_operand_load(&lower, GEMM_LOWER(bind_lds)(stage + GEMM_LOWER_AT), GEMM_LOWER(lds_tile)(),
-                        wave_row * GEMM_LOWER_M, 0);
+        GEMM_ROWS(GEMM_LOWER_M) lower;
+        GEMM_LOAD_ROWS(&lower, GEMM_LOWER(bind_lds)(stage + GEMM_LOWER_AT), GEMM_LOWER(lds_tile)(),
+                       wave_row * GEMM_LOWER_M, 0, GEMM_OWN(scales_of_step)(lds, step),
+                       wave_row * GEMM_WAVE_M + GEMM_UPPER_M);
         GEMM_OWN(stash_upper)(&copies, stage, args, a, b, next_k);
         GEMM_OWN(fetch_upper)(&copies, stage, a, b, gemm_fast_k(steps, step + 2, LK_GEMM_K));
         GEMM_OWN(begin_products)();
-        lk_sums_multiply_at(sums, GEMM_UPPER_M, 0, &lower, &columns);
+        GEMM_MULTIPLY(sums, GEMM_UPPER_M, &lower, &columns);
         GEMM_OWN(end_products)();
     } while (++step < steps.count);
 

@@ -1,6 +1,7 @@
 /* From a wave's sums to C. The usual epilogues are straight-line code, with every load before the
  * first store. The others go through a loop over the runs, so that they are compiled once. */
 #include <lanekit/kernels/gemm/epilogue.h>
+#include <lanekit/kernels/gemm/pack.h>
 
 /* The type of C that gets straight-line code, beside that of the sums. */
 typedef __typeof__(*LKI_PICK(sizeof(LK_GEMM_TYPE) == 1, (lk_bf16 *)0,
@@ -42,25 +43,28 @@ LK_DEVICE void GEMM_OWN(apply_linear)(GEMM_OWN(values) * values, lk_gemm_argumen
                                               args.n, lk_sums_column(*values, j));
         LK_STATIC_FOR (i, LK_SIZE(rows))
             LK_AT(rows, i) *= alpha;
-        lk_sums_with_rows(values, lk_multiply, &rows);
-        lk_sums_with_columns(values, lk_multiply, &columns);
+        GEMM_EACH_PACK (i, p, *values)
+            GEMM_PACK_AT(*values, i, p) =
+                GEMM_PACK_AT(*values, i, p) * rows.lki_data[i] * GEMM_PACK_OF(columns, p);
     }
     if (!GEMM_IS_UNFUSED && args.beta != 0) {
         lk_tile part = GEMM_OWN(wave_part)(args, corner);
-        GEMM_OWN(values) addend;
+        /* Widened all at once, it would take as many registers as the sums. */
+        LK_SUM_TILE(GEMM_OWN(usual), GEMM_WAVE_M, GEMM_WAVE_N, LK_GEMM_MMA_SIDE) addend;
         lk_sums_load_fast(&addend,
                           lk_bind_global((const GEMM_OWN(usual) *)args.addend + corner.offset,
                                          GEMM_OWN(span_of_whole)(part)),
                           part, 0, 0);
-        LK_EACH_SUM(i, j, addend)
-        LK_SUM_AT(*values, i, j) =
-            lk_fma(args.beta, LK_SUM_AT(addend, i, j), LK_SUM_AT(*values, i, j));
+        LK_EACH_SUM (i, j, addend)
+            LK_SUM_AT(*values, i, j) =
+                lk_fma(args.beta, lk_to_f32(LK_SUM_AT(addend, i, j)), LK_SUM_AT(*values, i, j));
     }
     if (!GEMM_IS_UNFUSED && args.bias) {
         lk_global_f32 bias = lk_bind_global(args.bias + corner.column, corner.count);
         LK_STATIC_FOR (j, LK_SIZE(columns))
             LK_AT(columns, j) = lk_get(bias, lk_sums_column(*values, j));
-        lk_sums_with_columns(values, lk_add, &columns);
+        GEMM_EACH_PACK (i, p, *values)
+            GEMM_PACK_AT(*values, i, p) += GEMM_PACK_OF(columns, p);
     }
 }
 
@@ -82,8 +86,9 @@ LK_DEVICE void GEMM_OWN(store_runs)(lk_gemm_arguments args, lk_gemm_arguments le
             int wanted = LK_IS_EMULATED ? run : held;
             if (wanted != run)
                 continue;
-            LK_STATIC_FOR (e, RUN)
-                LK_AT(picked, e) = LK_SUM_AT(*values, wanted / ACROSS, wanted % ACROSS * RUN + e);
+            LK_STATIC_FOR (p, RUN / GEMM_PACK)
+                GEMM_PACK_OF(picked, p) =
+                    GEMM_PACK_AT(*values, wanted / ACROSS, wanted % ACROSS * RUN / GEMM_PACK + p);
             /* This keeps compilers from merging the branches by way of scratch. */
             lk_schedule_barrier();
         }
@@ -153,26 +158,30 @@ LK_DEVICE void GEMM_OWN(store_job)(lk_gemm_arguments args, gemm_job job, gemm_su
     GEMM_OWN(floats) converted;
     GEMM_OWN(values) *values = LKI_PICK(LK_TYPE_OF(gemm_sum) == LK_F32, sums, &converted);
     if (LK_TYPE_OF(gemm_sum) != LK_F32) {
-        LK_EACH_SUM(i, j, *values)
-        LK_SUM_AT(*values, i, j) = GEMM_AS_FLOAT(LK_SUM_AT(*sums, i, j), keeps_integers);
+        LK_EACH_SUM (i, j, *values)
+            LK_SUM_AT(*values, i, j) = GEMM_AS_FLOAT(LK_SUM_AT(*sums, i, j), keeps_integers);
     }
 
     /* What is still to be applied. */
     lk_gemm_arguments left = args;
+    left.a_scales = left.b_scales = left.bias = NULL;
+    left.a_scale_per_row = left.b_scale_per_column = false;
     bool is_done = gemm_stores_sums_as_they_are(args);
-    if (!is_done) {
-        if (!keeps_integers &&
-            (args.beta == 0 || (is_usual && gemm_has_whole_runs(args.addend, args.out_type, corner,
-                                                                part, LK_SUM_RUN(*sums))))) {
-            GEMM_OWN(apply_linear)(values, args, corner);
-            left = gemm_without_linear(args);
-            is_done = args.activation == LK_ACTIVATION_NONE;
-            if (!GEMM_IS_UNFUSED && args.activation == LK_ACTIVATION_RELU) {
-                lk_sums_map(values, lk_relu);
-                left.activation = LK_ACTIVATION_NONE;
-                is_done = true;
-            }
+    if (!is_done && !keeps_integers) {
+        lk_gemm_arguments now = args;
+        if (is_usual &&
+            gemm_has_whole_runs(args.addend, args.out_type, corner, part, LK_SUM_RUN(*sums)))
+            left.beta = 0;
+        else
+            now.beta = 0;
+        GEMM_OWN(apply_linear)(values, now, corner);
+        left.has_alpha = false;
+        if (!GEMM_IS_UNFUSED && left.beta == 0 && args.activation == LK_ACTIVATION_RELU) {
+            GEMM_EACH_PACK (i, p, *values)
+                GEMM_PACK_AT(*values, i, p) = gemm_relu(GEMM_PACK_AT(*values, i, p));
+            left.activation = LK_ACTIVATION_NONE;
         }
+        is_done = left.beta == 0 && left.activation == LK_ACTIVATION_NONE;
     }
 
     is_done = is_done && !GEMM_HAS_OWN_EPILOGUE;

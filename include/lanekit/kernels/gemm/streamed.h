@@ -1,6 +1,8 @@
 /* The main loop in which all waves keep in step, and read their operands from LDS as they multiply.
  * Other blocks on the compute unit fill the time that this one waits. */
+#if !LK_GEMM_SCALE_BLOCK
 #include <lanekit/kernels/gemm/multiply.h>
+#endif
 
 typedef struct GEMM_OWN(copies) {
     GEMM_A(copy) a;
@@ -55,6 +57,10 @@ LK_DEVICE void GEMM_OWN(run_steps)(gemm_sums *sums, GEMM_OWN(copies) aimed, char
     GEMM_OWN(copies) copies[GEMM_SETS];
     LK_STATIC_FOR (set, GEMM_SETS)
         copies[set] = aimed;
+#if LK_GEMM_SCALE_BLOCK
+    GEMM_OWN(scales) scales;
+    GEMM_OWN(prime_scales)(&scales, lds, args, a, b, steps);
+#endif
     GEMM_OWN(prime)(copies, lds, args, a, b, steps);
     lk_point wave = gemm_wave_corner();
     int wave_k = GEMM_OWN(wave_layer)() * GEMM_WAVE_K;
@@ -67,11 +73,19 @@ LK_DEVICE void GEMM_OWN(run_steps)(gemm_sums *sums, GEMM_OWN(copies) aimed, char
             if (GEMM_IS_DIRECT)
                 lk_async_wait_until((LK_GEMM_STAGES - 2) * GEMM_STAGE_VECTORS);
             lk_shared_barrier();
+#if LK_GEMM_SCALE_BLOCK
+            GEMM_OWN(advance_scales)(&scales, lds, steps, step);
+#endif
             if (GEMM_IS_DIRECT)
                 GEMM_OWN(fetch)(copies, lds + previous, a, b,
                                 gemm_fast_k(steps, step + LK_GEMM_STAGES - 1, LK_GEMM_K));
             lk_schedule_barrier();
+#if LK_GEMM_SCALE_BLOCK
+            GEMM_OWN(multiply_scaled)(sums, lds + current, wave, wave_k,
+                                      GEMM_OWN(scales_of_step)(lds, step));
+#else
             GEMM_OWN(multiply)(sums, lds + current, wave, wave_k);
+#endif
             if (!GEMM_IS_DIRECT) {
                 if (LK_GEMM_STAGES == 1)
                     lk_shared_barrier();
