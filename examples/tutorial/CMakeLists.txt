@@ -7,4 +7,4 @@ endif()
 
 add_executable(tutorial main.c)
 target_link_libraries(tutorial PRIVATE lanekit::lanekit)
-lanekit_add_kernels(tutorial copy.c row_sums.c transpose.c matmul.c own_gemm.c)
+lanekit_add_kernels(tutorial copy.c row_sums.c transpose.c matmul.c pipelined.c own_gemm.c)

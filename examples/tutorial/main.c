@@ -10,9 +10,10 @@ LK_DECLARE_KERNEL(copy);
 LK_DECLARE_KERNEL(row_sums);
 LK_DECLARE_KERNEL(transpose);
 LK_DECLARE_KERNEL(matmul);
+LK_DECLARE_KERNEL(pipelined);
 LK_DECLARE_KERNEL(clipped_gemm);
 
-enum { M = 70, N = 131, K = 77 };
+enum { M = 70, N = 131, K = 77, WHOLE_K = 192 };
 
 static lk_stream *stream;
 static float values[M * N], expected[M * N];
@@ -65,28 +66,46 @@ static int try_moves(void)
     return wrong + count_wrong("transpose", args.out, M * N, 0);
 }
 
-static int try_products(void)
+/* gfx1100's matrix cores are not exact even on small integers. */
+static const float tolerance = 0.001F;
+
+/* Uploads two matrices, and sets `expected` to their product. */
+static matmul_args make_product(int depth)
 {
-    static lk_f16 a[M * K], b[N * K];
-    const float tolerance =
-        0.001F; /* gfx1100's matrix cores are not exact even on small integers */
-    float limits[N];
-    for (int i = 0; i < N * K; i++) {
-        a[i % (M * K)] = LK_CONVERT(lk_f16, (int)(lk_random(1, i) % 9) - 4);
+    static lk_f16 a[M * WHOLE_K], b[N * WHOLE_K];
+    for (int i = 0; i < N * depth; i++) {
+        a[i % (M * depth)] = LK_CONVERT(lk_f16, (int)(lk_random(1, i) % 9) - 4);
         b[i] = LK_CONVERT(lk_f16, (int)(lk_random(2, i) % 9) - 4);
-        limits[i % N] = (float)(i % N);
     }
-    matmul_args args = {
-        upload(values, sizeof values), upload(a, sizeof a), upload(b, sizeof b), M, N, K};
-    lk_grid tiles = lk_grid_3d(lk_ceil_div(N, SIDE), lk_ceil_div(M, SIDE), 1);
-    check(lk_launch(stream, &matmul, tiles, &args, sizeof args));
     for (int i = 0; i < M * N; i++) {
         expected[i] = 0;
-        for (int k = 0; k < K; k++)
-            expected[i] += lk_to_f32(a[i / N * K + k]) * lk_to_f32(b[i % N * K + k]);
+        for (int k = 0; k < depth; k++)
+            expected[i] += lk_to_f32(a[i / N * depth + k]) * lk_to_f32(b[i % N * depth + k]);
     }
+    return (matmul_args){
+        upload(values, sizeof values), upload(a, sizeof a), upload(b, sizeof b), M, N, depth};
+}
+
+static int try_products(void)
+{
+    matmul_args args = make_product(K);
+    lk_grid tiles = lk_grid_3d(lk_ceil_div(N, SIDE), lk_ceil_div(M, SIDE), 1);
+    check(lk_launch(stream, &matmul, tiles, &args, sizeof args));
     int wrong = count_wrong("matmul", args.c, M * N, tolerance);
 
+    args = make_product(WHOLE_K);
+    int side = TILE_PER_LANE * lk_device_describe(lk_stream_device(stream))->wave_size;
+    tiles = lk_grid_1d(lk_ceil_div(M, side) * lk_ceil_div(N, side));
+    check(lk_launch(stream, &pipelined, tiles, &args, sizeof args));
+    return wrong + count_wrong("pipelined", args.c, M * N, tolerance);
+}
+
+static int try_own_gemm(void)
+{
+    matmul_args args = make_product(K);
+    float limits[N];
+    for (int i = 0; i < N; i++)
+        limits[i] = (float)i;
     lk_gemm_problem problem = LK_GEMM_PROBLEM;
     problem.kernel = &clipped_gemm;
     problem.type = LK_F16;
@@ -102,7 +121,7 @@ static int try_products(void)
     check(lk_gemm(stream, &problem));
     for (int i = 0; i < M * N; i++)
         expected[i] = lk_min(lk_max(expected[i], -limits[i % N]), limits[i % N]);
-    return wrong + count_wrong("clipped_gemm", args.c, M * N, tolerance);
+    return count_wrong("clipped_gemm", args.c, M * N, tolerance);
 }
 
 int main(void)
@@ -114,6 +133,7 @@ int main(void)
         values[i] = (float)(i + 1);
     int wrong = try_moves();
     wrong += try_products();
+    wrong += try_own_gemm();
     lk_device_close(device);
     return wrong != 0;
 }

@@ -1,6 +1,8 @@
 #include <lanekit/types.h>
 
 enum { THREADS = 256, WIDTH = 4, SIDE = 64 };
+/* The side of the pipelined GEMM's tile is 256 where a wave has 64 lanes, and 128 elsewhere. */
+enum { TILE_PER_LANE = 4 };
 
 typedef struct matrix_args {
     float *out;
