@@ -14,9 +14,9 @@ def clock() -> float:
 
 
 device = lanekit.Device("sim:gfx942")
-a, b = (lanekit.Array((4096, 4096), "f16", device) for _ in range(2))
+a, b = (lanekit.Array((4096, 4096), "bf16", device) for _ in range(2))
 start = clock()
-source = ROOT / "device/gemm/gemm_f16_256x128x32.c"
+source = ROOT / "device/gemm/gemm_bf16_large.c"
 (kernel,) = lanekit.compile(source, includes=[ROOT / "device"], device=device)
 compiled = clock()
 with device.model(run=False):

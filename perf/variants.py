@@ -4,10 +4,9 @@ in one run: scripts/bench variants."""
 import json
 import sys
 import tempfile
-from pathlib import Path
 
+from compile_time import triton_seconds
 from timing import ROOT, output_of
-from triton_code import measure_triton
 
 from lanekit_perf.tables import text_table
 
@@ -26,19 +25,18 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as cache:
             cold.append(one_run(cache))
             warm.append(one_run(cache))
-    with tempfile.TemporaryDirectory() as folder:
-        triton, first = measure_triton(Path(folder))
+    first, later = triton_seconds()
     compiling, hit = (min(run["compile"] for run in runs) for runs in (cold, warm))
     both = min(run["compile"] + run["model"] for run in cold)
     rows = [
         ("Triton's compilation, a process's first", first),
-        ("Triton's compilation, uncached in a warm process", triton.seconds),
+        ("Triton's compilation, uncached in a warm process", later),
         ("lanekit.compile, with an empty cache", compiling),
         ("that, and modelling 4096³", both),
         ("lanekit.compile from the cache, a process's first", hit),
     ]
     lines = [
-        (name, f"{each:.4f}", f"{each / first:.3f}", f"{each / triton.seconds:.3f}")
+        (name, f"{each:.4f}", f"{each / first:.3f}", f"{each / later:.3f}")
         for name, each in rows
     ]
     print(text_table(("", "CPU s", "of Triton's first", "of its warm"), lines, "<>>>"))

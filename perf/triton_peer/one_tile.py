@@ -1,10 +1,8 @@
-"""Compiles a Triton GEMM for gfx942, which needs no GPU. triton_code.py runs this in Triton's own
-environment, with a folder for the code objects, and reads a line of JSON for each."""
+"""Compiles a Triton GEMM for gfx942, which needs no GPU. compile_time.py runs this in Triton's own
+environment, and reads the CPU seconds of each compilation as JSON."""
 
 import json
-import sys
 import time
-from pathlib import Path
 
 import triton
 import triton.language as tl
@@ -24,27 +22,23 @@ def gemm(a, b, c, k, lda, ldb, ldc, M: tl.constexpr, N: tl.constexpr, K: tl.cons
         sums = tl.dot(tl.load(a + a_offsets), tl.load(b + b_offsets), sums)
         a += K
         b += K
-    tl.store(c + rows[:, None] * ldc + columns[None, :], sums.to(tl.float16))
+    tl.store(c + rows[:, None] * ldc + columns[None, :], sums.to(tl.bfloat16))
 
 
-TILE = {"M": 256, "N": 128, "K": 32}
+TILE = {"M": 256, "N": 256, "K": 64}
 SIGNATURE = (
-    dict.fromkeys("abc", "*fp16")
+    dict.fromkeys("abc", "*bf16")
     | dict.fromkeys(("k", "lda", "ldb", "ldc"), "i32")
     | dict.fromkeys(TILE, "constexpr")
 )
 # What Triton's launcher finds out about aligned tensors under 2 GiB.
 HINTS = {(i,): [["tt.divisibility", 16]] + [["tt.pointer_range", 32]] * (i < 3) for i in range(7)}
 
-for kpack in (1, 2):
-    options = {"num_warps": 4, "num_stages": 2, "matrix_instr_nonkdim": 32, "kpack": kpack}
-    times = []
-    for _ in range(4):
-        start = time.process_time()
-        source = ASTSource(gemm, SIGNATURE, TILE, HINTS)
-        compiled = triton.compile(source, GPUTarget("hip", "gfx942", 64), options)
-        times.append(time.process_time() - start)
-    path = Path(sys.argv[1], f"kpack{kpack}.hsaco")
-    path.write_bytes(compiled.asm["hsaco"])
-    facts = {"version": triton.__version__, "path": str(path), "lds": compiled.metadata.shared}
-    print(json.dumps(facts | {"seconds": min(times), "first_seconds": times[0]}))
+OPTIONS = {"num_warps": 8, "num_stages": 2, "matrix_instr_nonkdim": 16, "kpack": 2}
+
+times = []
+for _ in range(4):
+    start = time.process_time()
+    triton.compile(ASTSource(gemm, SIGNATURE, TILE, HINTS), GPUTarget("hip", "gfx942", 64), OPTIONS)
+    times.append(time.process_time() - start)
+print(json.dumps(times))
