@@ -14,6 +14,9 @@ HEADERS = [
     *sorted(ROOT.glob("include/lanekit/*.h")),
     ROOT / "include/lanekit/kernels/gemm_arguments.h",
 ]
+GEMM_HEADERS = [
+    ROOT / f"include/lanekit/kernels/{name}.h" for name in ("gemm", "gemm_block", "gemm_forget")
+]
 # What emulated kernels call in the library, and what lies behind LK_DECLARE_KERNEL.
 INTERNAL = re.compile(r"lk_emu_|lk_kernel_$|lk_kernel\.")
 # abidiff overlooks every change to a struct that it allows to grow, so their members are recorded.
@@ -55,7 +58,7 @@ def numbers(code, layouts):
 
 
 def settings():
-    names = set(re.findall(r"\bLK_GEMM_\w+", (ROOT / "include/lanekit/kernels/gemm.h").read_text()))
+    names = set(re.findall(r"\bLK_GEMM_\w+", "".join(path.read_text() for path in GEMM_HEADERS)))
     text = "".join(path.read_text() for path in ROOT.glob("include/lanekit/**/*.h"))
     return names | set(re.findall(r"\b(?:LK_STRICT_INDICES|LK_GEMM_THREADS)\b", text))
 
@@ -85,7 +88,7 @@ def build_names():
         *(f"${name}" for name in re.findall(r'"(LANEKIT_[A-Z_]+)"', sources)),
         *(
             f"<{path.relative_to(ROOT / 'include')}>"
-            for path in [*HEADERS, ROOT / "include/lanekit/kernels/gemm.h"]
+            for path in [*HEADERS, *GEMM_HEADERS]
             if path.exists()
         ),
     }

@@ -125,14 +125,14 @@ def profile_of(*arguments):
     [
         "transpose 128,128",
         "transpose 128,128 --dtype f16",
-        "gemm 256,128,72 --instance gemm_f16_256x128x32_kn",
-        "gemm 256,128,72 --instance gemm_f16_256x128x32 --transpose-b",
+        "gemm 256,128,72 --instance gemm_f16_kn",
+        "gemm 256,128,72 --instance gemm_f16_large --transpose-b",
         *(
             f"gemm 128,128,128 {layout} {kind}"
             for layout in ("--transpose-a", "--transpose-b")
             for kind in (
-                "--instance=gemm_f16_64x64x64_any",
-                "--instance=gemm_f16_128x128x64_any",
+                "--instance=gemm_f16_tiny_any",
+                "--instance=gemm_f16_any",
                 *(f"--dtype={name}" for name in ("f32", "i8", "e4m3", "e4m3fnuz")),
             )
         ),
@@ -150,15 +150,33 @@ def test_shipped_tiles_have_no_bank_conflicts(arch, case):
 
 @each_target
 def test_profile_counts_matrix_instructions(arch):
-    volume = {
-        "gfx908": 32 * 32 * 8,
-        "gfx90a": 32 * 32 * 8,
-        "gfx942": 32 * 32 * 8,
-        "gfx950": 32 * 32 * 16,
-        "sm_90": 16 * 8 * 16,
-    }.get(arch, 16**3)
-    counts = profile_of("gemm", "--shape", "256x128x64", "--device", f"emu:{arch}")
-    assert counts[6] == 256 * 128 * 64 // volume
+    volume = {"gfx950": 16 * 16 * 32, "sm_90": 16 * 8 * 16}.get(arch, 16**3)
+    words = "--shape=256x128x128", "--instance=gemm_f16_any", f"--device=emu:{arch}"
+    assert profile_of("gemm", *words)[6] == 256 * 128 * 128 // volume
+
+
+@each_target
+@pytest.mark.parametrize("tile", ["large", "medium", "small", "tiny", "skinny", "skinny_wide", "kn"])
+def test_a_gemm_loads_whole_cache_lines(arch, tile):
+    words = ["--shape=32,256,512", f"--instance=gemm_f16_{tile}", "--split-k=1"]
+    words += ["--transpose-b"] * (tile != "kn")
+    text = lanekit("bench", "gemm", *words, f"--device=emu:{arch}", "--profile").stdout
+    rows = re.findall(r"^(?: *\d+){3} +(\d+) +(\d+)(?: +\d+){2}  \S+_copy\.h:\d+$", text, re.M)
+    useful, touched = np.array(rows, int).sum(0)
+    assert useful == touched >= 2 * (32 + 256) * 512
+
+
+@each_target
+def test_an_even_k_takes_only_its_last_step_slowly(arch):
+    def ragged_loads(k):
+        words = f"--shape=16,16,{k}", "--transpose-b", "--instance=gemm_f16_tiny", "--split-k=1"
+        text = lanekit("bench", "gemm", *words, f"--device=emu:{arch}", "--profile").stdout
+        rows = re.findall(r"^(?: *\d+){3} +(\d+).*matrix_operand\.h:\d+$", text, re.M)
+        return sum(map(int, rows))
+
+    # NVIDIA's vectors are aligned to their size.
+    assert ragged_loads(1030) == 2 * 32 * (1030 if arch == "sm_90" else 6)
+    assert ragged_loads(1032) == 0
 
 
 def test_bench_labels_emulator_times():

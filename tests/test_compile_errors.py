@@ -210,7 +210,7 @@ def test_correct_code_compiles_at_every_level(tmp_path, name, level):
 
 
 @pytest.mark.parametrize("level", ["-O0", "-Og", "-O1", "-O2", "-Os", "-Oz"])
-@pytest.mark.parametrize("instance", ["gemm_f16_256x128x32_kn", "softmax_f16", "transpose_f32"])
+@pytest.mark.parametrize("instance", ["gemm_f16_kn", "softmax_f16", "transpose_f32"])
 def test_shipped_kernels_compile_at_every_level(tmp_path, instance, level):
     done = run(
         *compiler("amd"), level, *ROOT.glob(f"device/*/{instance}.c"), "-o", tmp_path / "out"

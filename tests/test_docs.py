@@ -55,7 +55,13 @@ def test_the_tutorial_runs_clean(arch):
         BUILD / "tests/tutorial/tutorial",
         env={"LANEKIT_DEVICE": f"emu:{arch}", "LANEKIT_CHECK": "1"},
     )
-    assert len(re.findall(r": (\d+) of \1 values", done.stdout)) == 5 and not done.stderr
+    assert len(re.findall(r": (\d+) of \1 values", done.stdout)) == 6 and not done.stderr
+
+
+def test_the_tutorials_pipelined_gemm_is_short_and_public():
+    source = (ROOT / "examples/tutorial/pipelined.c").read_text()
+    assert len(source.splitlines()) < 100
+    assert not re.search("lki_|LKI_|gemm", source)
 
 
 @each_target

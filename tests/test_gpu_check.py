@@ -21,7 +21,7 @@ def test_it_builds_and_reports_without_clang_or_ninja(tmp_path):
     report = (tmp_path / "gpu-report.txt").read_text()
     assert report.count(" ok\n") >= 10 and "8192 of 8192" in report and "\n0 failed" in report
     timed = {(row["operation"], row["instance"]) for row in rows_in(tmp_path / "gpu-results")}
-    assert {("transpose", "peer:copy"), ("gemm", "gemm_f16_256x128x32")} <= timed
+    assert {("transpose", "peer:copy"), ("gemm", "gemm_f16_large")} <= timed
 
     run(ROOT / "scripts/gpu-check", "emu:gfx803", env=places, status=1)
     assert "FAILED with status 2" in (tmp_path / "gpu-report.txt").read_text()

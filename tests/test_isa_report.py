@@ -178,10 +178,10 @@ def test_bounds_come_from_counts_and_are_called_bounds(tmp_path):
     spec = tmp_path / "spec.toml"
     spec.write_text(
         'operations = "gemm"\nshapes = [[256, 128, 64], [200, 128, 64]]\noptions = "--transpose-b"\n'
-        'instances = "gemm_f16_256x128x32"\n'
+        'instances = "gemm_f16_large"\n'
     )
     text = script(
-        "isa-report", "--bounds", spec, "--kernel", "gemm_f16_256x128x32", *AS_BUILT
+        "isa-report", "--bounds", spec, "--kernel", "gemm_f16_large", *AS_BUILT
     ).stdout
     assert "upper bounds, not measurements" in text
     whole, padded = re.findall(r"^gemm f16 .*x32 +(\S+) +(\S+) +(\S+) +memory +5300", text, re.M)

@@ -52,11 +52,11 @@ def test_it_never_beats_the_roofline(arch, job):
 
 
 def test_a_row_has_the_usual_columns_and_the_model_s():
-    (row,) = model(*GEMM, "--instance=gemm_f16_256x128x32")
+    (row,) = model(*GEMM, "--instance=gemm_f16_large")
     assert list(row) == [name for name in columns_for(True) if name not in ("label", "message")]
     assert (row["modelled"], row["format"], row["blocks"]) == (True, 2, 16 * 32)
     assert row["hardware"].startswith("modelled") and row["tolerance_used"] is None
-    assert row | {"date": 0} == model(*GEMM, "--instance=gemm_f16_256x128x32")[0] | {"date": 0}
+    assert row | {"date": 0} == model(*GEMM, "--instance=gemm_f16_large")[0] | {"date": 0}
 
 
 def test_the_limit_names_the_resource():
@@ -196,7 +196,7 @@ def test_a_modelled_row_cannot_pass_for_measured(swept):
 
 
 def test_a_gpu_follows_a_modelled_tuning_file(swept):
-    slowest = "gemm_f16_64x64x64_any"
+    slowest = "gemm_f16_tiny_any"
     rows = [
         row
         | ({"median_ms": "1e-6", "low_ms": "", "high_ms": ""} if row["instance"] == slowest else {})

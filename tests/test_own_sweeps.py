@@ -122,7 +122,7 @@ GEMM = """
 operations = "gemm"
 shapes = [[2048, 2048, 512]]
 options = "--transpose-b"
-instances = "gemm_f16_256x128x32"
+instances = "gemm_f16_large"
 kernel = "mine.c"
 defines = { LK_GEMM_M = [256, 64] }
 check_shape = [70, 130, 40]

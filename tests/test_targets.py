@@ -29,7 +29,7 @@ SAMPLES = [
     "convert --shape 3001 --to e4m3",
     "copy --shape 9001 --dtype f16",
     "add --shape 9,133 --activation gelu --dtype bf16",
-    "gemm --shape 136,72,200 --dtype bf16 --instance gemm_bf16_128x128x64_any --split-k 1",
+    "gemm --shape 136,72,200 --dtype bf16 --instance gemm_bf16_any --split-k 1",
     "grouped-gemm --shape 3,140,72,200,50 --dtype bf16",
     "layernorm --shape 5,1500 --dtype bf16",
     "permute --shape 3,5,8 --axes 1,0,2",

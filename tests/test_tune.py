@@ -5,7 +5,7 @@ import re
 from project import TARGETS, lanekit
 from sweeping import AS_BUILT, DEVICE, bench, hip_double, made_up_row, script, write_sweep
 
-SMALL, MIDDLE, LARGE = "gemm_f16_64x64x64_any", "gemm_f16_128x128x64_any", "gemm_f16_256x128x32"
+SMALL, MIDDLE, LARGE = "gemm_f16_tiny_any", "gemm_f16_any", "gemm_f16_large"
 EMULATED = {"emulated": "true", "device": DEVICE, "arch": TARGETS[0]}
 
 

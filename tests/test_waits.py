@@ -9,7 +9,7 @@ import pytest
 from project import BUILD, KERNEL_BUILD, run, tool
 from simulating import SIMULATED, is_cdna
 
-NAME = "gemm_f16_256x128x32"
+NAME = "gemm_f16_large"
 
 
 class Line(NamedTuple):

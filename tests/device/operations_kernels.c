@@ -29,3 +29,26 @@
 #define LK_GEMM_A_LAYOUT(all) \
     lk_layout_strided(2, LK_INDEX((all).gemm.m, (all).gemm.k), LK_STRIDES((all).stride, 1))
 #include <lanekit/kernels/gemm.h>
+#include <lanekit/kernels/gemm_forget.h>
+
+/* A third is only a function, for two waves, which a kernel calls in a loop. */
+#define LK_GEMM_NAME listed
+#define LK_GEMM_TYPE lk_f16
+#define LK_GEMM_M 32
+#define LK_GEMM_N 32
+#define LK_GEMM_K 32
+#define LK_GEMM_TRANSPOSE_B 1
+#define LK_GEMM_WAVES_M 2
+#define LK_GEMM_WAVES_N 1
+#define LK_GEMM_STAGES 3
+#define LK_GEMM_UNFUSED
+#include <lanekit/kernels/gemm_block.h>
+
+LK_KERNEL(problem_per_block, problem_list, list, listed_threads)
+{
+    LK_SHARED_ARRAY(char, lds, listed_shared_bytes);
+    lk_gemm_arguments args = list.problems[lk_block_id(LK_X)];
+    for (int row = 0; row < args.m; row += LK_GEMM_M)
+        for (int column = 0; column < args.n; column += LK_GEMM_N)
+            listed_tile(args, row, column, lds);
+}

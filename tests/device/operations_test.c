@@ -8,6 +8,7 @@
 
 LK_DECLARE_KERNEL(own_gemm);
 LK_DECLARE_KERNEL(windows_gemm);
+LK_DECLARE_KERNEL(problem_per_block);
 
 static lk_stream *stream(void)
 {
@@ -94,7 +95,7 @@ TEST(a_split_needs_its_workspace)
     assert_int_equal(result_of(&p), 4000);
     OK(lk_gemm_choose(device, &p));
     assert_true(p.split_k > 1);
-    assert_string_equal(p.instance, "gemm_f16_64x64x64_any");
+    assert_string_equal(p.instance, "gemm_f16_tiny_any");
     FAILS(lk_gemm(stream(), &p), LK_ERROR_INVALID_ARGUMENT, "need a workspace of");
     p.workspace = on_device(NULL, p.workspace_bytes);
     p.beta = 1;
@@ -141,7 +142,7 @@ TEST(block_scales_and_fp4_are_checked)
     FAILS(lk_gemm(stream(), &p), LK_ERROR_INVALID_ARGUMENT, "must be even");
     p.type = LK_F16;
     p.a_block_scales = memory;
-    p.instance = "gemm_f16_64x64x64_any";
+    p.instance = "gemm_f16_tiny_any";
     FAILS(lk_gemm(stream(), &p), LK_ERROR_INVALID_ARGUMENT, "takes no block scales");
 }
 
@@ -347,7 +348,6 @@ TEST(a_users_instance_has_its_own_load_and_epilogue)
     FAILS(lk_gemm(stream(), &p), LK_ERROR_INVALID_ARGUMENT, "epilogue of its own");
 }
 
-/* Heads lie side by side in a row. Every score is 64 * scale, so each visible key counts alike. */
 TEST(a_users_instance_reads_a_through_a_layout)
 {
     enum { M = 7, N = 5, K = 40, STRIDE = 8 };
@@ -376,6 +376,41 @@ TEST(a_users_instance_reads_a_through_a_layout)
     }
 }
 
+TEST(each_block_takes_a_problem_of_its_own)
+{
+    enum { MOST = 40, DEEPEST = 136 };
+    static const int sizes[][3] = {{MOST, 33, DEEPEST}, {3, MOST, 70}, {17, 5, 35}};
+    static lk_f16 a[MOST * DEEPEST], b[MOST * DEEPEST];
+    static float c[MOST * MOST];
+    fill(a, COUNT(a));
+    fill(b, COUNT(b));
+    lk_gemm_arguments problems[COUNT(sizes)];
+    for (int p = 0; p < (int)COUNT(sizes); p++)
+        problems[p] = (lk_gemm_arguments){.a = on_device(a, sizeof a),
+                                          .b = on_device(b, sizeof b),
+                                          .c = on_device(NULL, sizeof c),
+                                          .lda = sizes[p][2],
+                                          .ldb = sizes[p][2],
+                                          .ldc = sizes[p][1],
+                                          .m = sizes[p][0],
+                                          .n = sizes[p][1],
+                                          .k = sizes[p][2],
+                                          .out_type = LK_F32};
+    problem_list list = {on_device(problems, sizeof problems)};
+    OK(lk_launch(stream(), &problem_per_block, lk_grid_1d(COUNT(sizes)), &list, sizeof list));
+    for (int p = 0; p < (int)COUNT(sizes); p++) {
+        int m = sizes[p][0], n = sizes[p][1], depth = sizes[p][2];
+        fetch(c, problems[p].c, sizeof *c * m * n);
+        for (int i = 0; i < m * n; i++) {
+            int sum = 0;
+            for (int k = 0; k < depth; k++)
+                sum += (int)(lk_to_f32(a[i / n * depth + k]) * lk_to_f32(b[i % n * depth + k]));
+            assert_whole(c[i], sum);
+        }
+    }
+}
+
+/* Heads lie side by side in a row. Every score is 64 * scale, so each visible key counts alike. */
 TEST(attention_gives_the_log_of_its_sum)
 {
     enum { HEADS = 2, QUERIES = 5, KEYS = 3, ROW = HEADS * 64 };
@@ -436,5 +471,5 @@ DEVICE_TESTS(T(a_gemm_keeps_to_its_pitches_and_strides), T(a_split_needs_its_wor
              T(a_convolution_of_the_first_release_has_one_group),
              T(a_grouped_gemm_takes_any_ends_and_row_numbers),
              T(a_users_instance_has_its_own_load_and_epilogue),
-             T(a_users_instance_reads_a_through_a_layout), T(attention_gives_the_log_of_its_sum),
+             T(a_users_instance_reads_a_through_a_layout), T(each_block_takes_a_problem_of_its_own), T(attention_gives_the_log_of_its_sum),
              T(rows_work_in_place_and_without_weights))

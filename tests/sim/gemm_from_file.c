@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-extern const lk_kernel lki_kernel_gemm_f16_256x128x32;
+extern const lk_kernel lki_kernel_gemm_f16_large;
 
 enum { M = 256, N = 128, K = 96, BYTES = M * N * 2 };
 
@@ -36,7 +36,7 @@ int main(int argc, char **argv)
         return 2;
     size_t bytes = fread(code, 1, sizeof code, file);
     fclose(file);
-    lk_kernel kernel = lki_kernel_gemm_f16_256x128x32;
+    lk_kernel kernel = lki_kernel_gemm_f16_large;
     lki_build builds[64] = {0};
     for (int i = 0; kernel.builds[i].target; i++) {
         builds[i] = kernel.builds[i];

@@ -6,9 +6,9 @@
 
 #define START "lanekit-tuning 1\ndevice emu:gfx942\n"
 #define START_2 "lanekit-tuning 2\ndevice emu:gfx942\n"
-#define MIDDLE "gemm_f16_128x128x64_any"
-#define SMALL "gemm_f16_64x64x64_any"
-#define LARGE "gemm_f16_256x128x32"
+#define MIDDLE "gemm_f16_any"
+#define SMALL "gemm_f16_tiny_any"
+#define LARGE "gemm_f16_large"
 #define ENTRY "gemm f16 nt 1 8192 4096 512 " SMALL "\n"
 
 static char path[] = "/tmp/lanekit-tuning-XXXXXX";
