@@ -4,7 +4,7 @@
 #define LK_GEMM_TYPE lk_e2m1x2
 #define LK_GEMM_SCALE_BLOCK 32
 #define LK_GEMM_TRANSPOSE_B 1
-#if LKI_HAS_SCALED_MATRIX
+#if LK_FAMILY == LK_FAMILY_CDNA4 /* which has an instruction for it */
 #define LK_GEMM_M 256
 #define LK_GEMM_N 256
 #define LK_GEMM_K 128
