@@ -13,7 +13,7 @@
 #define EACH_PIPELINE(instance, rows, deep, even, odd)                      \
     instance " --transpose-b --shape " rows ",40," deep " --out-dtype f32", \
         instance " --transpose-b --shape 9,264," even,                      \
-        instance " --transpose-b --shape 5,13," odd " --out-dtype f16 --activation silu" FUSED
+        instance " --transpose-b --shape 5,13," odd " --out-dtype bf16 --activation silu" FUSED
 #define BOTH_TRANSPOSED " --transpose-a --transpose-b"
 #define SCALED " --scale-a each --scale-b each"
 #define BLOCK_SCALED " --transpose-b --block-scale-a any --block-scale-b any"
