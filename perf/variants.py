@@ -36,8 +36,7 @@ def main() -> None:
         ("lanekit.compile from the cache, a process's first", hit),
     ]
     lines = [
-        (name, f"{each:.4f}", f"{each / first:.3f}", f"{each / later:.3f}")
-        for name, each in rows
+        (name, f"{each:.4f}", f"{each / first:.3f}", f"{each / later:.3f}") for name, each in rows
     ]
     print(text_table(("", "CPU s", "of Triton's first", "of its warm"), lines, "<>>>"))
     print(f"A cache hit takes 1/{compiling / hit:.0f} of a compilation.")

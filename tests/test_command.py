@@ -156,7 +156,9 @@ def test_profile_counts_matrix_instructions(arch):
 
 
 @each_target
-@pytest.mark.parametrize("tile", ["large", "medium", "small", "tiny", "skinny", "skinny_wide", "kn"])
+@pytest.mark.parametrize(
+    "tile", ["large", "medium", "small", "tiny", "skinny", "skinny_wide", "kn"]
+)
 def test_a_gemm_loads_whole_cache_lines(arch, tile):
     words = ["--shape=32,256,512", f"--instance=gemm_f16_{tile}", "--split-k=1"]
     words += ["--transpose-b"] * (tile != "kn")

@@ -180,9 +180,7 @@ def test_bounds_come_from_counts_and_are_called_bounds(tmp_path):
         'operations = "gemm"\nshapes = [[256, 128, 64], [200, 128, 64]]\noptions = "--transpose-b"\n'
         'instances = "gemm_f16_large"\n'
     )
-    text = script(
-        "isa-report", "--bounds", spec, "--kernel", "gemm_f16_large", *AS_BUILT
-    ).stdout
+    text = script("isa-report", "--bounds", spec, "--kernel", "gemm_f16_large", *AS_BUILT).stdout
     assert "upper bounds, not measurements" in text
     whole, padded = re.findall(r"^gemm f16 .*x32 +(\S+) +(\S+) +(\S+) +memory +5300", text, re.M)
     assert float(whole[0]) == pytest.approx(2 * (256 * 64 + 128 * 64 + 256 * 128) / 5300, rel=0.01)

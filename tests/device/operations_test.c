@@ -471,5 +471,5 @@ DEVICE_TESTS(T(a_gemm_keeps_to_its_pitches_and_strides), T(a_split_needs_its_wor
              T(a_convolution_of_the_first_release_has_one_group),
              T(a_grouped_gemm_takes_any_ends_and_row_numbers),
              T(a_users_instance_has_its_own_load_and_epilogue),
-             T(a_users_instance_reads_a_through_a_layout), T(each_block_takes_a_problem_of_its_own), T(attention_gives_the_log_of_its_sum),
-             T(rows_work_in_place_and_without_weights))
+             T(a_users_instance_reads_a_through_a_layout), T(each_block_takes_a_problem_of_its_own),
+             T(attention_gives_the_log_of_its_sum), T(rows_work_in_place_and_without_weights))

@@ -34,12 +34,16 @@
     X(gemm_i8_any) \
     X(gemm_e4m3_large) \
     X(gemm_e4m3_small) \
+    X(gemm_e4m3_tiny) \
     X(gemm_e4m3_skinny) \
+    X(gemm_e4m3_skinny_wide) \
     X(gemm_e4m3_any) \
     X(gemm_e4m3_block_scaled) \
     X(gemm_e4m3fnuz_large) \
     X(gemm_e4m3fnuz_small) \
+    X(gemm_e4m3fnuz_tiny) \
     X(gemm_e4m3fnuz_skinny) \
+    X(gemm_e4m3fnuz_skinny_wide) \
     X(gemm_e4m3fnuz_any) \
     X(gemm_e4m3fnuz_block_scaled) \
     X(gemm_e5m2_any) \
