@@ -1,6 +1,7 @@
 /* For scales.h: the product of operands whose scales are floats. A step lies within one block, so
  * its sums start from zero, and join the wave's with one factor for each row. */
 
+/* NOLINTNEXTLINE(misc-redundant-expression) */
 LK_STATIC_ASSERT(LK_GEMM_SCALE_BLOCK == 128 && 128 % LK_GEMM_K == 0 && 128 % GEMM_WAVE_N == 0 &&
                      (128 % LK_GEMM_N == 0 || LK_GEMM_N % 128 == 0) &&
                      LK_TYPE_OF(gemm_sum) == LK_F32,

@@ -44,7 +44,7 @@
 #define GEMM_STAGE_VECTORS (GEMM_STAGE_BYTES / 16 / LK_GEMM_THREADS)
 
 /* How many steps are in flight in registers. */
-#define GEMM_SETS (GEMM_IS_DIRECT ? 1 : LK_GEMM_PREFETCH)
+#define GEMM_SETS (GEMM_IS_DIRECT ? 1 : LK_GEMM_PREFETCH) /* NOLINT(bugprone-branch-clone) */
 
 /* Registers are held to two waves a SIMD, unless LDS has room for only one. */
 #define GEMM_WAVES_PER_SIMD \

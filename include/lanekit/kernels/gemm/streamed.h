@@ -94,7 +94,8 @@ LK_DEVICE void GEMM_OWN(run_steps)(gemm_sums *sums, GEMM_OWN(copies) aimed, char
                 GEMM_OWN(fetch)(&copies[set], lds, a, b,
                                 gemm_fast_k(steps, step + 1 + GEMM_SETS, LK_GEMM_K));
             }
-            previous = current;
+            if (GEMM_IS_DIRECT)
+                previous = current;
             current = next;
             step++;
         }
