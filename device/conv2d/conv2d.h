@@ -29,8 +29,7 @@ LK_DEVICE lk_layout windows_of(conv2d_arguments args)
 #define LK_GEMM_M CONV2D_TILE
 #define LK_GEMM_N CONV2D_TILE
 #define LK_GEMM_K (128 / (int)sizeof(LK_GEMM_TYPE)) /* a whole cache line */
-/* Each vector that a thread loads holds registers for its place in the images. */
-#define LK_GEMM_WAVES_M (LK_IS_RDNA ? 4 : 2)
+#define LK_GEMM_WAVES_M 2
 #define LK_GEMM_WAVES_N 4
 #define LK_GEMM_TRANSPOSE_B 1
 #define LK_GEMM_A_LAYOUT windows_of

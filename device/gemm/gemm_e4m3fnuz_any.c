@@ -1,9 +1,4 @@
+#define LK_GEMM_NAME gemm_e4m3fnuz_any
 #include "e4m3fnuz.h"
 
-#define LK_GEMM_NAME gemm_e4m3fnuz_any
-#define LK_GEMM_M 128
-#define LK_GEMM_N 128
-#define LK_GEMM_K (128 / (int)sizeof(LK_GEMM_MMA_TYPE))
-#define LK_GEMM_TRANSPOSE_A LK_GEMM_EITHER
-#define LK_GEMM_TRANSPOSE_B LK_GEMM_EITHER
-#include "shipped_gemm.h"
+#include "any.h"

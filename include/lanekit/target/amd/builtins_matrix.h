@@ -33,6 +33,14 @@ typedef LKI_VECTOR(int32_t, 8) lki_sums_WMMA_I32;
 #define LKI_OPERANDS_WMMA_F32 x, y, sum
 #define LKI_OPERANDS_WMMA_I32 true, x, true, y, sum, false /* signed, signed, no clamp */
 
+/* LLVM takes RDNA 3's WMMA for plain arithmetic, and sinks it past any branch that follows. All its
+ * operands would then stay in registers, so each result is used where it is made. */
+#if LK_FAMILY == LK_FAMILY_RDNA3
+#define LKI_KEEP_IN_PLACE(sum) __asm__ volatile("" ::"v"(sum))
+#else
+#define LKI_KEEP_IN_PLACE(sum) ((void)0)
+#endif
+
 #define LKI_ISSUE(a_is, b_is, each, name, Operand, form)                \
     if (a_type == (a_is) && b_type == (b_is)) {                         \
         LK_STATIC_ASSERT(sizeof(Operand) == (each), "as in the table"); \
@@ -42,6 +50,7 @@ typedef LKI_VECTOR(int32_t, 8) lki_sums_WMMA_I32;
         LKI_COPY(&y, b + turn * (each), each);                          \
         LKI_COPY(&sum, d, sizeof sum);                                  \
         sum = __builtin_amdgcn_##name(LKI_OPERANDS_##form);             \
+        LKI_KEEP_IN_PLACE(sum);                                         \
         LKI_COPY(d, &sum, sizeof sum);                                  \
     }
 
