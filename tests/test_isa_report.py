@@ -26,6 +26,15 @@ def test_no_shipped_kernel_is_worse_than_the_baseline():
     assert done.returncode == 0 and not news, f"{news} {done.stderr}; if that is meant: {REFRESH}"
 
 
+def test_no_shipped_kernel_uses_scratch(tmp_path):
+    tool("clang-22")
+    report = tmp_path / "report.json"
+    command = "--lanekit", KERNEL_BUILD / "lanekit"
+    script("isa-report", "--arch", ",".join(TARGETS), "--no-bounds", "-o", report, *command)
+    kernels = json.loads(report.read_text())["kernels"]
+    assert kernels and not [(k["arch"], k["name"]) for k in kernels if k["scratch_bytes"]]
+
+
 def claiming(name, threads, lds, *registers):
     clobbers = ", ".join(f'"{register}"' for register in registers)
     return f"""

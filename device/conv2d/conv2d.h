@@ -28,7 +28,8 @@ LK_DEVICE lk_layout windows_of(conv2d_arguments args)
 
 #define LK_GEMM_M CONV2D_TILE
 #define LK_GEMM_N CONV2D_TILE
-#define LK_GEMM_K (128 / (int)sizeof(LK_GEMM_TYPE)) /* a whole cache line */
+/* A step is a whole cache line, but sm_90 has the registers for only 32 elements. */
+#define LK_GEMM_K (LK_IS_NVIDIA ? 32 : 128 / (int)sizeof(LK_GEMM_TYPE))
 #define LK_GEMM_WAVES_M 2
 #define LK_GEMM_WAVES_N 4
 #define LK_GEMM_TRANSPOSE_B 1

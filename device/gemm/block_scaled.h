@@ -15,7 +15,7 @@
 #define LK_GEMM_STAGES (1 + (IS_NATIVE && LK_STAGE_IS_DIRECT))
 #define LK_GEMM_STAGGERED
 #else
-#define LK_GEMM_M 128
+#define LK_GEMM_M (LK_IS_NVIDIA && !IS_NATIVE ? 64 : 128) /* Converting takes registers. */
 #define LK_GEMM_N 128
 #define LK_GEMM_K (IS_NATIVE ? 128 : 32)
 #endif

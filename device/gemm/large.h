@@ -19,7 +19,7 @@
 #else
 #define LK_GEMM_M 128
 #define LK_GEMM_N 128
-#define LK_GEMM_K STEP(128)
+#define LK_GEMM_K STEP(LK_IS_NVIDIA &&IS_CONVERTED ? 64 : 128)
 #define LK_GEMM_WAVES_M 2
 #define LK_GEMM_WAVES_N 4
 #endif

@@ -7,5 +7,5 @@
 #define LK_GEMM_WAVES_M (IS_DIRECT || !LK_IS_CDNA ? 2 : 1)
 #define LK_GEMM_WAVES_N 4
 #define LK_GEMM_STAGES (IS_DIRECT ? 3 : LK_IS_CDNA ? 2 : 1)
-#define LK_GEMM_PREFETCH (LK_IS_CDNA ? 3 : 2)
+#define LK_GEMM_PREFETCH (LK_IS_CDNA ? 3 : LK_IS_RDNA ? 2 : 1)
 #include "shipped_gemm.h"

@@ -12,13 +12,14 @@ LK_DEVICE int row_of_a(lk_gemm_arguments args, int row)
 #if LK_IS_CDNA
 #define LK_GEMM_STAGGERED
 #endif
-#define STEP_BYTES 128
+/* A step is a whole cache line. To convert one, sm_90 has too few registers. */
 #ifdef LK_GEMM_MMA_TYPE
-#define LK_GEMM_K (STEP_BYTES / (int)sizeof(LK_GEMM_MMA_TYPE))
+#define LK_GEMM_K ((LK_IS_NVIDIA ? 64 : 128) / (int)sizeof(LK_GEMM_MMA_TYPE))
+#define LK_GEMM_WAVES_M (LK_IS_NVIDIA ? 4 : 2)
 #else
-#define LK_GEMM_K (STEP_BYTES / (int)sizeof(LK_GEMM_TYPE))
-#endif
+#define LK_GEMM_K (128 / (int)sizeof(LK_GEMM_TYPE))
 #define LK_GEMM_WAVES_M 2
+#endif
 #define LK_GEMM_WAVES_N 4
 #define LK_GEMM_M GROUPED_TILE_M
 #define LK_GEMM_N (GROUPED_COLUMNS_PER_LANE * LK_WAVE_SIZE)
