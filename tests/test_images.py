@@ -93,8 +93,12 @@ int main(void)
 """
 
 
+# The header's own code still names these two, in a branch that f16 never takes.
+SHORTER = "\n#define alpha_f64 alpha\n#define beta_f64 beta\n"
+
+
 @pytest.mark.parametrize(
-    ("last_members", "then"), [("", "rebuild it"), (r"\g<0> const void *later[3];", "ok")]
+    ("last_members", "then"), [(SHORTER, "rebuild it"), (r"\g<0> const void *later[3];", "ok")]
 )
 def test_a_gemm_whose_arguments_are_shorter_or_longer_runs(last_members, then, prefix, tmp_path):
     other = shutil.copytree(prefix, tmp_path / "other", symlinks=True)

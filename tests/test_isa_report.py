@@ -186,15 +186,15 @@ def test_bounds_come_from_counts_and_are_called_bounds(tmp_path):
         pytest.skip("no code for gfx942")
     spec = tmp_path / "spec.toml"
     spec.write_text(
-        'operations = "gemm"\nshapes = [[256, 128, 64], [200, 128, 64]]\noptions = "--transpose-b"\n'
+        'operations = "gemm"\nshapes = [[256, 256, 64], [200, 256, 64]]\noptions = "--transpose-b"\n'
         'instances = "gemm_f16_large"\n'
     )
     text = script("isa-report", "--bounds", spec, "--kernel", "gemm_f16_large", *AS_BUILT).stdout
     assert "upper bounds, not measurements" in text
-    whole, padded = re.findall(r"^gemm f16 .*x32 +(\S+) +(\S+) +(\S+) +memory +5300", text, re.M)
-    assert float(whole[0]) == pytest.approx(2 * (256 * 64 + 128 * 64 + 256 * 128) / 5300, rel=0.01)
+    whole, padded = re.findall(r"^gemm f16 .*_large +(\S+) +(\S+) +(\S+) +memory +5300", text, re.M)
+    assert float(whole[0]) == pytest.approx(2 * (2 * 256 * 64 + 256 * 256) / 5300, rel=0.01)
     # The rows that pad the tile cost as much as any.
     assert (
-        float(whole[1]) == float(padded[1]) == pytest.approx(2 * 256 * 128 * 64 / 1307400, rel=0.01)
+        float(whole[1]) == float(padded[1]) == pytest.approx(2 * 256 * 256 * 64 / 1307400, rel=0.01)
     )
     assert float(whole[2]) > 0

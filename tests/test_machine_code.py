@@ -140,7 +140,9 @@ def test_shipped_amd_kernels(arch, name):
         r"s_and_saveexec\S* [^\n]*\n(s_[^\n]*\n)*buffer_[^\n]*\ns_xor_b\d+ exec", "\n".join(code)
     )
     operation = name.split("_")[0]
-    assert operation == "permute" or matching(f"^(buffer|global)_load_{WIDE}", code)
+    # Eight fp8 values that are widened on their way fill a vector in LDS.
+    loaded = f"({WIDE}|dwordx2|b64)" if re.search("_e4m3|_e5m2", name) else WIDE
+    assert operation == "permute" or matching(f"^(buffer|global)_load_{loaded}", code)
     assert operation in ("permute", "reduce") or matching(f"^(buffer|global)_store_{WIDE}", code)
     lds = int(re.search(r"\.group_segment_fixed_size: (\d+)", notes)[1])
     assert declared_lds(arch, name) in (lds, None)

@@ -130,7 +130,8 @@ check_shape = [70, 130, 40]
 
 
 def test_a_gemm_competes_with_the_shipped_ones(folder):
-    macros = "NAME mine", "TYPE SWEEP_TYPE", "N 128", "K 32", "TRANSPOSE_B 1", "UNFUSED"
+    macros = "NAME mine", "TYPE SWEEP_TYPE", "N 256", "K 64", "TRANSPOSE_B 1"
+    macros += "WAVES_M 2", "WAVES_N 4", "STAGGERED"
     source = "".join(f"#define LK_GEMM_{each}\n" for each in macros)
     (folder / "mine.c").write_text(f"{source}#include <lanekit/kernels/gemm.h>\n")
     sweep(folder, GEMM)

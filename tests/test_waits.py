@@ -80,21 +80,44 @@ def after(text, queues, arch):
     return tuple(queues)
 
 
-def is_safe(lines, arch):
+def edges_of(lines):
+    """Where each line may lead. The loop over passes goes round only for misaligned operands, so the
+    way back to its head is cut: that is the first line, depth first, that a product leads back to."""
+    edges = {}
+    for address, line in lines.items():
+        following = address + len(line.encoding)
+        ways = [] if line.text.startswith(("s_branch", "s_endpgm")) else [following]
+        if found := re.fullmatch(r"s_c?branch\w* (\d+)", line.text):
+            ways.append(following + 4 * ((int(found[1]) ^ 0x8000) - 0x8000))
+        edges[address] = [way for way in ways if way in lines]
+    product = next(at for at, line in lines.items() if re.match("v_(mfma|wmma)", line.text))
+    later = reachable(edges, product)
+    head = next(at for at in reachable(edges, min(lines)) if at in later)
+    return {
+        at: [way for way in ways if way != head or at not in later] for at, ways in edges.items()
+    }
+
+
+def reachable(edges, start):
+    found, unvisited = {}, [start]
+    while unvisited:
+        if (address := unvisited.pop()) not in found:
+            found[address] = None
+            unvisited += edges[address]
+    return found
+
+
+def is_safe(lines, edges, arch):
     """Along every path through the lines, which are by address."""
     unvisited, seen = [(min(lines), ((), (), ()))], set()
     while unvisited:
         address, queues = state = unvisited.pop()
-        if address not in lines or state in seen:
+        if state in seen:
             continue
         seen.add(state)
-        text, following = lines[address].text, address + len(lines[address].encoding)
-        if (queues := after(text, queues, arch)) is None:
+        if (queues := after(lines[address].text, queues, arch)) is None:
             return False
-        if found := re.fullmatch(r"s_c?branch\w* (\d+)", text):
-            unvisited.append((following + 4 * ((int(found[1]) ^ 0x8000) - 0x8000), queues))
-        if not text.startswith(("s_branch", "s_endpgm")):
-            unvisited.append((following, queues))
+        unvisited += [(way, queues) for way in edges[address]]
     return True
 
 
@@ -109,7 +132,8 @@ def test_each_wait_that_matters_is_reported(tmp_path, arch):
     reached = {int(word, 16) for word in (tmp_path / "reached").read_text().split()[2:]}
     lines, whole = disassemble(shipped), shipped.read_bytes()
     path = {line.address: line for line in lines if line.address in reached}
-    assert is_safe(path, arch)
+    edges = edges_of(path)
+    assert is_safe(path, edges, arch)
     shift = whole.index(b"".join(line.encoding for line in lines[:8])) - lines[0].address
 
     waits = [(line, counter) for line in path.values() for counter in counts_of(line.text)]
@@ -121,7 +145,7 @@ def test_each_wait_that_matters_is_reported(tmp_path, arch):
         changed, at = bytearray(whole), wait.address + shift
         changed[at : at + 4] = bytes(int(byte, 0) for byte in encoding.split(","))
         (tmp_path / "changed").write_bytes(changed)
-        matters = not is_safe(path | {wait.address: wait._replace(text=text)}, arch)
+        matters = not is_safe(path | {wait.address: wait._replace(text=text)}, edges, arch)
         done = run(program, f"sim:{arch}", tmp_path / "changed", status=None)
         assert ("used before its wait" in done.stderr) == matters == bool(done.returncode), (
             wait,

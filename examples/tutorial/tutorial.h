@@ -1,8 +1,6 @@
 #include <lanekit/types.h>
 
 enum { THREADS = 256, WIDTH = 4, SIDE = 64 };
-/* The side of the pipelined GEMM's tile is 256 where a wave has 64 lanes, and 128 elsewhere. */
-enum { TILE_PER_LANE = 4 };
 
 typedef struct matrix_args {
     float *out;
@@ -16,3 +14,6 @@ typedef struct matmul_args {
     const lk_f16 *a, *b;
     int m, n, k;
 } matmul_args;
+
+/* The side of the pipelined GEMM's tile is 256 where a wave has 64 lanes, and 128 elsewhere. */
+enum { TILE_PER_LANE = 4 };

@@ -7,7 +7,7 @@
 
 extern const lk_kernel lki_kernel_gemm_f16_large;
 
-enum { M = 256, N = 128, K = 96, BYTES = M * N * 2 };
+enum { M = 256, N = 128, K = 224, BYTES = M * K * 2 };
 
 static lk_status multiply(lk_device *device, const lk_kernel *kernel)
 {

@@ -12,7 +12,7 @@
 
 #define LKI_PRINTF(...) ((void)printf(__VA_ARGS__))
 #define LKI_ASSERT(condition, text) assert(condition)
-#define LKI_REQUIRE(condition, text) ((void)0)
+#define LKI_REQUIRE(condition, text) ((void)sizeof(condition))
 
 #else
 

@@ -115,9 +115,6 @@
 /* The f8f6f4 instructions, which take 32 bytes of an fp8 from each lane. */
 #define LKI_HAS_DEEP_FP8 (LK_FAMILY == LK_FAMILY_CDNA4)
 
-/* Around sm_90's fp8 instructions, a large tile spills registers. */
-#define LKI_FP8_SUITS_LARGE_TILES (LK_MMA_HAS_FP8 && !LK_IS_NVIDIA)
-
 #define LKI_IS_NATIVE_FP8(type)                                           \
     (LK_MMA_HAS_FP8_FNUZ ? (type) == LK_E4M3FNUZ || (type) == LK_E5M2FNUZ \
                          : LK_MMA_HAS_FP8 && ((type) == LK_E4M3 || (type) == LK_E5M2))

@@ -140,6 +140,16 @@ static outcome shape_inputs(job *call, const shape *given)
     return DONE;
 }
 
+/* For one type: each way in which the direct kernel stores, then the GEMM's straight-line ones. */
+#define EACH_STORE(type)                                                                        \
+    "--shape 1,5,4,16,16,3,3 --groups 16 --bias any --activation gelu --dtype " type,           \
+        "--shape 1,5,4,16,16,2,2 --groups 2 --activation relu --out-dtype f32 --dtype " type,   \
+        "--shape 1,4,3,11,11,2,1 --groups 11 --activation tanh --out-dtype f16 --dtype " type,  \
+        "--shape 1,4,3,6,12,2,2 --groups 3 --bias any --out-dtype bf16 --dtype " type,          \
+        "--shape 1,4,3,6,12,2,2 --groups 3 --activation sigmoid --out-dtype f32 --dtype " type, \
+        "--shape 1,3,3,8,16,2,2 --bias any --activation relu --dtype " type,                    \
+        "--shape 1,3,3,8,16,2,2 --out-dtype f32 --dtype " type
+
 static const char *const cases[] = {
     "--shape 0,4,4,8,8,3,3",
     "--shape 1,2,2,0,3,1,1 --bias any",
@@ -161,6 +171,9 @@ static const char *const cases[] = {
     "--shape 1,5,4,15,15,2,2 --groups 5 --bias any --dtype f32 --out-dtype f16",
     "--shape 1,9,5,24,24,3,2 --groups 24 --stride 2,1 --dilation 2,3 --padding 3,1 --dtype bf16",
     "--shape 1,3,3,12,6,2,2 --groups 6 --out-dtype f32",
+    EACH_STORE("f16"),
+    EACH_STORE("bf16"),
+    EACH_STORE("f32"),
     NULL,
 };
 

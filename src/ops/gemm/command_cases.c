@@ -5,15 +5,18 @@
 /* Between them, these take each branch of an instance's epilogue and of its loads. */
 #define EACH_EPILOGUE(instance, second_layout)                                                \
     instance " --shape 16,32,144 --out-dtype f16 --activation relu" FUSED,                    \
+        instance " --shape 16,32,32 --out-dtype bf16 --activation relu" FUSED,                \
         instance " --shape 16,48,144 --out-dtype bf16 --activation gelu" FUSED second_layout, \
         instance " --shape 16,32,32 --out-dtype f32 --activation tanh" FUSED,                 \
         instance " --shape 5,13,21 --out-dtype f32 --activation sigmoid" FUSED second_layout
 /* A tile for operands that are contiguous in k: a short last step of whole vectors, with more rows
- * than a tile has; one that is not whole vectors; and rows that no vector load can take. */
-#define EACH_PIPELINE(instance, rows, deep, even, odd)                      \
-    instance " --transpose-b --shape " rows ",40," deep " --out-dtype f32", \
-        instance " --transpose-b --shape 9,264," even,                      \
-        instance " --transpose-b --shape 5,13," odd " --out-dtype bf16 --activation silu" FUSED
+ * than a tile has; one that is not whole vectors; rows that no vector load can take; and the whole
+ * of the straight-line epilogue, which `usual` has. */
+#define EACH_PIPELINE(instance, usual, rows, deep, even, odd)                                    \
+    instance " --transpose-b --shape " rows ",40," deep " --out-dtype f32",                      \
+        instance " --transpose-b --shape 9,264," even,                                           \
+        instance " --transpose-b --shape 5,13," odd " --out-dtype bf16 --activation silu" FUSED, \
+        instance " --transpose-b --shape 16,32,32 --activation relu --out-dtype " usual FUSED
 #define BOTH_TRANSPOSED " --transpose-a --transpose-b"
 #define SCALED " --scale-a each --scale-b each"
 #define BLOCK_SCALED " --transpose-b --block-scale-a any --block-scale-b any"
@@ -65,7 +68,9 @@ const char *const gemm_cases[] = {
     "--dtype e2m1x2 --shape 2,5,13,352 --transpose-b --out-dtype f16" FUSED,
     "--dtype i8 --shape 9,24,400 --split-k 2 --out-dtype bf16 --activation gelu" SCALED FUSED,
     "--dtype i8 --shape 9,21,400 --split-k 2 --out-dtype f32 --scale-b one" FUSED,
+    "--dtype e2m1x2 --shape 5,16,64 --transpose-b --out-dtype bf16 --activation silu" SCALED,
     EACH_EPILOGUE("--instance gemm_f16_kn", ""),
+    EACH_EPILOGUE("--instance gemm_f16_tiny_any", BOTH_TRANSPOSED),
     EACH_EPILOGUE("--instance gemm_f16_any", BOTH_TRANSPOSED),
     EACH_EPILOGUE("--dtype bf16 --instance gemm_bf16_kn", ""),
     EACH_EPILOGUE("--dtype bf16 --instance gemm_bf16_large --transpose-b", ""),
@@ -81,31 +86,37 @@ const char *const gemm_cases[] = {
     EACH_EPILOGUE("--dtype e4m3,e5m2" SCALED, BOTH_TRANSPOSED),
     EACH_EPILOGUE("--dtype e5m2fnuz,e4m3fnuz" SCALED, BOTH_TRANSPOSED),
     EACH_EPILOGUE("--dtype e4m3fnuz,e5m2fnuz" SCALED, BOTH_TRANSPOSED),
-    EACH_PIPELINE("--dtype f16 --instance gemm_f16_large", "261", "200", "70", "67"),
-    EACH_PIPELINE("--dtype f16 --instance gemm_f16_medium", "197", "200", "70", "67"),
-    EACH_PIPELINE("--dtype f16 --instance gemm_f16_small", "133", "392", "134", "131"),
-    EACH_PIPELINE("--dtype f16 --instance gemm_f16_tiny", "70", "328", "70", "67"),
-    EACH_PIPELINE("--dtype f16 --instance gemm_f16_skinny", "19", "1544", "262", "259"),
-    EACH_PIPELINE("--dtype f16 --instance gemm_f16_skinny_wide", "37", "520", "134", "131"),
-    EACH_PIPELINE("--dtype bf16 --instance gemm_bf16_large", "261", "200", "70", "67"),
-    EACH_PIPELINE("--dtype bf16 --instance gemm_bf16_medium", "197", "200", "70", "67"),
-    EACH_PIPELINE("--dtype bf16 --instance gemm_bf16_small", "133", "392", "134", "131"),
-    EACH_PIPELINE("--dtype bf16 --instance gemm_bf16_tiny", "70", "328", "70", "67"),
-    EACH_PIPELINE("--dtype bf16 --instance gemm_bf16_skinny", "19", "1544", "262", "259"),
-    EACH_PIPELINE("--dtype bf16 --instance gemm_bf16_skinny_wide", "37", "520", "134", "131"),
-    EACH_PIPELINE("--dtype i8 --instance gemm_i8_large", "261", "272", "140", "131"),
-    EACH_PIPELINE("--dtype i8 --instance gemm_i8_small", "133", "528", "268", "259"),
-    EACH_PIPELINE("--dtype i8 --instance gemm_i8_skinny", "19", "2576", "524", "515"),
-    EACH_PIPELINE("--dtype e4m3 --instance gemm_e4m3_large", "261", "272", "140", "131"),
-    EACH_PIPELINE("--dtype e4m3 --instance gemm_e4m3_small", "133", "528", "268", "259"),
-    EACH_PIPELINE("--dtype e4m3 --instance gemm_e4m3_tiny", "69", "656", "140", "131"),
-    EACH_PIPELINE("--dtype e4m3 --instance gemm_e4m3_skinny", "19", "2576", "524", "515"),
-    EACH_PIPELINE("--dtype e4m3 --instance gemm_e4m3_skinny_wide", "35", "1040", "268", "259"),
-    EACH_PIPELINE("--dtype e4m3fnuz --instance gemm_e4m3fnuz_large", "261", "272", "140", "131"),
-    EACH_PIPELINE("--dtype e4m3fnuz --instance gemm_e4m3fnuz_small", "133", "528", "268", "259"),
-    EACH_PIPELINE("--dtype e4m3fnuz --instance gemm_e4m3fnuz_tiny", "69", "656", "140", "131"),
-    EACH_PIPELINE("--dtype e4m3fnuz --instance gemm_e4m3fnuz_skinny", "19", "2576", "524", "515"),
-    EACH_PIPELINE("--dtype e4m3fnuz --instance gemm_e4m3fnuz_skinny_wide", "35", "1040", "268",
+    EACH_PIPELINE("--dtype f16 --instance gemm_f16_large", "f16", "261", "200", "70", "67"),
+    EACH_PIPELINE("--dtype f16 --instance gemm_f16_medium", "f16", "197", "200", "70", "67"),
+    EACH_PIPELINE("--dtype f16 --instance gemm_f16_small", "f16", "133", "392", "134", "131"),
+    EACH_PIPELINE("--dtype f16 --instance gemm_f16_tiny", "f16", "70", "328", "70", "67"),
+    EACH_PIPELINE("--dtype f16 --instance gemm_f16_skinny", "f16", "19", "1544", "262", "259"),
+    EACH_PIPELINE("--dtype f16 --instance gemm_f16_skinny_wide", "f16", "37", "520", "134", "131"),
+    EACH_PIPELINE("--dtype bf16 --instance gemm_bf16_large", "bf16", "261", "200", "70", "67"),
+    EACH_PIPELINE("--dtype bf16 --instance gemm_bf16_medium", "bf16", "197", "200", "70", "67"),
+    EACH_PIPELINE("--dtype bf16 --instance gemm_bf16_small", "bf16", "133", "392", "134", "131"),
+    EACH_PIPELINE("--dtype bf16 --instance gemm_bf16_tiny", "bf16", "70", "328", "70", "67"),
+    EACH_PIPELINE("--dtype bf16 --instance gemm_bf16_skinny", "bf16", "19", "1544", "262", "259"),
+    EACH_PIPELINE("--dtype bf16 --instance gemm_bf16_skinny_wide", "bf16", "37", "520", "134",
+                  "131"),
+    EACH_PIPELINE("--dtype i8 --instance gemm_i8_large", "bf16", "261", "272", "140", "131"),
+    EACH_PIPELINE("--dtype i8 --instance gemm_i8_small", "bf16", "133", "528", "268", "259"),
+    EACH_PIPELINE("--dtype i8 --instance gemm_i8_skinny", "bf16", "19", "2576", "524", "515"),
+    EACH_PIPELINE("--dtype e4m3 --instance gemm_e4m3_large", "bf16", "261", "272", "140", "131"),
+    EACH_PIPELINE("--dtype e4m3 --instance gemm_e4m3_small", "bf16", "133", "528", "268", "259"),
+    EACH_PIPELINE("--dtype e4m3 --instance gemm_e4m3_tiny", "bf16", "69", "656", "140", "131"),
+    EACH_PIPELINE("--dtype e4m3 --instance gemm_e4m3_skinny", "bf16", "19", "2576", "524", "515"),
+    EACH_PIPELINE("--dtype e4m3 --instance gemm_e4m3_skinny_wide", "bf16", "35", "1040", "268",
                   "259"),
+    EACH_PIPELINE("--dtype e4m3fnuz --instance gemm_e4m3fnuz_large", "bf16", "261", "272", "140",
+                  "131"),
+    EACH_PIPELINE("--dtype e4m3fnuz --instance gemm_e4m3fnuz_small", "bf16", "133", "528", "268",
+                  "259"),
+    EACH_PIPELINE("--dtype e4m3fnuz --instance gemm_e4m3fnuz_tiny", "bf16", "69", "656", "140",
+                  "131"),
+    EACH_PIPELINE("--dtype e4m3fnuz --instance gemm_e4m3fnuz_skinny", "bf16", "19", "2576", "524",
+                  "515"),
+    EACH_PIPELINE("--dtype e4m3fnuz --instance gemm_e4m3fnuz_skinny_wide", "bf16", "35", "1040",
+                  "268", "259"),
     NULL,
 };

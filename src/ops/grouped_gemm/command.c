@@ -220,6 +220,10 @@ static const char *const cases[] = {
     "--shape 3,50,16,256,70 --dtype e4m3 --scale-a any --scale-b any --out-dtype bf16",
     "--shape 2,9,5,35 --dtype e4m3 --scale-a one --scale-b one --bias any",
     "--shape 3,50,16,272 --dtype e4m3fnuz --scale-a any --scale-b any --bias any",
+    "--shape 2,20,16,64,9 --dtype bf16 --scale-a any --scale-b any --bias any --activation relu",
+    "--shape 2,20,16,64 --dtype bf16 --out-dtype f32",
+    "--shape 2,20,16,64,9 --dtype e4m3fnuz --scale-a any --activation relu --out-dtype bf16",
+    "--shape 2,9,5,35 --dtype e4m3fnuz --activation gelu --out-dtype f16",
     NULL,
 };
 

@@ -56,16 +56,17 @@ LK_DEVICE void OPERAND(stash)(OPERAND(copy) * copy, char *lds, lk_gemm_arguments
     }
 #if OPERAND_TRANSPOSED
     if (OPERAND(is_transposed)(panel)) {
-        typedef LK_STATIC_BUFFER(OPERAND_ELEMENT, OPERAND(run)) run_of_k;
-        LK_STATIC_BUFFER(run_of_k, OPERAND(vectors) / OPERAND(run) * GEMM_WIDTH) runs;
-        LK_STATIC_FOR (v, OPERAND(vectors))
-            LK_STATIC_FOR (i, GEMM_WIDTH)
-                LK_AT(LK_AT(runs, v / OPERAND(run) * GEMM_WIDTH + i), v % OPERAND(run)) =
-                    LK_AT(LK_AT(share, v), i);
-        lk_tile_store_fast(
-            OPERAND(bind_lds)(lds), OPERAND(lds_tile)(),
-            lk_distribute_cells(LK_GEMM_THREADS, OPERAND_ROWS, LK_GEMM_K, GEMM_WIDTH, false), 0,
-            &runs);
+        LK_STATIC_FOR (cell, OPERAND(vectors) / OPERAND(run)) {
+            lk_point at = OPERAND(vector_at)(panel, lk_thread_id(), cell * OPERAND(run));
+            LK_STATIC_FOR (i, GEMM_WIDTH) {
+                LK_STATIC_BUFFER(OPERAND_ELEMENT, OPERAND(run)) run_of_k;
+                LK_STATIC_FOR (v, OPERAND(run))
+                    LK_AT(run_of_k, v) = LK_AT(LK_AT(share, cell * OPERAND(run) + v), i);
+                lk_store_fast(OPERAND(bind_lds)(lds),
+                              lk_tile_offset(OPERAND(lds_tile)(), at.row + i, at.column), 0,
+                              &run_of_k);
+            }
+        }
         return;
     }
 #endif

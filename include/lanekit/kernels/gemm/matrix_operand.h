@@ -5,7 +5,7 @@ LK_STATIC_ASSERT(OPERAND_PACKING == 1 || OPERAND_TRANSPOSED == 0,
 
 enum { OPERAND(vectors) = OPERAND_ROWS * LK_GEMM_K / GEMM_WIDTH / LK_GEMM_THREADS };
 /* A run of k that a thread has transposed stays within one of the swizzle's chunks of 16 bytes. */
-enum { OPERAND(run) = OPERAND(vectors) < GEMM_WIDTH ? OPERAND(vectors) : GEMM_WIDTH };
+enum { OPERAND(run) = GEMM_COMMON_POWER(OPERAND(vectors), GEMM_WIDTH) };
 typedef LK_STATIC_BUFFER(OPERAND_ELEMENT, GEMM_WIDTH) OPERAND(vector);
 #ifdef OPERAND_LOAD
 typedef LK_STATIC_BUFFER(OPERAND_TYPE, GEMM_WIDTH / OPERAND_PACKING) OPERAND(stored);
@@ -92,11 +92,19 @@ LK_DEVICE lk_point OPERAND(vector_at)(gemm_panel panel, int thread, int vector)
     if (!OPERAND(is_transposed)(panel))
         return lk_distribution_at(lk_distribute(LK_GEMM_THREADS, OPERAND_ROWS, LK_GEMM_K),
                                   GEMM_WIDTH, thread, vector);
-    lk_point at = lk_distribution_at(
-        lk_distribute_cells(LK_GEMM_THREADS, LK_GEMM_K, OPERAND_ROWS, OPERAND(run), true),
-        GEMM_WIDTH, thread, vector);
-    lk_point transposed = {at.column, at.row};
-    return transposed;
+    /* A wave takes whole cache lines across the rows, and as many runs of k as that leaves. */
+    enum {
+        ACROSS = GEMM_COMMON_POWER(OPERAND_ROWS / GEMM_WIDTH, 128 / sizeof(OPERAND(stored))),
+        RUNS = LK_GEMM_K / OPERAND(run),
+        DOWN = GEMM_COMMON_POWER(RUNS, ACROSS < LK_WAVE_SIZE ? LK_WAVE_SIZE / ACROSS : 1),
+    };
+    unsigned cell =
+        (unsigned)thread % LK_GEMM_THREADS + (unsigned)vector / OPERAND(run) * LK_GEMM_THREADS;
+    unsigned across = cell / DOWN % ACROSS + cell / (RUNS * ACROSS) * ACROSS;
+    unsigned run = cell % DOWN + cell / (DOWN * ACROSS) % (RUNS / DOWN) * DOWN;
+    lk_point at = {(int)across * GEMM_WIDTH,
+                   (int)(run * OPERAND(run) + (unsigned)vector % OPERAND(run))};
+    return at;
 }
 
 /* Converts the first `count` elements of the vector at this row of the tile, and clears the rest.

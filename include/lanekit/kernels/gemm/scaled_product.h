@@ -1,12 +1,13 @@
 /* For scales.h: the product of operands whose scales are floats. A step lies within one block, so
  * its sums start from zero, and join the wave's with one factor for each row. */
 
-/* NOLINTNEXTLINE(misc-redundant-expression) */
+/* NOLINTBEGIN(misc-redundant-expression) */
 LK_STATIC_ASSERT(LK_GEMM_SCALE_BLOCK == 128 && 128 % LK_GEMM_K == 0 && 128 % GEMM_WAVE_N == 0 &&
                      (128 % LK_GEMM_N == 0 || LK_GEMM_N % 128 == 0) &&
                      LK_TYPE_OF(gemm_sum) == LK_F32,
                  "LK_GEMM_SCALE_BLOCK is 32, or 128 for sums of float, with a step and a wave's "
                  "columns that divide 128");
+/* NOLINTEND(misc-redundant-expression) */
 
 enum {
     GEMM_OWN(part_k) = GEMM_WAVE_K,

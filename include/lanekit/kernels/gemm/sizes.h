@@ -21,6 +21,9 @@
 #define GEMM_WAVE_N (LK_GEMM_N / LK_GEMM_WAVES_N)
 #define GEMM_WAVE_K (LK_GEMM_K / LK_GEMM_WAVES_K)
 
+/* The largest power of two that divides both. */
+#define GEMM_COMMON_POWER(a, b) (((int)(a) | (int)(b)) & -((int)(a) | (int)(b)))
+
 /* The elements of a vector of 16 bytes, and the bytes of a step's row. */
 #define GEMM_WIDTH (16 / (int)sizeof(gemm_element))
 #define GEMM_ROW_BYTES (LK_GEMM_K * (int)sizeof(gemm_element))
