@@ -178,6 +178,30 @@ def test_a_gemm_of_one_s_own(source):
     np.testing.assert_allclose(lanekit.gemm(a, a, instance=kernel), wanted, atol=1e-2)
 
 
+@pytest.mark.parametrize(
+    "tile",
+    [
+        {"M": 96, "N": 192, "K": 64},
+        {"M": 160, "N": 64, "K": 32, "STAGES": 2, "PREFETCH": 2},
+        {"M": 192, "N": 64, "K": 64, "WAVES_M": 2, "WAVES_N": 4, "STAGGERED": ""},
+    ],
+    ids=lambda tile: f"{tile['M']}x{tile['N']}",
+)
+def test_a_tile_that_is_no_power_of_two_takes_every_layout(source, tile):
+    source.write_text("#include <lanekit/kernels/gemm.h>")
+    macros = {"NAME": "own", "TYPE": "lk_f16"} | tile
+    macros |= dict.fromkeys(("TRANSPOSE_A", "TRANSPOSE_B"), "LK_GEMM_EITHER")
+    kernel = lanekit.compile(
+        source, defines={f"LK_GEMM_{k}": v for k, v in macros.items()}, device=checked(SIM)
+    ).own
+    a, b = np.random.default_rng(0).integers(-3, 3, (2, 200, 200)).astype(np.float16)
+    for turn_a, turn_b in np.ndindex(2, 2):
+        got = lanekit.gemm(a, b, transpose_a=turn_a, transpose_b=turn_b, instance=kernel)
+        assert (
+            np.asarray(got) == (a.T if turn_a else a).astype(int) @ (b.T if turn_b else b)
+        ).all()
+
+
 def test_the_example(tmp_path):
     env = {"PYTHONPATH": f"{BUILD}/python"}
     folder = shutil.copytree(ROOT / "examples/rope", tmp_path / "rope")

@@ -1,5 +1,6 @@
 """Weakens each wait of a shipped GEMM in turn. Which of them matter is worked out here, from the text
-of the disassembly alone, and sim: must report exactly those."""
+of the disassembly alone. sim: must report each that guards a register in the main loop, and none
+that guards nothing. The text cannot say which branches go together, or who reads after a barrier."""
 
 import functools
 import re
@@ -56,7 +57,7 @@ SCALAR = 2
 
 
 @functools.cache
-def after(text, queues, arch):
+def after(text, queues, arch, minds_barriers):
     """The targets of the global, LDS and scalar accesses in flight after an instruction. None if it
     uses one of them, or is a barrier with an LDS access in flight."""
     name, _, operands = text.partition(" ")
@@ -72,7 +73,7 @@ def after(text, queues, arch):
         used = registers_in(rest if target and other == kind != SCALAR else operands)
         if any(used & waiting for waiting in queue):
             return None
-    if name in ("s_barrier", "s_barrier_signal") and queues[1]:
+    if minds_barriers and name in ("s_barrier", "s_barrier_signal") and queues[1]:
         return None
     # A global store matters only as one more to count after a load, and only CDNA counts it there.
     if kind is not None and (kind != 0 or target or (is_cdna(arch) and queues[0])):
@@ -80,9 +81,13 @@ def after(text, queues, arch):
     return tuple(queues)
 
 
+def first_product(lines):
+    return next(at for at, line in lines.items() if re.match("v_(mfma|wmma)", line.text))
+
+
 def edges_of(lines):
     """Where each line may lead. The loop over passes goes round only for misaligned operands, so the
-    way back to its head is cut: that is the first line, depth first, that a product leads back to."""
+    way back to its head is cut: that is the first line on a cycle with a matrix instruction."""
     edges = {}
     for address, line in lines.items():
         following = address + len(line.encoding)
@@ -90,9 +95,10 @@ def edges_of(lines):
         if found := re.fullmatch(r"s_c?branch\w* (\d+)", line.text):
             ways.append(following + 4 * ((int(found[1]) ^ 0x8000) - 0x8000))
         edges[address] = [way for way in ways if way in lines]
-    product = next(at for at, line in lines.items() if re.match("v_(mfma|wmma)", line.text))
+    product = first_product(lines)
     later = reachable(edges, product)
-    head = next(at for at in reachable(edges, min(lines)) if at in later)
+    in_loop = (at for at in reachable(edges, min(lines)) if at in later)
+    head = next(at for at in in_loop if product in reachable(edges, at))
     return {
         at: [way for way in ways if way != head or at not in later] for at, ways in edges.items()
     }
@@ -107,7 +113,7 @@ def reachable(edges, start):
     return found
 
 
-def is_safe(lines, edges, arch):
+def is_safe(lines, edges, arch, minds_barriers=True):
     """Along every path through the lines, which are by address."""
     unvisited, seen = [(min(lines), ((), (), ()))], set()
     while unvisited:
@@ -115,7 +121,7 @@ def is_safe(lines, edges, arch):
         if state in seen:
             continue
         seen.add(state)
-        if (queues := after(lines[address].text, queues, arch)) is None:
+        if (queues := after(lines[address].text, queues, arch, minds_barriers)) is None:
             return False
         unvisited += [(way, queues) for way in edges[address]]
     return True
@@ -140,17 +146,20 @@ def test_each_wait_that_matters_is_reported(tmp_path, arch):
     texts = [weakened(line.text, counter) for line, counter in waits]
     assembler = tool("llvm-mc-22"), "--triple=amdgcn", f"--mcpu={arch}", "--show-encoding"
     encodings = re.findall(r"encoding: \[(.*)\]", run(*assembler, input="\n".join(texts)).stdout)
-    mattered = 0
+    product, reported, required = first_product(path), 0, 0
     for (wait, _), text, encoding in zip(waits, texts, encodings, strict=True):
         changed, at = bytearray(whole), wait.address + shift
         changed[at : at + 4] = bytes(int(byte, 0) for byte in encoding.split(","))
         (tmp_path / "changed").write_bytes(changed)
-        matters = not is_safe(path | {wait.address: wait._replace(text=text)}, edges, arch)
+        weaker = path | {wait.address: wait._replace(text=text)}
         done = run(program, f"sim:{arch}", tmp_path / "changed", status=None)
-        assert ("used before its wait" in done.stderr) == matters == bool(done.returncode), (
-            wait,
-            text,
-        )
-        mattered += matters
-    print(f"{arch}: {mattered} of {len(waits)} waits matter")
-    assert mattered > len(waits) / 2
+        is_reported = "used before its wait" in done.stderr
+        assert is_reported == bool(done.returncode), (wait, text)
+        assert not (is_reported and is_safe(weaker, edges, arch)), (wait, text)
+        if product in reachable(edges, wait.address) and wait.address in reachable(edges, product):
+            guards_register = not is_safe(weaker, edges, arch, minds_barriers=False)
+            assert is_reported or not guards_register, (wait, text)
+            required += guards_register
+        reported += is_reported
+    print(f"{arch}: {reported} of {len(waits)} waits are reported, and {required} had to be")
+    assert reported > len(waits) / 2 and required >= 8
