@@ -43,6 +43,10 @@ LK_DEVICE void GEMM_OWN(sum_job)(gemm_sums *sums, lk_gemm_arguments args, gemm_j
     a.obstacles |= !GEMM_OWN(find_scales)(&args, job.matrix);
 #endif
     GEMM_OWN(copies) copies;
+#if LK_IS_EMULATED
+    /* GCC warns when the parts that no step has loaded yet are duplicated. */
+    __builtin_memset(&copies, 0, sizeof copies);
+#endif
     GEMM_OWN(aim)(&copies, args, a, b);
 
     /* Where the fast loads cannot be used, every step is ragged, and is a pass of its own. */
