@@ -1,8 +1,3 @@
 #define LK_GEMM_NAME gemm_bf16_tiny_any
 #define LK_GEMM_TYPE lk_bf16
-#define LK_GEMM_M 64
-#define LK_GEMM_N 64
-#define LK_GEMM_K 64
-#define LK_GEMM_TRANSPOSE_A LK_GEMM_EITHER
-#define LK_GEMM_TRANSPOSE_B LK_GEMM_EITHER
-#include "shipped_gemm.h"
+#include "tiny_any.h"

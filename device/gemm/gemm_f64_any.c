@@ -14,4 +14,7 @@
 #define LK_GEMM_K 8
 #define LK_GEMM_WITHOUT_MATRIX_CORES
 #endif
+#if LK_IS_NVIDIA
+#define LK_GEMM_WAVES_M 2 /* For twice as many waves, ptxas stops at 128 registers and spills. */
+#endif
 #include "shipped_gemm.h"

@@ -95,7 +95,7 @@ LK_DEVICE lk_point OPERAND(vector_at)(gemm_panel panel, int thread, int vector)
     /* A wave takes whole cache lines across the rows, and as many runs of k as that leaves. Runs of
      * under 8 bytes would then crowd into a few of LDS's banks, so their waves share each line. */
     enum {
-        LINE = OPERAND(run) * sizeof(OPERAND_ELEMENT) < 8 ? 1 : 128 / sizeof(OPERAND(stored)),
+        LINE = OPERAND(run) * sizeof(OPERAND_TYPE) < 8 ? 1 : 128 / sizeof(OPERAND(stored)),
         ACROSS = GEMM_COMMON_POWER(OPERAND_ROWS / GEMM_WIDTH, LINE),
         RUNS = LK_GEMM_K / OPERAND(run),
         DOWN = GEMM_COMMON_POWER(RUNS, ACROSS < LK_WAVE_SIZE ? LK_WAVE_SIZE / ACROSS : 1),

@@ -11,7 +11,9 @@ LK_DEVICE void GEMM_OWN(multiply)(gemm_sums *sums, char *stage, lk_point wave, i
     enum { ROWS = sizeof(char[LK_LANE_ROWS(*sums)]) };
     LK_NO_UNROLL
     for (int step = 0; step < GEMM_WAVE_K; step += GEMM_WIDTH) {
-        int k = first_k + step;
+        /* NVIDIA's swizzle puts four neighbouring lanes' columns in the same banks, so each of them
+         * takes the vectors of k in an order of its own. */
+        int k = first_k + (step ^ (LK_IS_NVIDIA ? lk_lane_id() % 4 * GEMM_WIDTH : 0));
         LK_STATIC_BUFFER(vector, ROWS) a;
         LK_STATIC_FOR (i, ROWS)
             lk_load_fast(&LK_AT(a, i), a_lds,
