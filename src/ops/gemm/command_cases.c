@@ -17,6 +17,22 @@
         instance " --transpose-b --shape 9,264," even,                                           \
         instance " --transpose-b --shape 5,13," odd " --out-dtype bf16 --activation silu" FUSED, \
         instance " --transpose-b --shape 16,32,32 --activation relu --out-dtype " usual FUSED
+#define TILE(type, tile) "--dtype " type " --instance gemm_" type "_" tile
+#define EACH_TILE_OF_HALVES(type)                                              \
+    EACH_PIPELINE(TILE(type, "large"), type, "261", "200", "70", "67"),        \
+        EACH_PIPELINE(TILE(type, "medium"), type, "197", "200", "70", "67"),   \
+        EACH_PIPELINE(TILE(type, "small"), type, "133", "392", "134", "131"),  \
+        EACH_PIPELINE(TILE(type, "tiny"), type, "70", "328", "70", "67"),      \
+        EACH_PIPELINE(TILE(type, "skinny"), type, "19", "1544", "262", "259"), \
+        EACH_PIPELINE(TILE(type, "skinny_wide"), type, "37", "520", "134", "131")
+#define EACH_TILE_OF_BYTES(type)                                                \
+    EACH_PIPELINE(TILE(type, "large"), "bf16", "261", "272", "140", "131"),     \
+        EACH_PIPELINE(TILE(type, "small"), "bf16", "133", "528", "268", "259"), \
+        EACH_PIPELINE(TILE(type, "skinny"), "bf16", "19", "2576", "524", "515")
+#define EACH_TILE_OF_FP8(type)                                                \
+    EACH_TILE_OF_BYTES(type),                                                 \
+        EACH_PIPELINE(TILE(type, "tiny"), "bf16", "69", "656", "140", "131"), \
+        EACH_PIPELINE(TILE(type, "skinny_wide"), "bf16", "35", "1040", "268", "259")
 #define BOTH_TRANSPOSED " --transpose-a --transpose-b"
 #define SCALED " --scale-a each --scale-b each"
 #define BLOCK_SCALED " --transpose-b --block-scale-a any --block-scale-b any"
@@ -86,37 +102,10 @@ const char *const gemm_cases[] = {
     EACH_EPILOGUE("--dtype e4m3,e5m2" SCALED, BOTH_TRANSPOSED),
     EACH_EPILOGUE("--dtype e5m2fnuz,e4m3fnuz" SCALED, BOTH_TRANSPOSED),
     EACH_EPILOGUE("--dtype e4m3fnuz,e5m2fnuz" SCALED, BOTH_TRANSPOSED),
-    EACH_PIPELINE("--dtype f16 --instance gemm_f16_large", "f16", "261", "200", "70", "67"),
-    EACH_PIPELINE("--dtype f16 --instance gemm_f16_medium", "f16", "197", "200", "70", "67"),
-    EACH_PIPELINE("--dtype f16 --instance gemm_f16_small", "f16", "133", "392", "134", "131"),
-    EACH_PIPELINE("--dtype f16 --instance gemm_f16_tiny", "f16", "70", "328", "70", "67"),
-    EACH_PIPELINE("--dtype f16 --instance gemm_f16_skinny", "f16", "19", "1544", "262", "259"),
-    EACH_PIPELINE("--dtype f16 --instance gemm_f16_skinny_wide", "f16", "37", "520", "134", "131"),
-    EACH_PIPELINE("--dtype bf16 --instance gemm_bf16_large", "bf16", "261", "200", "70", "67"),
-    EACH_PIPELINE("--dtype bf16 --instance gemm_bf16_medium", "bf16", "197", "200", "70", "67"),
-    EACH_PIPELINE("--dtype bf16 --instance gemm_bf16_small", "bf16", "133", "392", "134", "131"),
-    EACH_PIPELINE("--dtype bf16 --instance gemm_bf16_tiny", "bf16", "70", "328", "70", "67"),
-    EACH_PIPELINE("--dtype bf16 --instance gemm_bf16_skinny", "bf16", "19", "1544", "262", "259"),
-    EACH_PIPELINE("--dtype bf16 --instance gemm_bf16_skinny_wide", "bf16", "37", "520", "134",
-                  "131"),
-    EACH_PIPELINE("--dtype i8 --instance gemm_i8_large", "bf16", "261", "272", "140", "131"),
-    EACH_PIPELINE("--dtype i8 --instance gemm_i8_small", "bf16", "133", "528", "268", "259"),
-    EACH_PIPELINE("--dtype i8 --instance gemm_i8_skinny", "bf16", "19", "2576", "524", "515"),
-    EACH_PIPELINE("--dtype e4m3 --instance gemm_e4m3_large", "bf16", "261", "272", "140", "131"),
-    EACH_PIPELINE("--dtype e4m3 --instance gemm_e4m3_small", "bf16", "133", "528", "268", "259"),
-    EACH_PIPELINE("--dtype e4m3 --instance gemm_e4m3_tiny", "bf16", "69", "656", "140", "131"),
-    EACH_PIPELINE("--dtype e4m3 --instance gemm_e4m3_skinny", "bf16", "19", "2576", "524", "515"),
-    EACH_PIPELINE("--dtype e4m3 --instance gemm_e4m3_skinny_wide", "bf16", "35", "1040", "268",
-                  "259"),
-    EACH_PIPELINE("--dtype e4m3fnuz --instance gemm_e4m3fnuz_large", "bf16", "261", "272", "140",
-                  "131"),
-    EACH_PIPELINE("--dtype e4m3fnuz --instance gemm_e4m3fnuz_small", "bf16", "133", "528", "268",
-                  "259"),
-    EACH_PIPELINE("--dtype e4m3fnuz --instance gemm_e4m3fnuz_tiny", "bf16", "69", "656", "140",
-                  "131"),
-    EACH_PIPELINE("--dtype e4m3fnuz --instance gemm_e4m3fnuz_skinny", "bf16", "19", "2576", "524",
-                  "515"),
-    EACH_PIPELINE("--dtype e4m3fnuz --instance gemm_e4m3fnuz_skinny_wide", "bf16", "35", "1040",
-                  "268", "259"),
+    EACH_TILE_OF_HALVES("f16"),
+    EACH_TILE_OF_HALVES("bf16"),
+    EACH_TILE_OF_BYTES("i8"),
+    EACH_TILE_OF_FP8("e4m3"),
+    EACH_TILE_OF_FP8("e4m3fnuz"),
     NULL,
 };
