@@ -147,7 +147,7 @@ def test_the_stand_in_for_hip_moves_with_the_install(prefix):
 
 
 def test_the_initialisers_of_problems_are_clean_in_cxx(prefix):
-    header = (prefix / "include/lanekit/ops.h").read_text()
+    header = "".join(path.read_text() for path in prefix.glob("include/lanekit/**/*.h"))
     names = set(re.findall(r"#define (LK_\w+_PROBLEM)\b", header))
     source = "#include <lanekit/lanekit.h>\n" + "".join(
         f"{name.lower()} a_{name.lower()} = {name};\n" for name in names

@@ -5,6 +5,10 @@
 #define LANEKIT_OPS_H
 
 #include <lanekit/activation.h>
+#include <lanekit/ops/attention.h>
+#include <lanekit/ops/layers.h>
+#include <lanekit/ops/pool2d.h>
+#include <lanekit/ops/rows.h>
 #include <lanekit/runtime.h>
 #include <lanekit/types.h>
 
@@ -30,27 +34,6 @@ LK_API lk_status lk_permute(lk_stream *stream, lk_type type, void *out, const vo
 LK_API lk_status lk_transpose(lk_stream *stream, lk_type type, void *out, const void *in,
                               int64_t batch, int64_t rows, int64_t columns);
 
-/* Of each row, in f32, f16 or bf16. A row of nothing but -infinity gives zeros. `out` may be `in`.
- */
-LK_API lk_status lk_softmax(lk_stream *stream, lk_type type, void *out, const void *in,
-                            int64_t rows, int64_t columns);
-
-/* Along each row, gamma (x - mean) / sqrt(variance + eps) + beta, and for lk_rmsnorm
- * gamma x / sqrt(mean of squares + eps). All are of one type: f32, f16 or bf16. gamma and beta may
- * be NULL, and `out` may be `in`. */
-LK_API lk_status lk_layernorm(lk_stream *stream, lk_type type, void *out, const void *in,
-                              const void *gamma, const void *beta, int64_t rows, int64_t columns,
-                              float eps);
-LK_API lk_status lk_rmsnorm(lk_stream *stream, lk_type type, void *out, const void *in,
-                            const void *gamma, int64_t rows, int64_t columns, float eps);
-/* The same, with gamma and beta of `weight_type`, which is `type` or f32. */
-LK_API lk_status lk_layernorm_mixed(lk_stream *stream, lk_type type, void *out, const void *in,
-                                    lk_type weight_type, const void *gamma, const void *beta,
-                                    int64_t rows, int64_t columns, float eps);
-LK_API lk_status lk_rmsnorm_mixed(lk_stream *stream, lk_type type, void *out, const void *in,
-                                  lk_type weight_type, const void *gamma, int64_t rows,
-                                  int64_t columns, float eps);
-
 /* In f32, f16 or bf16. `out` may be `in`. */
 LK_API lk_status lk_activate_each(lk_stream *stream, lk_activation activation, lk_type type,
                                   void *out, const void *in, int64_t count);
@@ -64,23 +47,6 @@ typedef enum lk_combination { LK_COMBINE_ADD = 0, LK_COMBINE_MULTIPLY = 1 } lk_c
 LK_API lk_status lk_combine(lk_stream *stream, lk_combination combination, lk_activation activation,
                             lk_type type, void *out, const void *a, const void *b, int rank,
                             const int64_t *a_sizes, const int64_t *b_sizes);
-
-typedef enum lk_reduction {
-    LK_REDUCE_SUM = 0,
-    LK_REDUCE_MAX = 1,
-    LK_REDUCE_MIN = 2,
-    LK_REDUCE_ARGMAX = 3
-} lk_reduction;
-
-/* One result per row of f32, f16, bf16, i32 or i64: of that type, or an int64_t for
- * LK_REDUCE_ARGMAX. As in NumPy, a NaN wins, so does the first of a tie, and only a sum allows
- * empty rows. A sum of integers is exact if the type holds it, and wraps if not. */
-LK_API lk_status lk_reduce_rows(lk_stream *stream, lk_reduction reduction, lk_type type, void *out,
-                                const void *in, int64_t rows, int64_t columns);
-
-/* The running sum along each row of f32, f16, bf16, i32 or i64. `out` may be `in`. */
-LK_API lk_status lk_scan_rows(lk_stream *stream, lk_type type, void *out, const void *in,
-                              int64_t rows, int64_t columns);
 
 /* C = activation(alpha * scales * A B + beta * C + bias), from f16, bf16, f32, f64, i8, an fp8 or
  * MX fp4. Sums are in f32, but in i32 for i8 and in f64 for f64. Start from LK_GEMM_PROBLEM, which
@@ -194,44 +160,6 @@ static constexpr lk_grouped_gemm_problem lki_grouped_gemm_defaults()
 #endif
 
 LK_API lk_status lk_grouped_gemm(lk_stream *stream, const lk_grouped_gemm_problem *problem);
-
-/* In elements. If all three are zero, the tensor is packed. */
-typedef struct lk_attention_strides {
-    int64_t batch, head, row;
-} lk_attention_strides;
-
-/* softmax(scale * Q K^T) V, fused. A query that sees no key gives zeros. Start from
- * LK_ATTENTION_PROBLEM. */
-typedef struct lk_attention_problem {
-    size_t struct_size;
-    lk_type type; /* f16 or bf16 */
-    bool causal;  /* the last query sees every key, and each before it one fewer */
-    int64_t batch, heads;
-    int64_t kv_heads; /* divides `heads`, whose neighbours share one; if zero, as many */
-    int64_t q_length, kv_length;
-    int64_t dim;       /* 64 or 128 */
-    const void *q;     /* batch x heads x q_length x dim */
-    const void *k, *v; /* batch x kv_heads x kv_length x dim */
-    void *out;         /* as q */
-    lk_attention_strides q_strides, k_strides, v_strides, out_strides;
-    float scale;                           /* if zero, 1 / sqrt(dim) */
-    const int32_t *q_lengths, *kv_lengths; /* each sequence's own, or NULL; the rest is not read */
-    float *lse; /* or NULL: the log of each query's sum of exponentials, batch x heads x q_length */
-} lk_attention_problem;
-
-#if LKI_HAS_CONSTEXPR
-static constexpr lk_attention_problem lki_attention_defaults()
-{
-    lk_attention_problem problem = {};
-    problem.struct_size = sizeof problem;
-    return problem;
-}
-#define LK_ATTENTION_PROBLEM {lki_attention_defaults()}
-#else
-#define LK_ATTENTION_PROBLEM {.struct_size = sizeof(lk_attention_problem)}
-#endif
-
-LK_API lk_status lk_attention(lk_stream *stream, const lk_attention_problem *problem);
 
 /* activation(convolution + bias), with filters that are not flipped, as in PyTorch. Start from
  * LK_CONV2D_PROBLEM. */

@@ -4,26 +4,15 @@ Each operation takes NumPy arrays, PyTorch tensors or Arrays, and gives a result
 """
 
 from lanekit._arrays import Array
+from lanekit._attention import attention
 from lanekit._calls import to_device
 from lanekit._devices import Device, Estimate, Model, devices, on_stream
 from lanekit._errors import CompileError, Error, InvalidArgumentError, KernelError
 from lanekit._grouped import grouped_gemm
 from lanekit._kernels import Kernel, Module, compile
-from lanekit._operations import (
-    activate,
-    add,
-    convert,
-    copy,
-    layernorm,
-    multiply,
-    permute,
-    reduce,
-    rmsnorm,
-    scan,
-    softmax,
-    transpose,
-)
-from lanekit._products import attention, conv2d, gemm
+from lanekit._operations import activate, add, convert, copy, multiply, permute, transpose
+from lanekit._products import conv2d, gemm
+from lanekit._rows import layernorm, reduce, rmsnorm, scan, softmax
 from lanekit._tuned import tuned_defines
 
 __all__ = [

@@ -1,4 +1,4 @@
-"""The operations on elements and on rows. A row is the last axis."""
+"""The operations on elements."""
 
 import math
 from collections.abc import Sequence
@@ -10,15 +10,11 @@ from lanekit import _native
 from lanekit._calls import Call, Tensor, View, require, require_rank
 from lanekit._devices import Device
 from lanekit._errors import InvalidArgumentError
-from lanekit._types import (
-    code_of,
-    dtype_of,
-)
+from lanekit._types import dtype_of
 
 Where = Device | str | None
 # These are in the order of their enums in C.
 Activation = Literal["none", "relu", "gelu", "gelu_tanh", "silu", "sigmoid", "tanh"]
-Reduction = Literal["sum", "max", "min", "argmax"]
 ADD, MULTIPLY = 0, 1
 
 
@@ -31,11 +27,6 @@ def index_in(names: Any, name: str) -> int:
 def finished(call: Call, result: Tensor) -> Tensor:
     call.finish()
     return result
-
-
-def rows_of(view: View) -> tuple[int, int]:
-    require_rank("x", view, 1)
-    return math.prod(view.shape[:-1]), view.shape[-1]
 
 
 def like_input(x: Any, out: Tensor | None, call: Call) -> tuple[Tensor, View, tuple[int, int, int]]:
@@ -95,55 +86,6 @@ def transpose(x: Tensor, *, out: Tensor | None = None, device: Where = None) -> 
     return finished(call, result)
 
 
-def softmax(x: Tensor, *, out: Tensor | None = None, device: Where = None) -> Tensor:
-    call = Call(device, x, out)
-    result, source, tensors = like_input(x, out, call)
-    _native.softmax(call.stream, *tensors, *rows_of(source))
-    return finished(call, result)
-
-
-def weights_of(call: Call, source: View, **weights: Any) -> list[int]:
-    """Their type, and then their addresses."""
-    views = {name: call.packed(each) for name, each in weights.items() if each is not None}
-    dtype = next(iter(views.values()), source).dtype
-    for name, view in views.items():
-        require(name, view, source.shape[-1:], dtype)
-    return [code_of(dtype), *(views[name].address if name in views else 0 for name in weights)]
-
-
-def layernorm(
-    x: Tensor,
-    gamma: Any = None,
-    beta: Any = None,
-    *,
-    eps: float = 1e-5,
-    out: Tensor | None = None,
-    device: Where = None,
-) -> Tensor:
-    """gamma * (x - mean) / sqrt(variance + eps) + beta. The weights are of x's type, or f32."""
-    call = Call(device, x, gamma, beta, out)
-    result, source, tensors = like_input(x, out, call)
-    weights = weights_of(call, source, gamma=gamma, beta=beta)
-    _native.layernorm_mixed(call.stream, *tensors, *weights, *rows_of(source), float(eps))
-    return finished(call, result)
-
-
-def rmsnorm(
-    x: Tensor,
-    gamma: Any = None,
-    *,
-    eps: float = 1e-5,
-    out: Tensor | None = None,
-    device: Where = None,
-) -> Tensor:
-    """gamma * x / sqrt(mean(x * x) + eps). gamma is of x's type, or f32."""
-    call = Call(device, x, gamma, out)
-    result, source, tensors = like_input(x, out, call)
-    weights = weights_of(call, source, gamma=gamma)
-    _native.rmsnorm_mixed(call.stream, *tensors, *weights, *rows_of(source), float(eps))
-    return finished(call, result)
-
-
 def activate(
     x: Tensor, activation: Activation, *, out: Tensor | None = None, device: Where = None
 ) -> Tensor:
@@ -196,24 +138,3 @@ def multiply(
 ) -> Tensor:
     """activation(a * b), broadcast as in NumPy."""
     return combine(MULTIPLY, a, b, activation, out, device)
-
-
-def reduce(
-    x: Tensor, op: Reduction = "sum", *, out: Tensor | None = None, device: Where = None
-) -> Tensor:
-    """One result for each row, of x's type or, for "argmax", i64."""
-    call = Call(device, x, out)
-    source = call.packed(x)
-    sizes, dtype = rows_of(source), np.dtype(np.int64) if op == "argmax" else source.dtype
-    result, target = call.output(out, source.shape[:-1], dtype)
-    tensors = source.type, target.address, source.address
-    _native.reduce_rows(call.stream, index_in(Reduction, op), *tensors, *sizes)
-    return finished(call, result)
-
-
-def scan(x: Tensor, *, out: Tensor | None = None, device: Where = None) -> Tensor:
-    """The running sum along each row."""
-    call = Call(device, x, out)
-    result, source, tensors = like_input(x, out, call)
-    _native.scan_rows(call.stream, *tensors, *rows_of(source))
-    return finished(call, result)

@@ -20,6 +20,9 @@ NB_MODULE(_native, module)
     bind_devices(module);
     bind_tensors(module);
     bind_operations(module);
+    bind_attention(module);
+    bind_layers(module);
+    bind_rows(module);
     bind_kernels(module);
     bind_timing(module);
 }

@@ -51,6 +51,9 @@ struct Work {
 void bind_devices(nb::module_ &module);
 void bind_tensors(nb::module_ &module);
 void bind_operations(nb::module_ &module);
+void bind_attention(nb::module_ &module);
+void bind_layers(nb::module_ &module);
+void bind_rows(nb::module_ &module);
 void bind_kernels(nb::module_ &module);
 void bind_timing(nb::module_ &module);
 

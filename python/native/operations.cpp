@@ -1,44 +1,7 @@
-#include "native.h"
-
-#include <nanobind/stl/array.h>
-
-#include <type_traits>
+#include "binding.h"
 
 namespace
 {
-
-template <typename T>
-using InPython = std::conditional_t<std::is_pointer_v<T>, uintptr_t,
-                                    std::conditional_t<std::is_enum_v<T>, int, T>>;
-
-template <typename... Arguments>
-void bind_call(nb::module_ &module, const char *name, lk_status (*call)(lk_stream *, Arguments...))
-{
-    module.def(
-        name,
-        [call](Stream &stream, InPython<Arguments>... arguments) {
-            check(call(stream.handle.get(), (Arguments)arguments...));
-        },
-        WithoutLock());
-}
-
-template <typename T> void take(const nb::dict &given, const char *name, T &member)
-{
-    if (!given.contains(name))
-        return;
-    if constexpr (std::is_array_v<T>) {
-        auto pair = nb::cast<std::array<int64_t, 2>>(given[name]);
-        std::copy(pair.begin(), pair.end(), member);
-    } else if constexpr (std::is_class_v<T>) {
-        auto three = nb::cast<std::array<int64_t, 3>>(given[name]);
-        member = {three[0], three[1], three[2]};
-    } else {
-        member = (T)nb::cast<InPython<T>>(given[name]);
-    }
-}
-
-// A problem's members come as keywords. One that is left out keeps its default.
-#define TAKE(member) take(given, #member, problem.member)
 
 lk_gemm_problem gemm_of(const nb::dict &given)
 {
@@ -79,15 +42,6 @@ Work grouped_gemm(const nb::kwargs &given)
     return {[problem](lk_stream *stream) { return lk_grouped_gemm(stream, &problem); }};
 }
 
-Work attention(const nb::kwargs &given)
-{
-    lk_attention_problem problem = LK_ATTENTION_PROBLEM;
-    TAKE(type), TAKE(causal), TAKE(scale), TAKE(q), TAKE(k), TAKE(v), TAKE(out), TAKE(lse);
-    TAKE(batch), TAKE(heads), TAKE(kv_heads), TAKE(q_length), TAKE(kv_length), TAKE(dim);
-    TAKE(q_strides), TAKE(k_strides), TAKE(v_strides), TAKE(q_lengths), TAKE(kv_lengths);
-    return {[problem](lk_stream *stream) { return lk_attention(stream, &problem); }};
-}
-
 lk_conv2d_problem conv2d_of(const nb::dict &given)
 {
     lk_conv2d_problem problem = LK_CONV2D_PROBLEM;
@@ -121,18 +75,14 @@ int type_code(const char *name)
 
 } // namespace
 
-#define BIND(name) bind_call(module, #name, lk_##name)
-
 void bind_operations(nb::module_ &module)
 {
     BIND(upload), BIND(download), BIND(memset), BIND(stream_synchronize);
     BIND(copy), BIND(convert), BIND(convert_saturating), BIND(permute), BIND(transpose);
-    BIND(softmax), BIND(layernorm_mixed), BIND(rmsnorm_mixed), BIND(reduce_rows), BIND(scan_rows);
     BIND(activate_each), BIND(combine);
     module.def("gemm_workspace", gemm_workspace);
     module.def("gemm", gemm);
     module.def("grouped_gemm", grouped_gemm);
-    module.def("attention", attention);
     module.def("conv2d_output_size", conv2d_output_size);
     module.def("conv2d", conv2d);
     module.def("type_code", type_code);

@@ -1,0 +1,5 @@
+#include "binding.h"
+
+void bind_layers(nb::module_ &)
+{
+}
