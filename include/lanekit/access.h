@@ -1,28 +1,30 @@
-/* Reading and writing dynamic buffers, in any space.
+/* Loads and stores on dynamic buffers, in any address space.
  *
  * `registers` is the address of a static buffer of 1 to 64 bytes, and `at` counts elements. An
  * element is invalid if the flag of an _if form is false, or if it lies outside a global, constant
- * or local buffer. It then reads as the buffer's invalid value, and a write to it is dropped.
- * LDS has no range check: an access outside it is a bug, which the checker reports. */
+ * or local buffer. It then reads as the buffer's invalid value, and a write to it is dropped. LDS
+ * has no range check: an access outside it is a bug, which the checker reports. */
 #ifndef LANEKIT_ACCESS_H
 #define LANEKIT_ACCESS_H
 
 #include <lanekit/index.h>
 #include <lanekit/internal/move.h>
 
+/* These load or store all of `registers`, at consecutive elements from `at` on. */
 #define lk_load(registers, buffer, at) lk_load_if(registers, buffer, at, true)
 #define lk_store(buffer, at, registers) lk_store_if(buffer, at, registers, true)
 #define lk_load_if(registers, buffer, at, valid) \
     lk_load_first(registers, buffer, at, (valid) ? 64 : 0)
 #define lk_store_if(buffer, at, registers, valid) \
     lk_store_first(buffer, at, registers, (valid) ? 64 : 0)
-/* Only the first `count` elements are valid, as at the end of a row. Any int is a count. */
+/* These treat only the first `count` elements as valid, as at the end of a row. `count` may be any
+ * int, including a negative one. */
 #define lk_load_first(registers, buffer, at, count) \
     LKI_MOVE(lki_load, false, registers, buffer, at, count)
 #define lk_store_first(buffer, at, registers, count) \
     LKI_MOVE(lki_store, true, registers, buffer, at, count)
 
-/* At an lk_place, such as a layout gives. */
+/* These take the offset and its validity from an lk_place, such as lk_layout_at returns. */
 #define lk_load_at(registers, buffer, place)                              \
     do {                                                                  \
         const lk_place lki_place = (place);                               \
@@ -34,7 +36,7 @@
         lk_store_if(buffer, lki_place.offset, registers, lki_place.valid); \
     } while (0)
 
-/* One element, as a value. */
+/* lk_get returns one element, and lk_set stores one. */
 #define lk_get(buffer, at) lk_get_if(buffer, at, true)
 #define lk_set(buffer, at, value) lk_set_if(buffer, at, value, true)
 #define lk_get_if(buffer, at, valid)                                                       \
@@ -53,8 +55,8 @@
         lki_store(&lki_put, 1, LKI_DESCRIBE(lki_sink), LKI_OR_ZERO(at), (valid) ? 1 : 0); \
     } while (0)
 
-/* The fast forms are one instruction per 16 bytes, at element at + scalar_at, where scalar_at is
- * the same across the wave. The caller promises that:
+/* The fast forms take one instruction per 16 bytes. They access element at + scalar_at, where
+ * scalar_at is the same across the wave. The caller promises that:
  * - the address is aligned to the vector's size, up to 16 bytes;
  * - neither offset is negative, and their sum in bytes is below LK_MAX_WINDOW_BYTES;
  * - the vector lies wholly inside the buffer, unless `at` alone is past its end. */
@@ -67,8 +69,8 @@
 #define lk_store_fast_if(buffer, at, scalar_at, registers, valid) \
     LKI_MOVE_FAST(lki_store_fast, true, registers, buffer, at, scalar_at, true, valid)
 
-/* lk_load_fast from global memory, at an address that is aligned to only LK_LOOSE_ALIGNMENT bytes,
- * or to the vector's size if that is less. */
+/* lk_load_loose is a fast load from global memory whose address need only be aligned to
+ * LK_LOOSE_ALIGNMENT bytes, or to the vector's size if that is less. */
 #define LK_LOOSE_ALIGNMENT (LK_IS_NVIDIA ? 16 : 4)
 #define lk_load_loose(registers, buffer, at)                            \
     do {                                                                \

@@ -1,4 +1,4 @@
-/* Activation functions, on the host and in kernels. NaN stays NaN. */
+/* Activation functions, for the host and for kernels. Each returns NaN for a NaN. */
 #ifndef LANEKIT_ACTIVATION_H
 #define LANEKIT_ACTIVATION_H
 
@@ -7,25 +7,27 @@
 typedef enum lk_activation {
     LK_ACTIVATION_NONE = 0,
     LK_ACTIVATION_RELU = 1,
-    LK_ACTIVATION_GELU = 2,      /* with erf */
+    LK_ACTIVATION_GELU = 2,      /* the exact form, with erf */
     LK_ACTIVATION_GELU_TANH = 3, /* the approximation that GPT-2 uses */
     LK_ACTIVATION_SILU = 4,
     LK_ACTIVATION_SIGMOID = 5,
     LK_ACTIVATION_TANH = 6,
 } lk_activation;
 
+/* Returns max(x, 0). */
 LK_HOST_DEVICE float lk_relu(float x)
 {
     return x < 0 ? 0.0F : x;
 }
 
-/* A power of two that is not above zero, in two parts: rounding it to one float would cost as many
- * ulp as it is large. */
+/* Holds an exponent of two, at most zero, as the sum high + low. Rounding it to one float would put
+ * an error into the result that grows with the exponent's magnitude. */
 typedef struct lki_power {
     float high, low;
 } lki_power;
 
-/* 2^power is value * scale. Even where that is subnormal, a product with `value` loses no bits. */
+/* Holds 2^power as value * scale, so that a product with `value` loses no bits even where 2^power
+ * is subnormal. */
 typedef struct lki_decay {
     float value, scale;
 } lki_decay;
@@ -38,7 +40,7 @@ LK_HOST_DEVICE lki_decay lki_decay_by(lki_power power)
     return decay;
 }
 
-/* -size * (high + low). */
+/* Returns -size * (high + low), with the product's rounding error in the low part. */
 LK_HOST_DEVICE lki_power lki_power_of(float size, float high, float low)
 {
     float product = -size * high;
@@ -51,11 +53,11 @@ LK_HOST_DEVICE float lki_size_up_to(float x, float most)
     return lki_fabsf(x) > most ? most : lki_fabsf(x);
 }
 
-/* sigmoid(u), times x if `gates`, where u has the sign of x and e^-|u| is 2^power. */
+/* Returns sigmoid(u), times x if `gates`, where u has the sign of x and e^-|u| is 2^power. */
 LK_HOST_DEVICE float lki_logistic(float x, lki_power power, bool gates)
 {
     lki_decay decay = lki_decay_by(power);
-    /* A closed gate gives zero for -infinity too. */
+    /* The clamp makes -infinity give zero, where -infinity * 0 would be NaN. */
     float factor = !gates ? 1.0F : x < -128 ? -128.0F : x;
     float quotient =
         (x < 0 ? factor * decay.value : factor) / lk_fma(decay.value, decay.scale, 1.0F);
@@ -67,8 +69,8 @@ LK_HOST_DEVICE lki_power lki_sigmoid_power(float x)
     return lki_power_of(lki_size_up_to(x, 128), 0x1.715476p0F, 0x1.4ae0cp-26F);
 }
 
-/* (1 + tanh(u)) / 2 is sigmoid(2 u), which does not cancel. 2 u / ln 2 is x (a + b x^2), and `a`
- * has so few bits that a - slope is exact. */
+/* (1 + tanh(u)) / 2 equals sigmoid(2 u), which has no cancellation. The exponent 2 u / ln 2 is x (a
+ * + b x^2), and `a` has so few bits that a - slope is exact. */
 LK_HOST_DEVICE lki_power lki_gelu_tanh_power(float x)
 {
     const float a = 0x1.26aecp1F, a_rest = 0x1.0de73ap-22F, b = 0x1.a5a7dp-4F,
@@ -78,23 +80,27 @@ LK_HOST_DEVICE lki_power lki_gelu_tanh_power(float x)
     return lki_power_of(size, slope, lk_fma(b, square, a - slope) + rest);
 }
 
+/* Returns 1 / (1 + e^-x). */
 LK_HOST_DEVICE float lk_sigmoid(float x)
 {
     return lki_logistic(x, lki_sigmoid_power(x), false);
 }
 
+/* Returns x * sigmoid(x). */
 LK_HOST_DEVICE float lk_silu(float x)
 {
     return lki_logistic(x, lki_sigmoid_power(x), true);
 }
 
+/* Returns GELU's approximation, x * (1 + tanh(sqrt(2 / pi) * (x + 0.044715 x^3))) / 2. */
 LK_HOST_DEVICE float lk_gelu_tanh(float x)
 {
     return lki_logistic(x, lki_gelu_tanh_power(x), true);
 }
 
-/* From the normal distribution's tail, since 1 + erf(x) cancels. That tail is e^(-x^2 / 2) times a
- * smooth function, of which the polynomial is a minimax fit. */
+/* Returns x * (1 + erf(x / sqrt(2))) / 2. It uses the normal distribution's tail, because 1 + erf
+ * cancels for negative x. That tail is e^(-x^2 / 2) times a smooth function, to which the
+ * polynomial is a minimax fit. */
 LK_HOST_DEVICE float lk_gelu(float x)
 {
     const float half_log2e = 0x1.715476p-1F, half_log2e_rest = 0x1.4ae0cp-27F;
@@ -109,7 +115,8 @@ LK_HOST_DEVICE float lk_gelu(float x)
     return x < 0 ? -tail : x - tail;
 }
 
-/* For a choice made at run time. Three of them share one sigmoid, which keeps the code small. */
+/* Applies an activation that is chosen at run time. Three of them share one sigmoid, which keeps
+ * the code small. */
 LK_HOST_DEVICE float lk_activate(lk_activation which, float x)
 {
     switch (which) {

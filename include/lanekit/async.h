@@ -1,13 +1,15 @@
-/* Copies from global memory straight into LDS, which run while the block goes on: buffer_load ...
- * lds on CDNA and cp.async on NVIDIA. RDNA has neither, and goes through registers. */
+/* Asynchronous copies from global memory straight into LDS, which run while the block computes.
+ * They use buffer_load ... lds on CDNA and cp.async on NVIDIA. RDNA has neither, so its copies go
+ * through registers. */
 #ifndef LANEKIT_ASYNC_H
 #define LANEKIT_ASYNC_H
 
 #include <lanekit/tile_copy.h>
 
-/* The whole block, of `threads` in whole waves, starts to fill an LDS tile whose start and rows are
- * aligned to 16 bytes. What the global tile lacks, and any padding between rows, becomes zero. If
- * the global rows are not whole, aligned vectors of 16 bytes, the copy is an ordinary one. */
+/* Starts to fill an LDS tile whose start and rows are aligned to 16 bytes. The whole block calls
+ * it, and `threads` is the block's size, a multiple of the wave size. Elements outside the global
+ * tile, and any padding between rows, become zero. If the global rows are not whole, aligned
+ * vectors of 16 bytes, the copy is synchronous. */
 #define lk_tile_copy_async(shared, shared_tile, global, global_tile, threads)                      \
     do {                                                                                           \
         LKI_AUTO lki_lds = (shared);                                                               \
@@ -26,22 +28,24 @@
 
 #define LKI_COPY_RULE "\"the block has the threads that lk_tile_copy_async was given\""
 
-/* Waits for the copies that this thread started. An lk_barrier after it covers the block's. */
+/* Waits for the copies that this thread started. Follow it with lk_barrier to read what other
+ * threads copied. */
 LK_DEVICE void lk_async_wait(void)
 {
     lki_wait_async();
 }
 
-/* Waits until only this thread's latest `pending` copies of 16 bytes may still be in flight. The
- * count should be a constant. A target may wait for more: its counter ends at 63, or its copies are
- * narrower. Of a tile, each thread copies at least its bytes / (16 * threads), rounded down. */
+/* Waits until at most this thread's latest `pending` copies of 16 bytes are in flight. `pending`
+ * should be a constant. A target may wait for more copies than that, because its counter stops at
+ * 63 or its copies are narrower. For one tile, each thread starts at least the tile's bytes / (16 *
+ * threads) copies, rounded down. */
 LK_DEVICE void lk_async_wait_until(int pending)
 {
     lki_wait_async_until(pending);
 }
 
-/* CDNA writes a wave's pieces to LDS one after another, so LDS is walked in order, and the swizzle,
- * which is its own inverse, picks the source. */
+/* CDNA writes the lanes' pieces to consecutive LDS addresses. The loop therefore walks LDS in
+ * order, and applies the swizzle, which is its own inverse, to the source. */
 LK_DEVICE void lki_tile_copy_async(lki_view lds, lk_tile to, lki_view source, lk_tile from,
                                    int element, int threads)
 {
@@ -75,7 +79,8 @@ LK_DEVICE void lki_tile_copy_async(lki_view lds, lk_tile to, lki_view source, lk
                             (first + lk_thread_id()) * width, true, 16);
         }
     }
-    /* A counted wait would take earlier copies for the ones that were not started here. */
+    /* This path started no asynchronous copies, so lk_async_wait_until would count earlier ones in
+     * their place. */
     if (!LKI_LIKELY(whole))
         lki_wait_async();
 }

@@ -5,16 +5,17 @@
 #include <lanekit/access.h>
 #include <lanekit/math.h>
 
-/* Each acts on one element of 32 or 64 bits, lk_f16x2 and lk_bf16x2 included, and gives its old
- * value. They are relaxed: lk_fence orders other accesses around them. An element outside a global
- * buffer is left alone, and gives the invalid value. */
+/* Each atomic acts on one element of 32 or 64 bits, which may be lk_f16x2 or lk_bf16x2, and all but
+ * the store return its old value. Atomics are relaxed: use lk_fence to order other accesses around
+ * them. Outside a global buffer, an atomic changes nothing and returns the invalid value. */
 #define lk_atomic_add(buffer, at, value, scope) LKI_ATOMIC(LKI_ATOMIC_ADD, buffer, at, value, scope)
 #define lk_atomic_min(buffer, at, value, scope) LKI_ATOMIC(LKI_ATOMIC_MIN, buffer, at, value, scope)
 #define lk_atomic_max(buffer, at, value, scope) LKI_ATOMIC(LKI_ATOMIC_MAX, buffer, at, value, scope)
-/* These three are for integers. */
+/* The three bitwise atomics take only integers. */
 #define lk_atomic_and(buffer, at, value, scope) LKI_ATOMIC(LKI_ATOMIC_AND, buffer, at, value, scope)
 #define lk_atomic_or(buffer, at, value, scope) LKI_ATOMIC(LKI_ATOMIC_OR, buffer, at, value, scope)
 #define lk_atomic_xor(buffer, at, value, scope) LKI_ATOMIC(LKI_ATOMIC_XOR, buffer, at, value, scope)
+/* These replace, write or read the element atomically. */
 #define lk_atomic_exchange(buffer, at, value, scope) \
     LKI_ATOMIC(LKI_ATOMIC_EXCHANGE, buffer, at, value, scope)
 #define lk_atomic_store(buffer, at, value, scope) \
@@ -24,25 +25,25 @@
 #define lk_atomic_compare_swap(buffer, at, expected, value, scope)               \
     LKI_ATOMIC_BITS(LKI_ATOMIC_CAS, buffer, at, LKI_BITS_FOR(lki_target, value), \
                     LKI_BITS_FOR(lki_target, expected), scope)
-/* The hardware's own float add, where the default is a compare-and-swap loop. It may flush
- * subnormals, and on AMD it may do nothing on fine-grained or host memory. */
+/* Adds with the hardware's float instruction, where lk_atomic_add may use a compare-and-swap loop.
+ * It may flush subnormals, and on AMD it may do nothing on fine-grained or host memory. */
 #define lk_atomic_add_unsafe(buffer, at, value, scope) \
     LKI_ATOMIC(LKI_ATOMIC_ADD_UNSAFE, buffer, at, value, scope)
 
-/* A thread's accesses before a fence and an atomic write are visible to a thread that reads that
- * atomic and then fences. */
+/* Orders memory accesses within the scope. If a thread fences and then writes an atomic, its
+ * earlier accesses are visible to any thread that reads that atomic and then fences. */
 LK_DEVICE void lk_fence(lk_scope scope)
 {
     lki_fence(scope);
 }
 
-/* The two halves of lk_fence, each cheaper than the whole. The writer releases before its atomic
- * write, and the reader acquires after its atomic read. */
+/* Does the writer's half of lk_fence, and costs less. Call it before the atomic write. */
 LK_DEVICE void lk_fence_release(lk_scope scope)
 {
     lki_fence_release(scope);
 }
 
+/* Does the reader's half of lk_fence, and costs less. Call it after the atomic read. */
 LK_DEVICE void lk_fence_acquire(lk_scope scope)
 {
     lki_fence_acquire(scope);
@@ -62,7 +63,8 @@ typedef enum lk_update_op {
     LK_UPDATE_ATOMIC_MAX = 3,
 } lk_update_op;
 
-/* Like lk_store, with a constant lk_update_op. */
+/* Stores `registers` as lk_store does, or combines them with what the buffer holds. `op` is a
+ * constant lk_update_op. */
 #define lk_update(op, buffer, at, registers) lk_update_if(op, buffer, at, registers, true)
 #define lk_update_if(op, buffer, at, registers, valid)                                           \
     do {                                                                                         \
@@ -111,7 +113,7 @@ LK_DEVICE uint32_t lki_combine_small(lki_atomic_op op, lk_type type, uint32_t a,
     return lki_encode(type, result, LKI_NEAREST, 0);
 }
 
-/* The result of an atomic operation on two elements, as bits. */
+/* Returns the bits that an atomic operation makes of two elements. */
 LK_DEVICE uint64_t lki_combine(lki_atomic_op op, lk_type type, int element, uint64_t a, uint64_t b)
 {
     if (LKI_IS_SMALL_FLOAT(type))
@@ -163,7 +165,7 @@ LK_DEVICE uint64_t lki_atomic_by_swapping(lki_atomic wanted)
     return seen;
 }
 
-/* No other thread sees a register, so there a plain update is atomic. */
+/* No other thread can see a register, so a plain update of one is atomic. */
 LK_DEVICE uint64_t lki_atomic_local(lki_view view, int64_t at, lki_atomic atomic)
 {
     char cell[8];

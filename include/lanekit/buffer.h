@@ -1,4 +1,4 @@
-/* Dynamic buffers: a typed view of memory whose address space is part of its type. */
+/* Dynamic buffers. Each is a typed view of memory, whose address space is part of its type. */
 #ifndef LANEKIT_BUFFER_H
 #define LANEKIT_BUFFER_H
 
@@ -6,11 +6,11 @@
 #include <lanekit/kernel.h>
 #include <lanekit/static_buffer.h>
 
-/* The most elements of a static buffer that lk_bind_local takes. */
+/* lk_bind_local takes a static buffer of at most this many elements. */
 #define LK_MAX_LOCAL_ELEMENTS 64
 
-/* lk_global_f32, lk_shared_f16, lk_constant_i32, lk_local_u8 and so on. lk_lds_ and lk_vgpr_ are
- * other names for lk_shared_ and lk_local_. */
+/* This defines the buffer types: lk_global_f32, lk_shared_f16, lk_constant_i32, lk_local_u8 and so
+ * on. The prefixes lk_lds_ and lk_vgpr_ are synonyms of lk_shared_ and lk_local_. */
 #define LKI_DEFINE_BUFFER(name, T, code, space) \
     typedef struct name {                       \
         lki_view lki_view_of[1];                \
@@ -26,18 +26,22 @@
     typedef lk_local_##name lk_vgpr_##name;
 LKI_BUFFER_TYPES(LKI_DEFINE_BUFFERS)
 
-/* The same types by element type, for generic code: LK_GLOBAL(float) is lk_global_f32. */
+/* These name a buffer type by its element type, for generic code: LK_GLOBAL(float) is
+ * lk_global_f32. */
 #define LK_GLOBAL(T) __typeof__(*LKI_FAMILY(T)->global)
 #define LK_SHARED(T) __typeof__(*LKI_FAMILY(T)->shared)
 #define LK_CONSTANT(T) __typeof__(*LKI_FAMILY(T)->constant)
 #define LK_LOCAL(T) __typeof__(*LKI_FAMILY(T)->local)
 
-/* Binds `size` elements. For global memory, pointer and size must be the same across the wave. */
+/* Returns a buffer over `size` elements of global memory. The pointer and the size must be the same
+ * across the wave. */
 #define lk_bind_global(pointer, size) LKI_BIND(LK_GLOBAL, pointer, size)
-/* Device memory that nothing writes while the kernel runs. */
+/* Returns a buffer over device memory that nothing writes while the kernel runs. */
 #define lk_bind_constant(pointer, size) LKI_BIND(LK_CONSTANT, pointer, size)
+/* Returns a buffer over `size` elements of LDS. */
 #define lk_bind_shared(pointer, size) LKI_BIND(LK_SHARED, pointer, size)
-/* Takes the address of a static buffer, which stays in registers under run-time indices. */
+/* Returns a dynamic buffer over the static buffer at this address, so that it can be indexed at run
+ * time. The elements stay in registers. */
 #define lk_bind_local(registers)                                                               \
     __extension__({                                                                            \
         LKI_AUTO lki_given_local = (registers);                                                \
@@ -50,22 +54,22 @@ LKI_BUFFER_TYPES(LKI_DEFINE_BUFFERS)
         LKI_BIND(LK_LOCAL, &lki_local->lki_data[0], LK_STATIC_SIZE(*lki_local));               \
     })
 
-/* The part of a buffer that starts at `first` and has at most `size` elements. A global buffer
- * reaches its first LK_MAX_WINDOW_BYTES only, so this is the way into a larger tensor. A window
- * that starts outside the buffer is empty. */
+/* Returns the part of a buffer that starts at `first` and has at most `size` elements. A global
+ * buffer reaches only its first LK_MAX_WINDOW_BYTES, so use windows to access a larger tensor. A
+ * window that starts outside the buffer is empty. */
 #define lk_window(buffer, first, size)                                             \
     LKI_CHANGED(lki_windowed, buffer, LK_SPACE_OF(lki_windowed) != LK_SPACE_LOCAL, \
                 "registers have no windows",                                       \
                 lki_window(LKI_VIEW(lki_windowed), LK_SPACE_OF(lki_windowed),      \
                            sizeof(LK_ELEMENT(lki_windowed)), first, size))
 
-/* The same buffer, with an lk_cache for its loads and stores. */
+/* Returns the same global buffer, with an lk_cache policy for its loads and stores. */
 #define lk_with_cache(buffer, policy)                                           \
     LKI_CHANGED(lki_cached, buffer, LK_SPACE_OF(lki_cached) == LK_SPACE_GLOBAL, \
                 "only global memory has a cache policy",                        \
                 lki_with_cache(LKI_VIEW(lki_cached), policy))
 
-/* The same buffer, whose invalid elements read as `value`. */
+/* Returns the same buffer, in which invalid elements read as `value`. */
 #define lk_with_invalid(buffer, value)                                         \
     __extension__({                                                            \
         LKI_AUTO lki_padded = (buffer);                                        \
@@ -74,7 +78,7 @@ LKI_BUFFER_TYPES(LKI_DEFINE_BUFFERS)
         lki_padded;                                                            \
     })
 
-/* A raw pointer to the first element. */
+/* Returns a raw pointer to the buffer's first element. */
 #define lk_pointer(buffer)                                     \
     __extension__({                                            \
         LKI_AUTO lki_pointed = (buffer);                       \
@@ -83,8 +87,8 @@ LKI_BUFFER_TYPES(LKI_DEFINE_BUFFERS)
 
 #define LKI_VIEW(buffer) ((buffer).lki_view_of[0])
 
-/* Declares lki_fits. A macro whose arguments do not fit goes on with stand-ins for them, so that
- * the mistake makes one error and not fifty. */
+/* Declares lki_fits. A macro with arguments of the wrong kind continues with placeholders for them,
+ * so that the mistake causes one error and not fifty. */
 #define LKI_EXPECT(condition, message) \
     enum { lki_fits = (condition) };   \
     LK_STATIC_ASSERT(lki_fits, message)
@@ -95,7 +99,7 @@ typedef LK_STATIC_BUFFER(float, 1) lki_stand_in_registers;
 #define LKI_STAND_IN(T) ((T){0})
 #endif
 
-/* Declares `name`, a copy of a dynamic buffer. */
+/* Declares `name` as a copy of a dynamic buffer. */
 #define LKI_BUFFER(name, buffer)                                                      \
     LKI_AUTO name##_given = (buffer);                                                 \
     LKI_EXPECT(LKI_IS_STRUCT(name##_given),                                           \
@@ -120,7 +124,7 @@ typedef LK_STATIC_BUFFER(float, 1) lki_stand_in_registers;
     })
 
 /* The compiler may compute even a uniform value in a vector register, and would then wrap each
- * access in a loop over the lanes. Saying so here, once, keeps that out of the caller's loops. */
+ * access in a loop over the lanes. Marking the descriptor as uniform here, once, prevents that. */
 LK_DEVICE lki_view lki_described(lki_view view, lk_space space, int element)
 {
     if (space != LK_SPACE_GLOBAL)

@@ -1,22 +1,24 @@
-/* Clusters: neighbouring blocks that run together and reach each other's LDS. See LK_HAS_CLUSTERS.
- */
+/* Clusters are groups of neighbouring blocks that run together and can access each other's LDS.
+ * LK_HAS_CLUSTERS says whether the target has them. */
 #ifndef LANEKIT_CLUSTER_H
 #define LANEKIT_CLUSTER_H
 
 #include <lanekit/buffer.h>
 #include <lanekit/target/cluster.h>
 
-/* Attribute of LK_KERNEL: 1 to 8 blocks along x form a cluster, so a grid's x is a multiple of
- * that. */
+/* This attribute of LK_KERNEL groups 1 to 8 blocks along x into a cluster. The grid's x must be a
+ * multiple of that number. */
 #define LK_CLUSTER_BLOCKS(blocks) LKI_CLUSTER_BLOCKS(blocks)
 
+/* Returns this block's index within its cluster. */
 #define lk_cluster_rank() LKI_WITH_CLUSTERS(lki_cluster_rank())
 /* Waits for every live thread of the cluster, and orders their accesses to all memory. */
 #define lk_cluster_barrier() LKI_WITH_CLUSTERS(lki_cluster_barrier(LKI_SITE))
 
-/* The block of that rank's copy of a shared buffer, as an lk_cluster_f32 and so on. Use it only
- * between two cluster barriers, so that its block has started and has not ended. Atomics on it are
- * atomic to the cluster, unlike those on a shared buffer; so bind a block's own rank too. */
+/* Returns the copy of a shared buffer that belongs to block `rank`, as an lk_cluster_f32 or the
+ * like. Use it only between two cluster barriers, so that its block has started and has not ended.
+ * Atomics on it are atomic across the cluster, and those on a plain shared buffer are not, so a
+ * block must use this for atomics on its own copy too. */
 #define lk_bind_cluster(shared, rank)                                                   \
     __extension__({                                                                     \
         LKI_AUTO lki_own = (shared);                                                    \
@@ -29,6 +31,7 @@
         lki_remote;                                                                     \
     })
 
+/* Names the type of a cluster buffer of T. */
 #define LK_CLUSTER(T) __typeof__(*LKI_FAMILY(T)->cluster)
 
 #define LKI_WITH_CLUSTERS(call)                                                      \

@@ -1,28 +1,31 @@
-/* Conversion between element types, on the host and in kernels. NaN stays NaN. */
+/* Conversions between element types, for the host and for kernels. Between float types, NaN stays
+ * NaN. */
 #ifndef LANEKIT_CONVERT_H
 #define LANEKIT_CONVERT_H
 
 #include <lanekit/static_buffer.h>
 #include <lanekit/target/convert.h>
 
-/* Rounds once, to nearest even. A float too large for T becomes infinity, or NaN where T has none.
- * A float becomes an integer by clamping, with NaN as zero; an integer wraps into a narrower one.
- */
+/* Converts x to T, rounding once to nearest even. A float too large for T becomes infinity, or NaN
+ * if T has no infinity. A float is clamped to an integer type's range, and NaN becomes zero. An
+ * integer wraps into a narrower one. */
 #define LK_CONVERT(T, x) LKI_CONVERT(T, x, LKI_NEAREST, 0)
-/* Clamps what is too large, infinities too, to T's largest finite value. */
+/* Converts x to T, and clamps a value that is too large, even an infinity, to T's finite range. */
 #define LK_CONVERT_SATURATING(T, x) LKI_CONVERT(T, x, LKI_SATURATING, 0)
-/* To a small float: saturates, and rounds away from zero with the probability of the discarded
- * fraction. `random` is 32 random bits, such as lk_random(seed, index). */
+/* Converts x to a float type of 8 or 16 bits. It saturates, and rounds away from zero with a
+ * probability equal to the discarded fraction. `random` is 32 random bits, as from lk_random. */
 #define LK_CONVERT_STOCHASTIC(T, x, random) LKI_CONVERT(T, x, LKI_STOCHASTIC, random)
 
+/* Converts x to float. */
 #define lk_to_f32(x) LK_CONVERT(float, x)
 
-/* The same on each element of a static buffer, into another of the same size. Neighbours share one
- * instruction where the target has one. */
+/* These convert each element of a static buffer into another buffer of the same size. Pairs of
+ * elements share one instruction where the target has one. */
 #define LK_CONVERT_EACH(to, from) LKI_CONVERT_EACH(to, from, LKI_NEAREST)
 #define LK_CONVERT_EACH_SATURATING(to, from) LKI_CONVERT_EACH(to, from, LKI_SATURATING)
 
-/* 32 bits that depend on nothing but the arguments: SplitMix64's output at that index. */
+/* Returns 32 pseudo-random bits that depend only on the arguments. They come from SplitMix64's
+ * output at that index. */
 LK_HOST_DEVICE uint32_t lk_random(uint64_t seed, uint64_t index)
 {
     uint64_t bits = seed + (index + 1) * UINT64_C(0x9E3779B97F4A7C15);
@@ -31,7 +34,8 @@ LK_HOST_DEVICE uint32_t lk_random(uint64_t seed, uint64_t index)
     return (uint32_t)((bits ^ bits >> 31) >> 32);
 }
 
-/* Rounds to odd, so that a second rounding to fewer bits gives what a single one would. */
+/* Converts to float, rounding to odd, so that a second rounding to fewer bits gives the same result
+ * as rounding the double directly. */
 LK_HOST_DEVICE float lk_round_to_odd(double value)
 {
     float nearest = (float)value;
@@ -41,7 +45,7 @@ LK_HOST_DEVICE float lk_round_to_odd(double value)
     return lki_float_of((lki_bits_of(nearest) - too_far) | 1);
 }
 
-/* Each value is clamped to -8..7. */
+/* Packs two values as int4, and clamps each to the range from -8 to 7. */
 LK_HOST_DEVICE lk_i4x2 lk_i4x2_pack(int first, int second)
 {
     first = first < -8 ? -8 : first > 7 ? 7 : first;
@@ -50,6 +54,7 @@ LK_HOST_DEVICE lk_i4x2 lk_i4x2_pack(int first, int second)
     return pair;
 }
 
+/* Returns value 0 or value 1 of the pair. */
 LK_HOST_DEVICE int lk_i4x2_get(lk_i4x2 pair, int which)
 {
     return ((pair.bits >> 4 * which & 15) ^ 8) - 8;
@@ -72,7 +77,8 @@ enum { LKI_NEAREST, LKI_SATURATING, LKI_STOCHASTIC };
         lki_to;                                                                                \
     }))
 
-/* The conditions are constants, so the compiler's front end drops the ways that are not taken. */
+/* The conditions are constants, so the compiler's front end drops the branches that are not
+ * taken. */
 #define LKI_CONVERT_EACH(to, from, mode)                                                          \
     do {                                                                                          \
         LK_STATIC_ASSERT(LK_SIZE(to) == LK_SIZE(from), "the buffers differ in size");             \
@@ -138,8 +144,8 @@ LK_HOST_DEVICE void lki_put_bits(void *to, int bytes, uint64_t bits)
     }
 }
 
-/* A value that is in a type's range, and the bits to flip in its encoding: those turn the largest
- * value into the overflow or the NaN that it stands in for. */
+/* Holds a value that is clamped to a type's range, and the bits to flip in its encoding. Flipping
+ * them changes the largest value into the overflow or the NaN that was clamped. */
 typedef struct lki_clamped {
     float value;
     uint32_t flips;
@@ -155,7 +161,7 @@ LK_HOST_DEVICE lki_clamped lki_clamp_float(lk_type type, float value, int mode)
     bool is_special = magnitude > (mode == LKI_NEAREST ? last_finite : 0x7F800000);
     uint32_t special = magnitude > 0x7F800000 ? format.nan : format.overflow;
     uint32_t bits = sign | (magnitude < largest ? magnitude : largest);
-    /* FNUZ's one NaN has the sign bit for its pattern, whatever the sign of the value. */
+    /* FNUZ's only NaN is the sign bit alone, whatever the sign of the value. */
     lki_clamped clamped = {lki_float_of(is_special && format.nan == format.sign ? largest : bits),
                            is_special ? special ^ format.largest : 0};
     return clamped;
@@ -195,7 +201,7 @@ LK_HOST_DEVICE lki_two_floats lki_decode_pair(lk_type type, const void *from)
     return pair;
 }
 
-/* An integer of any type is a sign and a magnitude. */
+/* Clamps an integer, given as a sign and a magnitude, to the type's range. */
 LK_HOST_DEVICE uint64_t lki_clamp_integer(bool negative, uint64_t magnitude, lk_type type,
                                           int bytes)
 {
@@ -253,7 +259,7 @@ LK_HOST_DEVICE uint64_t lki_from_integer(uint64_t bits, lk_type from_type, int f
         return lki_bits_of((float)bits);
     if (from_bytes <= 2 || type == LK_F32)
         return lki_from_float((float)extended, type, bytes, mode, random);
-    if (magnitude >> 53 != 0 && type != LK_F64) /* rounds to odd */
+    if (magnitude >> 53 != 0 && type != LK_F64) /* This rounds to odd. */
         magnitude = (magnitude | ((magnitude & 0x7FF) + 0x7FF)) & ~UINT64_C(0x7FF);
     return lki_from_double(negative ? -(double)magnitude : (double)magnitude, type, bytes, mode,
                            random);

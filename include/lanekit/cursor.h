@@ -1,5 +1,5 @@
-/* A cursor walks a layout by steps that were worked out beforehand, with additions and carries in
- * place of divisions. It may leave the valid indices, and come back. */
+/* A cursor moves through a layout by precomputed steps, with additions and carries in place of
+ * divisions. It may leave the valid indices and come back. */
 #ifndef LANEKIT_CURSOR_H
 #define LANEKIT_CURSOR_H
 
@@ -22,6 +22,7 @@ LK_HOST_DEVICE bool lki_divides(lki_transform t)
     return t.kind == LKI_MERGE || t.kind == LKI_MODULO;
 }
 
+/* Returns a cursor at this index of the layout. */
 LK_HOST_DEVICE lk_cursor lk_cursor_at(lk_layout layout, lk_index index)
 {
     lk_cursor cursor;
@@ -38,14 +39,15 @@ LK_HOST_DEVICE lk_cursor lk_cursor_at(lk_layout layout, lk_index index)
     return cursor;
 }
 
-/* What a linear transform does to a difference of indices: the same, without its constant. */
+/* Applies a linear transform to a difference of indices, which drops the transform's constant
+ * term. */
 LK_HOST_DEVICE lk_index lki_lower_delta(lki_transform t, lk_index delta)
 {
     t.a = t.kind == LKI_EMBED || t.kind == LKI_SWAP ? t.a : 0;
     return t.kind == LKI_XOR ? delta : lki_lower(t, delta, true);
 }
 
-/* `delta` may have entries of any sign. */
+/* Precomputes a step that adds `delta` to a cursor's index. Its entries may be negative. */
 LK_HOST_DEVICE lk_step lk_step_of(lk_layout layout, lk_index delta)
 {
     lk_step step;
@@ -59,7 +61,8 @@ LK_HOST_DEVICE lk_step lk_step_of(lk_layout layout, lk_index delta)
     return step;
 }
 
-/* One carry is enough, unless a transform above has changed the difference by more than its own. */
+/* One carry is enough, unless an outer transform has changed the difference by more than its own
+ * carry. Only that case divides. */
 LK_HOST_DEVICE int lki_carried(lk_divisor divisor, int remainder, int delta, int quotient)
 {
     uint32_t sum = (uint32_t)remainder + (uint32_t)delta - (uint32_t)quotient * divisor.value;
@@ -67,6 +70,7 @@ LK_HOST_DEVICE int lki_carried(lk_divisor divisor, int remainder, int delta, int
                                                            : lki_quotient((int)sum, divisor, true));
 }
 
+/* Moves the cursor by the step, and updates its index and its place. */
 LK_HOST_DEVICE void lk_cursor_move(lk_cursor *cursor, lk_layout layout, lk_step step)
 {
     lk_index delta = step.lki_delta;
@@ -94,8 +98,8 @@ LK_HOST_DEVICE void lk_cursor_move(lk_cursor *cursor, lk_layout layout, lk_step 
     cursor->place.offset += lki_dot(layout.lki_strides, delta);
 }
 
-/* Step number `step` of a walk over all indices of these lengths, in which each step changes one
- * index by one, so that a cursor needs only unit steps. */
+/* Returns the index at position `step` of a snake-order walk over all indices of these lengths.
+ * Each step of that walk changes one coordinate by one, so a cursor needs only unit steps. */
 LK_HOST_DEVICE lk_index lk_snake_index(int rank, lk_index lengths, int step)
 {
     lk_index index;

@@ -1,14 +1,14 @@
-/* Printing and asserting in device code. docs/emulator.md has what each route allows. */
+/* Printing and assertions in device code. docs/emulator.md says how they behave on each device. */
 #ifndef LANEKIT_DEBUG_H
 #define LANEKIT_DEBUG_H
 
 #include <lanekit/target/debug.h>
 
-/* As printf, to standard output, with a literal format and up to 12 values. On a GPU, the text
- * appears when the host next waits for a stream. */
+/* Prints to standard output as printf does, with a literal format and up to 12 values. On a GPU,
+ * the text appears when the host next waits for a stream. */
 #define LK_PRINTF(...) LKI_PRINTF(__VA_ARGS__)
 
-/* If the condition is false, fails the launch with LK_ERROR_KERNEL, naming the line and the lane.
+/* Fails the launch with LK_ERROR_KERNEL if the condition is false, and names the line and the lane.
  * As with assert, NDEBUG removes it. */
 #ifdef NDEBUG
 #define LK_ASSERT(condition) ((void)sizeof(!(condition)))

@@ -1,4 +1,4 @@
-/* Everything for writing a kernel. */
+/* This header includes everything that a kernel needs. */
 #ifndef LANEKIT_DEVICE_H
 #define LANEKIT_DEVICE_H
 

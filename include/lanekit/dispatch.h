@@ -1,4 +1,4 @@
-/* One name with an implementation per address space, chosen at compile time.
+/* These macros choose a function at compile time by a buffer's address space.
  *
  *     #define INIT(X) X(LK_SPACE_GLOBAL, init_global) X(LK_SPACE_SHARED, init_shared)
  *     #define init(buffer, value) LK_BY_SPACE(INIT, buffer)(buffer, value)

@@ -6,16 +6,18 @@
 
 LKI_BEGIN_C
 
-/* As LANEKIT_CHECK=1. A launch with a finding reports it on standard error, and returns
- * LK_ERROR_KERNEL. Memory that was allocated before this call counts as written. */
+/* Switches checking on or off, as LANEKIT_CHECK does. A launch in which the checker finds a bug
+ * reports it on standard error, and returns LK_ERROR_KERNEL. Memory that was allocated before this
+ * call counts as written. */
 LK_API lk_status lk_emulator_check(lk_device *device, bool on);
-/* As LANEKIT_SEED. Any seed but zero runs blocks and waves in a shuffled, repeatable order. */
+/* Sets the seed, as LANEKIT_SEED does. Any seed but zero runs blocks and waves in a shuffled,
+ * repeatable order. */
 LK_API lk_status lk_emulator_seed(lk_device *device, uint64_t seed);
-/* As LANEKIT_THREADS: the most host threads that a launch uses. Zero means one per core. */
+/* Limits the host threads that a launch uses, as LANEKIT_THREADS does. Zero means one per core. */
 LK_API lk_status lk_emulator_threads(lk_device *device, int threads);
 
-/* Counts for one source line of one kernel. An instruction is one wave's. The library owns each of
- * these, and may add members at the end. */
+/* Holds the counts for one source line of one kernel. An instruction counts once per wave. The
+ * library owns this struct, and may add members at its end. */
 typedef struct lk_profile_line {
     const char *kernel;
     const char *location; /* "file:line" */
@@ -28,12 +30,15 @@ typedef struct lk_profile_line {
     uint64_t matrix_instructions;
 } lk_profile_line;
 
-/* Turning it on clears the counts. A profiled launch is also checked. Only emu: devices profile. */
+/* Switches profiling on, which clears the counts, or off. A profiled launch is also checked. Only
+ * emu: devices can profile. */
 LK_API lk_status lk_emulator_profile(lk_device *device, bool on);
-/* Lines in the order that they first ran, then NULL. Valid until the counts are cleared. */
+/* Returns the counts of one line, or NULL past the last. Lines come in the order in which they
+ * first ran, and stay valid until the counts are cleared. */
 LK_API const lk_profile_line *lk_profile_at(lk_device *device, int index);
 
-/* The most memory that the checker's records of accesses took in the latest checked launch. */
+/* Gets the peak size of the checker's shadow memory, in which it records accesses, during the
+ * latest checked launch. */
 LK_API lk_status lk_emulator_shadow_bytes(lk_device *device, size_t *bytes);
 
 LKI_END_C

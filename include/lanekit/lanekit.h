@@ -1,4 +1,4 @@
-/* Everything for host code. */
+/* This header includes everything that host code needs. */
 #ifndef LANEKIT_LANEKIT_H
 #define LANEKIT_LANEKIT_H
 

@@ -1,9 +1,9 @@
-/* Layouts: from a tensor's indices to an offset, and to whether there is an element there.
+/* A layout maps a tensor's indices to an offset, and says whether a valid element lies there.
  *
- * A layout is a plain value, for the host and for kernels. It starts as lengths and strides, and
- * each transform gives a new layout with other axes; an axis that a transform does not name passes
- * through. What is constant folds away. A transform that does not fit leaves a layout with
- * lk_layout_error set, in which no index is valid. */
+ * It is a plain value, for the host and for kernels. It starts as lengths and strides, and each
+ * transform returns a new layout with other axes. An axis that a transform does not name passes
+ * through, and the compiler folds whatever is constant. A transform with bad arguments returns a
+ * layout that has an lk_layout_error, and in which no index is valid. */
 #ifndef LANEKIT_LAYOUT_H
 #define LANEKIT_LAYOUT_H
 
@@ -24,7 +24,8 @@ typedef struct lk_layout {
     int lki_error;
 } lk_layout;
 
-/* LK_INDEX(i, j) and LK_STRIDES(n, 1). Entries that are left out are zero. */
+/* These make an lk_index, as in LK_INDEX(i, j), and lk_strides, as in LK_STRIDES(n, 1). Entries
+ * that are left out are zero. */
 #define LK_INDEX(...) LKI_SIX(lki_index, __VA_ARGS__, 0, 0, 0, 0, 0, 0)
 #define LK_STRIDES(...) LKI_SIX(lki_strides, __VA_ARGS__, 0, 0, 0, 0, 0, 0)
 #define LKI_SIX(function, a, b, c, d, e, f, ...) function(a, b, c, d, e, f)
@@ -44,7 +45,7 @@ LK_HOST_DEVICE lk_strides lki_strides(int64_t a, int64_t b, int64_t c, int64_t d
 
 enum { LKI_BAD_SHAPE = 1, LKI_BAD_AXIS, LKI_BAD_LENGTH, LKI_TOO_MANY };
 
-/* NULL, or what was wrong with the first step that failed. */
+/* Returns NULL for a valid layout, or else what was wrong with the first step that failed. */
 LK_HOST_DEVICE const char *lk_layout_error(lk_layout layout)
 {
     switch (layout.lki_error) {
@@ -59,6 +60,7 @@ LK_HOST_DEVICE const char *lk_layout_error(lk_layout layout)
     }
 }
 
+/* Returns a layout with these lengths, and these strides in elements. */
 LK_HOST_DEVICE lk_layout lk_layout_strided(int rank, lk_index lengths, lk_strides strides)
 {
     lk_layout layout;
@@ -82,7 +84,7 @@ LK_HOST_DEVICE lk_layout lk_layout_strided(int rank, lk_index lengths, lk_stride
     return layout;
 }
 
-/* Row-major, with no gaps. */
+/* Returns a row-major layout with no gaps. */
 LK_HOST_DEVICE lk_layout lk_layout_packed(int rank, lk_index lengths)
 {
     lk_strides strides;
@@ -95,18 +97,19 @@ LK_HOST_DEVICE lk_layout lk_layout_packed(int rank, lk_index lengths)
     return lk_layout_strided(rank, lengths, strides);
 }
 
-/* The elements of memory from the first to the last: what a buffer must hold. */
+/* Returns how many elements a buffer must have to hold the layout, from its first to its last. */
 LK_HOST_DEVICE int64_t lk_layout_span(lk_layout layout)
 {
     return layout.lki_span;
 }
 
+/* Returns the length of an axis. */
 LK_HOST_DEVICE int lk_layout_length(lk_layout layout, int axis)
 {
     return lki_get(layout.lengths, axis);
 }
 
-/* Puts a transform on top. It covers `removed` axes from its own on, and shows `added` instead. */
+/* Adds a transform, which replaces `removed` axes, starting at its own, with `added` new ones. */
 LK_HOST_DEVICE lk_layout lki_push(lk_layout layout, lki_transform transform, int removed, int added,
                                   int64_t first_length, int64_t second_length, bool fits)
 {
@@ -132,7 +135,7 @@ LK_HOST_DEVICE lk_layout lki_push(lk_layout layout, lki_transform transform, int
     return layout;
 }
 
-/* Adds invalid elements before and after. */
+/* Pads the axis with invalid elements at its start and its end. */
 LK_HOST_DEVICE lk_layout lk_layout_pad(lk_layout layout, int axis, int before, int after)
 {
     int length = lk_layout_length(layout, axis);
@@ -140,7 +143,7 @@ LK_HOST_DEVICE lk_layout lk_layout_pad(lk_layout layout, int axis, int before, i
                     (int64_t)length + before + after, 0, before >= 0 && after >= 0);
 }
 
-/* Keeps the indices from `begin` to before `end`. */
+/* Keeps the axis's indices from `begin` up to, but not including, `end`. */
 LK_HOST_DEVICE lk_layout lk_layout_slice(lk_layout layout, int axis, int begin, int end)
 {
     return lki_push(layout, lki_transform_of(LKI_SLICE, axis, begin, end), 1, 1,
@@ -154,13 +157,14 @@ LK_HOST_DEVICE lk_layout lk_layout_freeze(lk_layout layout, int axis, int index)
                     index >= 0 && index < lk_layout_length(layout, axis));
 }
 
-/* Adds an axis along which the element stays the same. */
+/* Inserts a broadcast axis, along which the element stays the same. */
 LK_HOST_DEVICE lk_layout lk_layout_insert(lk_layout layout, int axis, int length)
 {
     return lki_push(layout, lki_transform_of(LKI_INSERT, axis, length, 0), 0, 1, length, 0, true);
 }
 
-/* Two axes (i, j) for index i * first_step + j * second_step, such as a convolution's windows. */
+/* Replaces the axis with two, whose indices (i, j) map to i * first_step + j * second_step. A
+ * convolution's windows are an example. */
 LK_HOST_DEVICE lk_layout lk_layout_embed(lk_layout layout, int axis, int first_length,
                                          int first_step, int second_length, int second_step)
 {
@@ -171,7 +175,7 @@ LK_HOST_DEVICE lk_layout lk_layout_embed(lk_layout layout, int axis, int first_l
                     first_step >= 0 && second_step >= 0 && last < lk_layout_length(layout, axis));
 }
 
-/* Splits the axis into rows of `inner`, which must divide its length. */
+/* Splits the axis into two. The second has the length `inner`, which must divide the old length. */
 LK_HOST_DEVICE lk_layout lk_layout_unmerge(lk_layout layout, int axis, int inner)
 {
     int length = lk_layout_length(layout, axis), outer = inner > 0 ? length / inner : 0;
@@ -179,7 +183,8 @@ LK_HOST_DEVICE lk_layout lk_layout_unmerge(lk_layout layout, int axis, int inner
                     inner > 0 && outer * inner == length);
 }
 
-/* Joins the axis and the next. `inner` is the next one's length, as a divisor made on the host. */
+/* Merges the axis with the next. `inner` is the next one's length, as a divisor made on the
+ * host. */
 LK_HOST_DEVICE lk_layout lk_layout_merge_by(lk_layout layout, int axis, lk_divisor inner)
 {
     int length = lk_layout_length(layout, axis + 1);
@@ -188,13 +193,14 @@ LK_HOST_DEVICE lk_layout lk_layout_merge_by(lk_layout layout, int axis, lk_divis
                     inner.value == (uint32_t)length || length == 0);
 }
 
-/* The same, for the host or for a constant length: making a divisor takes a 64-bit division. */
+/* Merges the axis with the next. Use it on the host or with a constant length, because making the
+ * divisor takes a 64-bit division. */
 LK_HOST_DEVICE lk_layout lk_layout_merge(lk_layout layout, int axis)
 {
     return lk_layout_merge_by(layout, axis, lki_divisor_or_one(lk_layout_length(layout, axis + 1)));
 }
 
-/* Stretches the axis to `length`, starting over whenever it reaches its end. */
+/* Gives the axis a new length, and takes its index modulo the old one. */
 LK_HOST_DEVICE lk_layout lk_layout_modulo(lk_layout layout, int axis, int length)
 {
     int period = lk_layout_length(layout, axis);
@@ -212,7 +218,7 @@ LK_HOST_DEVICE lk_layout lk_layout_xor(lk_layout layout, int axis, int by)
                         by != axis);
 }
 
-/* Lets two axes change places. */
+/* Swaps two axes. */
 LK_HOST_DEVICE lk_layout lk_layout_swap(lk_layout layout, int axis, int other)
 {
     int length = lk_layout_length(layout, axis);
@@ -238,21 +244,22 @@ LK_HOST_DEVICE int64_t lki_dot(lk_strides strides, lk_index index)
     return (int64_t)sum;
 }
 
-/* Returns false in padding. */
+/* Applies one transform to the index, and returns false if the result lies in padding. */
 LK_HOST_DEVICE bool lki_lower_in_place(lki_transform t, lk_index *index)
 {
     *index = lki_lower(t, *index, false);
     return lki_is_not_padding(t, lki_get(*index, t.axis));
 }
 
-/* Invalid if the index is outside the lengths, or in padding; the offset then means nothing. */
+/* Returns the place of the element at this index. The place is invalid if the index lies outside
+ * the lengths or in padding, and its offset then means nothing. */
 LK_HOST_DEVICE lk_place lk_layout_at(lk_layout layout, lk_index index)
 {
     bool valid = lki_is_within(layout, index);
 #define LKI_GO_DOWN(i) valid &= lki_lower_in_place(layout.lki_transforms[i], &index);
     LKI_FOR_TRANSFORMS(LKI_GO_DOWN)
 #undef LKI_GO_DOWN
-    /* With constant lengths and strides, only one of the two sums is left. */
+    /* With constant lengths and strides, the compiler keeps only one of the two sums. */
     uint32_t narrow = 0;
     LKI_EACH_AXIS (i)
         narrow += (uint32_t)layout.lki_strides.at[i] * (uint32_t)index.at[i];

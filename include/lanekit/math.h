@@ -1,5 +1,5 @@
-/* Math for kernels, with no device library. Also usable on the host, with the C math library.
- * docs/reference.md gives each function's error. */
+/* Math functions for kernels, which need no device library. They also work on the host, with the C
+ * math library. docs/reference.md gives each function's error. */
 #ifndef LANEKIT_MATH_H
 #define LANEKIT_MATH_H
 
@@ -9,9 +9,11 @@
 
 #define LK_INFINITY __builtin_huge_valf()
 
-/* For any one arithmetic type. Of a number and a NaN, they give the number. */
+/* These return the minimum and the maximum of two values of one arithmetic type. Given a number and
+ * a NaN, they return the number. */
 #define lk_min(a, b) LKI_EXTREME(lki_least, <, lki_fminf, a, b)
 #define lk_max(a, b) LKI_EXTREME(lki_most, >, lki_fmaxf, a, b)
+/* Returns the absolute value of x, of any arithmetic type. */
 #define lk_abs(x)                                                                 \
     __extension__({                                                               \
         LKI_AUTO lki_signed = (x);                                                \
@@ -40,34 +42,37 @@ LK_HOST_DEVICE float lki_fabsf(float x)
     return lki_float_of(lki_bits_of(x) & 0x7FFFFFFF);
 }
 
-/* a * b + c, rounded once. */
+/* Returns a * b + c, rounded once. */
 LK_HOST_DEVICE float lk_fma(float a, float b, float c)
 {
     return lki_fma(a, b, c);
 }
 
+/* Returns 2^x. */
 LK_HOST_DEVICE float lk_exp2(float x)
 {
     return lki_exp2(x);
 }
 
-/* One instruction, where lk_exp2 is five on AMD: what would be subnormal is zero. */
+/* Returns 2^x, but zero in place of a subnormal result. It takes one instruction, where lk_exp2
+ * takes five on AMD. */
 LK_HOST_DEVICE float lk_exp2_normal(float x)
 {
     return lki_exp2_normal(x);
 }
 
+/* Returns e^x. */
 LK_HOST_DEVICE float lk_exp(float x)
 {
     const float log2e = 0x1.715476p0F, log2e_rest = 0x1.4ae0cp-26F, ln2 = 0x1.62e43p-1F;
     x = x < -128.0F ? -128.0F : x > 128.0F ? 128.0F : x;
-    /* What the product loses would cost up to 60 ulp, so it is applied as a factor. */
+    /* The product's rounding error would cost up to 60 ulp, so a factor corrects for it. */
     float power = x * log2e;
     float lost = lk_fma(x, log2e_rest, lk_fma(x, log2e, -power));
     return lk_exp2(power) * lk_fma(lost, ln2, 1.0F);
 }
 
-/* The coefficients below are minimax fits, or Taylor's. */
+/* The polynomials below are minimax fits or Taylor series. */
 #define LKI_POLYNOMIAL(x, ...) LKI_HORNER(float, lk_fma, x, __VA_ARGS__)
 
 LK_HOST_DEVICE float lki_with_sign_of(float size, float x)
@@ -75,7 +80,8 @@ LK_HOST_DEVICE float lki_with_sign_of(float size, float x)
     return lki_float_of(lki_bits_of(size) | (lki_bits_of(x) & 0x80000000));
 }
 
-/* Not the hardware's log2, whose error near 1 is large beside the result. */
+/* Returns the natural logarithm. It avoids the hardware's log2, whose relative error is large near
+ * 1. */
 LK_HOST_DEVICE float lk_log(float x)
 {
     bool tiny = x < 0x1p-126F;
@@ -94,14 +100,16 @@ LK_HOST_DEVICE float lk_log(float x)
                                     : x;
 }
 
+/* Returns 1 / sqrt(x). */
 LK_HOST_DEVICE float lk_rsqrt(float x)
 {
     bool tiny = x < 0x1p-126F;
     return lki_rsqrt(tiny ? x * 0x1p24F : x) * (tiny ? 0x1p12F : 1.0F);
 }
 
-/* Payne and Hanek's way. The pieces of 2 / pi have 29 bits, so each product with a float is exact,
- * and its whole turns drop out before they can crowd out the fraction. */
+/* This is Payne and Hanek's range reduction. The pieces of 2 / pi have 29 bits, so each product
+ * with a float is exact, and its multiples of a full circle are removed before they can cost the
+ * fraction any bits. */
 LK_HOST_DEVICE lki_angle lki_reduce_large_angle(float x)
 {
     const double pieces[] = {0x1.45f306dp-1,   0x1.9391054p-30, 0x1.4fe13abp-59, 0x1.d1f534dp-88,
@@ -129,7 +137,8 @@ LK_HOST_DEVICE lki_angle lki_reduce_angle(float x)
     return angle;
 }
 
-/* sin(x + turns * pi / 2). Not the hardware's sine, whose error grows with the angle. */
+/* Returns sin(x + turns * pi / 2). It avoids the hardware's sine, whose error grows with the
+ * angle. */
 LK_HOST_DEVICE float lki_turned_sine(float x, int turns)
 {
     bool finite = lki_fabsf(x) < LK_INFINITY;
@@ -143,26 +152,31 @@ LK_HOST_DEVICE float lki_turned_sine(float x, int turns)
     return !finite ? lki_float_of(0x7FC00000) : turns & 2 ? -value : value;
 }
 
+/* Returns the sine of x, which is in radians. */
 LK_HOST_DEVICE float lk_sin(float x)
 {
     return lki_turned_sine(x, 0);
 }
 
+/* Returns the cosine of x, which is in radians. */
 LK_HOST_DEVICE float lk_cos(float x)
 {
     return lki_turned_sine(x, 1);
 }
 
+/* Returns the square root, correctly rounded. */
 LK_HOST_DEVICE float lk_sqrt(float x)
 {
     return __builtin_sqrtf(x);
 }
 
+/* Returns the largest whole number that is not above x. */
 LK_HOST_DEVICE float lk_floor(float x)
 {
     return __builtin_floorf(x);
 }
 
+/* Returns the hyperbolic tangent. */
 LK_HOST_DEVICE float lk_tanh(float x)
 {
     float size = lki_fabsf(x), square = x * x;
@@ -174,6 +188,7 @@ LK_HOST_DEVICE float lk_tanh(float x)
     return lki_with_sign_of(size < 0.625F ? near : far, x);
 }
 
+/* Returns the error function. */
 LK_HOST_DEVICE float lk_erf(float x)
 {
     float size = lki_fabsf(x) > 4 ? 4.0F : lki_fabsf(x), square = size * size;
@@ -189,7 +204,7 @@ LK_HOST_DEVICE float lk_erf(float x)
 #define LKI_FOR_WIDTH_OF(x, name) \
     LKI_PICK(sizeof((x) * 1.0F) == sizeof(float), lk_##name, lki_wide_##name)
 
-/* Given a double, these work in f64. */
+/* These macros make the functions above compute in f64 when an argument is a double. */
 #ifdef __cplusplus
 /* An argument may hold a lambda, as a collective does, and so must stay out of sizeof. */
 template <class T> LK_HOST_DEVICE float lki_real(T x)

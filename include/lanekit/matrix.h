@@ -1,31 +1,36 @@
 /* Matrix cores: MFMA, WMMA and mma.sync behind one interface.
  *
  * A wave multiplies LK_MMA_SIZE rows of A by LK_MMA_SIZE columns of B, over LK_MMA_K(T) values of
- * k, into a square of sums. Both operands have the same layout: a lane holds LK_MMA_RUNS runs of 16
- * bytes, each contiguous in k. */
+ * k, into an accumulator fragment, which names here call "sums". Both operands have the same
+ * layout: a lane holds LK_MMA_RUNS runs of 16 bytes, each contiguous in k. */
 #ifndef LANEKIT_MATRIX_H
 #define LANEKIT_MATRIX_H
 
 #include <lanekit/access.h>
 #include <lanekit/tile.h>
 
+/* A lane holds this many elements of an accumulator fragment, each in a numbered slot. */
 enum { LK_MMA_SLOTS = LK_MMA_SIZE * LK_MMA_SIZE / LK_WAVE_SIZE };
+/* These give the values of k in one lk_mma, and the elements in one run. */
 #define LK_MMA_K(T) (LK_MMA_K_BYTES / (int)sizeof(T))
 #define LK_MMA_RUN_LENGTH(T) (16 / (int)sizeof(T))
 
-/* Fragments are static buffers. */
+/* These are the types of an operand fragment and an accumulator fragment. Both are static
+ * buffers. */
 #define LK_MMA_OPERAND(T) LK_STATIC_BUFFER(T, LK_MMA_RUNS *LK_MMA_RUN_LENGTH(T))
 #define LK_MMA_SUMS(T) LK_STATIC_BUFFER(T, LK_MMA_SLOTS)
 
-/* The row of A, or column of B, that this lane's run belongs to, and the run's first k. */
+/* Returns the row of A, or the column of B, that this lane's run belongs to. */
 LK_DEVICE int lk_mma_operand_row(int run)
 {
     return lki_operand_row(lk_lane_id(), run);
 }
+/* Returns the first k of this lane's run. */
 #define lk_mma_operand_k(T, run) (lki_operand_k_bytes(lk_lane_id(), run) / (int)sizeof(T))
 
-/* Where in the square this lane's sum number `slot` lies. A lane's sums are where its own rows
- * cross its own LK_MMA_SUM_COLUMNS columns: LK_MMA_SLOT(i, j) is on its i-th and its j-th. */
+/* These return the row and the column of this lane's slot within the accumulator fragment. A lane
+ * holds every element where one of its rows crosses one of its LK_MMA_SUM_COLUMNS columns, and
+ * LK_MMA_SLOT(i, j) is the slot on its i-th row and its j-th column. */
 LK_DEVICE int lk_mma_sum_row(int slot)
 {
     return lki_sum_row(lk_lane_id(), slot);
@@ -36,19 +41,21 @@ LK_DEVICE int lk_mma_sum_column(int slot)
     return lki_sum_column(lk_lane_id(), slot);
 }
 
-/* A layout in LDS for `rows` rows of A, or columns of B, of `k` elements each: a power of two of at
- * least 64 bytes. Fragments load from it without bank conflicts. */
+/* Returns an LDS tile for `rows` rows of A, or columns of B, from which fragments load without bank
+ * conflicts. A row has `k` elements, whose size in bytes is a power of two of at least 64. */
 #define lk_mma_operand_tile(T, rows, k) \
     lk_tile_swizzled(rows, k, sizeof(T), lki_operand_swizzle((k) * (int)sizeof(T)))
 
-/* The same for sums on their way out, which leave in vectors of 8. */
+/* lk_mma_sums_tile returns an LDS tile without bank conflicts for accumulators that are stored by
+ * lk_mma_store, and then read in vectors of 8. */
 enum { LK_MMA_SUMS_TILE_COLUMNS = 32 };
 LK_DEVICE lk_tile lk_mma_sums_tile(int rows)
 {
     return lk_tile_swizzled(rows, LK_MMA_SUMS_TILE_COLUMNS, 4, lki_sums_swizzle());
 }
 
-/* Loads the operand whose first row and first k these are, from a tile aligned to 16 bytes. */
+/* Loads the operand fragment that starts at this row and this k, from a tile aligned to 16
+ * bytes. */
 #define lk_mma_load(operand, buffer, tile, row, k) \
     LKI_MMA_LOAD(operand, LK_MMA_RUNS, buffer, tile, k, (row) + lk_mma_operand_row(lki_run))
 #define LKI_MMA_LOAD(operand, runs, buffer, tile, k, row_of_run)                                \
@@ -59,6 +66,7 @@ LK_DEVICE lk_tile lk_mma_sums_tile(int rows)
         LK_SET_RUN(*(operand), lki_run, lki_part);                                              \
     }
 
+/* Stores an accumulator fragment, with its first element at this row and column of the tile. */
 #define lk_mma_store(buffer, tile, row, column, sums)                                 \
     LK_STATIC_FOR (lki_run, LK_MMA_SLOTS / LKI_SUM_RUN) {                             \
         LK_STATIC_BUFFER(LK_ELEMENT(*(sums)), LKI_SUM_RUN) lki_part;                  \
@@ -69,10 +77,12 @@ LK_DEVICE lk_tile lk_mma_sums_tile(int rows)
                  &lki_part);                                                          \
     }
 
-/* Whether the target multiplies A and B of these types, as a constant. Two fp8 types may differ. */
+/* Says, as a constant, whether the target multiplies A and B of these types. They may be two
+ * different fp8 types. */
 #define LK_MMA_SUPPORTS(A, B) LKI_HAS_MATRIX_INSTRUCTION(LK_TYPE_OF(A), LK_TYPE_OF(B))
 
-/* The type of the sums of products of T: int32_t for int8_t, double for double, else float. */
+/* Names the accumulator type for operands of T: int32_t for int8_t, double for double, and
+ * otherwise float. */
 #define LK_MMA_SUM_TYPE(T) __typeof__(LKI_SUM_OF((__typeof__(T) *)0))
 #ifdef __cplusplus
 LKI_BOTH_SIDES int32_t lki_sum_of(const int8_t *);
@@ -83,7 +93,8 @@ LKI_BOTH_SIDES float lki_sum_of(const void *);
 #define LKI_SUM_OF(pointer) _Generic(*(pointer), int8_t: (int32_t)0, double: 0.0, default: 0.0F)
 #endif
 
-/* *sums += *a times *b. Every lane of the wave takes part. Sums of int32_t wrap. */
+/* Adds the product of *a and *b to *sums. Every lane of the wave takes part. Accumulators of
+ * int32_t wrap on overflow. */
 #define lk_mma(sums, a, b)                                                              \
     do {                                                                                \
         LKI_AUTO lki_given_sums = (sums);                                               \

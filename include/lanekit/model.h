@@ -15,14 +15,16 @@ typedef enum lk_model_mode {
     LK_MODEL_AND_RUN = 2, /* a launch is timed, and then runs as usual */
 } lk_model_mode;
 
-/* Any mode but LK_MODEL_OFF clears the estimates. A device cannot both model and check.
- * LANEKIT_MODEL=1 stands for LK_MODEL_AND_RUN, and prints the estimates when the device closes. */
+/* Sets whether the device models its launches. Any mode but LK_MODEL_OFF clears the estimates. A
+ * device cannot both model and check. LANEKIT_MODEL=1 selects LK_MODEL_AND_RUN, and prints the
+ * estimates when the device closes. */
 LK_API lk_status lk_model_launches(lk_device *device, lk_model_mode mode);
-/* Models another part of the same architecture. Zero keeps the usual product's figure. A clock that
- * is given here is held under any load. */
+/* Models another product of the same architecture. An argument of zero keeps the default product's
+ * figure. A clock that is given here does not drop under load. */
 LK_API lk_status lk_model_part(lk_device *device, int compute_units, int chiplets, int megahertz);
 
-/* All launches of one kernel. The library owns each of these, and may add members at the end. */
+/* Holds the estimate for all launches of one kernel. The library owns this struct, and may add
+ * members at its end. */
 typedef struct lk_estimate {
     const char *kernel;
     const char *product; /* "MI300X" */
@@ -30,24 +32,25 @@ typedef struct lk_estimate {
     int64_t launches;
     double seconds, cycles; /* summed over the launches */
     int64_t blocks;         /* of the largest launch */
-    /* The resource that bounds the longest launch: "matrix", "vector", "lds", "l1", "l2", "fabric",
-     * "memory", "latency", "blocks" or "launch". */
+    /* This names the resource that bounds the longest launch: "matrix", "vector", "lds", "l1",
+     * "l2", "fabric", "memory", "latency", "blocks" or "launch". */
     const char *limit;
 } lk_estimate;
 
-/* Kernels in the order of their first launches, then NULL. Valid until the estimates are cleared.
- */
+/* Returns one kernel's estimate, or NULL past the last. Kernels come in the order of their first
+ * launches, and stay valid until the estimates are cleared. */
 LK_API const lk_estimate *lk_estimate_at(lk_device *device, int index);
 
-/* Where the waves of a kernel's longest launch spend their cycles, as shares that sum to one over
- * all its lines. The library owns each of these, and may add members at the end. */
+/* Says how the waves of a kernel's longest launch spend their cycles on one source line. The shares
+ * sum to one over all its lines. The library owns this struct, and may add members at its end. */
 typedef struct lk_estimate_line {
     const char *location; /* "file:line", or an instruction if the code object has no lines */
     double issuing;
-    double matrix, vector, lds, memory, barrier; /* waiting for each */
+    double matrix, vector, lds, memory, barrier; /* the share spent waiting for each */
 } lk_estimate_line;
 
-/* The lines of that kernel, costliest first, then NULL. Valid until its next launch. */
+/* Returns one line of the kernel with that index, or NULL past the last. The costliest lines come
+ * first, and they stay valid until the kernel's next launch. */
 LK_API const lk_estimate_line *lk_estimate_line_at(lk_device *device, int kernel, int index);
 
 /* Prints each kernel's time, its costliest lines and a timeline of one compute unit's waves. */

@@ -1,6 +1,6 @@
-/* OCP's microscaling (MX) formats, on the host and in kernels. A block of 32 values of fp8, fp6 or
- * fp4 shares one scale, a power of two. To quantise a block, divide it by its lk_mx_scale and round
- * with saturation. */
+/* OCP's microscaling (MX) formats, for the host and for kernels. A block of 32 values of fp8, fp6
+ * or fp4 shares one scale, which is a power of two. To quantise a block, divide it by its
+ * lk_mx_scale and round with saturation. */
 #ifndef LANEKIT_MX_H
 #define LANEKIT_MX_H
 
@@ -8,14 +8,14 @@
 
 #define LK_MX_BLOCK 32
 
-/* The bits of one value of a type that a block may hold, and zero for any other type. */
+/* Gives the bits in one value of a type that a block may hold, and zero for any other type. */
 #define LKI_MX_BITS(type)                               \
     ((type) == LK_E4M3 || (type) == LK_E5M2         ? 8 \
      : (type) == LK_E2M3X32 || (type) == LK_E3M2X32 ? 6 \
      : (type) == LK_E2M1X2                          ? 4 \
                                                     : 0)
 
-/* The format of one value of fp4 or fp6. These have neither infinities nor NaNs. */
+/* Describes one value of fp4 or fp6. These formats have neither infinities nor NaNs. */
 typedef struct lki_mx_format {
     int bits, mantissa, bias;
 } lki_mx_format;
@@ -26,7 +26,7 @@ LK_HOST_DEVICE lki_mx_format lki_mx_format_of(lk_type type)
     return type == LK_E2M1X2 ? e2m1 : type == LK_E2M3X32 ? e2m3 : e3m2;
 }
 
-/* Bits above the value's own are ignored. */
+/* Decodes one value, and ignores any bits above it. */
 LK_HOST_DEVICE float lki_mx_decode(lk_type type, uint32_t bits)
 {
     lki_mx_format format = lki_mx_format_of(type);
@@ -80,7 +80,8 @@ LK_HOST_DEVICE void lki_fp6_pack(lk_type type, uint32_t *words, const float *val
     }
 }
 
-/* These round to nearest even and saturate. A NaN becomes zero. */
+/* These three pack floats as fp4 or fp6. They round to nearest even and saturate, and a NaN becomes
+ * zero. */
 LK_HOST_DEVICE lk_e2m1x2 lk_e2m1x2_pack(float first, float second)
 {
     lk_e2m1x2 pair = {
@@ -102,6 +103,7 @@ LK_HOST_DEVICE lk_e3m2x32 lk_e3m2x32_pack(const float values[LK_MX_BLOCK])
     return block;
 }
 
+/* These three return the value at index `which` of a pair or a block, without any scale. */
 LK_HOST_DEVICE float lk_e2m1x2_get(lk_e2m1x2 pair, int which)
 {
     return lki_mx_decode(LK_E2M1X2, (uint32_t)pair.bits >> 4 * which);
@@ -117,14 +119,15 @@ LK_HOST_DEVICE float lk_e3m2x32_get(lk_e3m2x32 block, int which)
     return lki_fp6_get(LK_E3M2X32, block.words, which);
 }
 
-/* A scale is 2^(bits - 127), and NaN where all bits are set. */
+/* Returns the scale's value, which is 2^(bits - 127), or NaN if all bits are set. */
 LK_HOST_DEVICE float lk_e8m0_get(lk_e8m0 scale)
 {
     bool is_at_an_end = scale.bits == 0 || scale.bits == 0xFF;
     return lki_float_of((uint32_t)scale.bits << 23 | (is_at_an_end ? 0x400000 : 0));
 }
 
-/* The nearest scale, and the larger one at a tie. What is too large or not positive becomes NaN. */
+/* Returns the nearest scale, and the larger one at a tie. A value that is too large or not positive
+ * becomes NaN. */
 LK_HOST_DEVICE lk_e8m0 lk_e8m0_pack(float value)
 {
     uint32_t nearest = value < 0x1.8p-127F ? 0 : (lki_bits_of(value) + 0x400000) >> 23;
@@ -132,9 +135,9 @@ LK_HOST_DEVICE lk_e8m0 lk_e8m0_pack(float value)
     return scale;
 }
 
-/* The scale of a block of LK_E4M3, LK_E5M2, LK_E2M3X32, LK_E3M2X32 or LK_E2M1X2, given its value of
- * the largest magnitude: that value then has the type's largest exponent, if the least scale
- * allows. An infinity or a NaN gives NaN. */
+/* Returns the scale for a block of LK_E4M3, LK_E5M2, LK_E2M3X32, LK_E3M2X32 or LK_E2M1X2, given the
+ * block's value of largest magnitude. Divided by the scale, that value has the type's largest
+ * exponent, unless even the smallest scale is too large. An infinity or a NaN gives NaN. */
 LK_HOST_DEVICE lk_e8m0 lk_mx_scale(lk_type type, float largest)
 {
     int exponent = (int)(lki_bits_of(largest) >> 23 & 0xFF);

@@ -1,25 +1,27 @@
-/* A wave's operands in the MX formats, and their product. Each holds its values and their scales.
+/* A wave's operand tiles in the MX formats, and their product. Each holds values and scales.
  *
  *     LK_MX_A_TILE(lk_e4m3, 32, 128, 16) a;
  *     LK_MX_B_TILE(lk_e2m1x2, 64, 128, 16) b;
  *     LK_SUM_TILE(float, 32, 64, 16) sums;
  *
- * gfx950 multiplies them as they are. Other targets first widen each value, times its scale, to
- * bf16, which is exact while that product is a normal bf16. Every lane of the wave takes part in
- * each call. */
+ * gfx950 multiplies them directly. Other targets first widen each value, times its scale, to bf16,
+ * which is exact while that product is a normal bf16. Every lane of the wave takes part in each
+ * call. */
 #ifndef LANEKIT_MX_TILE_H
 #define LANEKIT_MX_TILE_H
 
 #include <lanekit/internal/mx_tile.h>
 
-/* Like LK_A_TILE and LK_B_TILE, of lk_e4m3, lk_e5m2, lk_e2m3x32, lk_e3m2x32 or lk_e2m1x2. `depth`
- * counts single values, and is a multiple of LK_MX_DEPTH. 128 is valid on every target. */
+/* These are types like LK_A_TILE and LK_B_TILE, where T is lk_e4m3, lk_e5m2, lk_e2m3x32, lk_e3m2x32
+ * or lk_e2m1x2. `depth` counts single values, not packed elements, and is a multiple of
+ * LK_MX_DEPTH(side). A depth of 128 is valid on every target. */
 #define LK_MX_A_TILE(T, rows, depth, side) LKI_MX_TILE(T, LKI_ROLE_A, rows, depth, side)
 #define LK_MX_B_TILE(T, columns, depth, side) LKI_MX_TILE(T, LKI_ROLE_B, columns, depth, side)
 #define LK_MX_DEPTH(side) (LK_MX_BLOCK * LKI_MX_PARTS(LKI_SIDE(side)))
 
-/* Like lk_operand_load. The buffer holds the operand's type, or uint32_t for fp6, and the tile's
- * columns count its elements. `k` counts single values, and is a multiple of 32. */
+/* Loads an operand's values, as lk_operand_load does. The buffer holds the operand's type, or
+ * uint32_t for fp6, and the tile's columns count the buffer's elements. `k` counts single values,
+ * and is a multiple of 32. */
 #define lk_mx_load(operand, buffer, tile, row, k)                                             \
     do {                                                                                      \
         LKI_AUTO lki_loaded = (operand);                                                      \
@@ -33,7 +35,7 @@
                     LKI_VIEW(lki_from), tile, row, k);                                        \
     } while (0)
 
-/* Loads the scales of those same values, from a tile of lk_e8m0 with a column for each 32 of k. */
+/* Loads the scales of those values, from a tile of lk_e8m0 with one column per 32 values of k. */
 #define lk_mx_load_scales(operand, buffer, tile, row, k)                                 \
     do {                                                                                 \
         LKI_AUTO lki_loaded = (operand);                                                 \
@@ -43,7 +45,8 @@
                            LK_SPACE_OF(lki_from), LKI_VIEW(lki_from), tile, row, k);     \
     } while (0)
 
-/* Like lk_sums_multiply and lk_sums_multiply_at, into sums of float. The formats may differ. */
+/* These add the product of *a and *b to float accumulators, as lk_sums_multiply and
+ * lk_sums_multiply_at do. The two operands may have different formats. */
 #define lk_mx_multiply(sums, a, b)                                                       \
     do {                                                                                 \
         LK_STATIC_ASSERT(LKI_SHAPE_OF(*(a), rows) == LKI_SHAPE_OF(*(sums), rows) &&      \

@@ -1,13 +1,15 @@
-/* Vectors at a lane's own address in global memory, for gathers, and for rows that lie further
- * apart than a buffer reaches. Nothing checks the range but `count`: the first `count` elements
- * move, and a load gives zero for the rest. Any int is a count. */
+/* Vector loads and stores at each lane's own address in global memory. They serve gathers, and rows
+ * that lie further apart than a buffer reaches. `count` is the only range check, and it may be any
+ * int, including a negative one. */
 #ifndef LANEKIT_POINTER_H
 #define LANEKIT_POINTER_H
 
 #include <lanekit/access.h>
 
+/* Loads the first `count` elements of `registers` from the pointer, and sets the rest to zero. */
 #define lk_load_from(registers, pointer, count) \
     LKI_THROUGH_POINTER(lki_load_from, registers, pointer, count)
+/* Stores the first `count` elements of `registers` at the pointer. */
 #define lk_store_to(pointer, registers, count) \
     LKI_THROUGH_POINTER(lki_store_to, registers, pointer, count)
 
@@ -37,8 +39,8 @@ LK_DEVICE void lki_load_from(void *to, int width, int element, const void *addre
         return;
     }
     char copy[64];
-    /* Small elements are packed only once all have been asked for, so that the loads fly together.
-     */
+    /* Small elements are packed only after every load has been issued, so that the loads are in
+     * flight together. */
     uint32_t small[64];
     LKI_SET_BYTES(copy, 0, width * element);
     LKI_UNROLL_ON_GPU

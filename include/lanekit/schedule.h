@@ -4,7 +4,7 @@
 
 #include <lanekit/target/schedule.h>
 
-/* Kinds of instruction, which may be or'ed together. The numbers are LLVM's. */
+/* These kinds of instruction may be combined with |. The numbers are LLVM's. */
 enum {
     LK_SCHEDULE_VECTOR_ALU = 0x2,
     LK_SCHEDULE_SCALAR_ALU = 0x4,
@@ -15,19 +15,21 @@ enum {
     LK_SCHEDULE_SHARED_STORE = 0x200,
 };
 
-/* No instruction moves across this point. */
+/* Stops the scheduler from moving any instruction across this point. */
 #define lk_schedule_barrier() LKI_SCHEDULE_BARRIER()
-/* A series of these orders the code before it: `count` instructions of these kinds come next. */
+/* Asks for `count` instructions of these kinds to come next. A series of these calls sets the order
+ * of the code before it. Both arguments are constants. */
 #define lk_schedule_group(kinds, count) LKI_SCHEDULE_GROUP(kinds, count)
-/* The wave's priority among those on its SIMD, from 0 to 3. All arguments here are constants. */
+/* Sets the wave's priority among those on its SIMD. `level` is a constant from 0 to 3. */
 #define lk_set_priority(level) LKI_SET_PRIORITY(level)
 
-/* A kernel's argument of 4 or 8 bytes is loaded by this point. Compilers otherwise load each just
- * before its use, and a short kernel then waits for memory several times over. */
+/* Makes the compiler load a kernel argument of 4 or 8 bytes by this point. It otherwise loads each
+ * just before its use, and a short kernel then waits for memory several times. */
 #define lk_load_argument(member) LKI_NEED_SCALAR(member)
 
-/* Returns a lane's value, but nothing is computed from it before this point, on NVIDIA too. That
- * keeps the addresses of a rare path from holding registers throughout a loop around it. */
+/* Returns `value`, and stops the compiler from computing anything from it before this point. It
+ * works on NVIDIA too. Use it so that the addresses of a rare path do not occupy registers
+ * throughout the loop around it. */
 LK_DEVICE int lk_from_here(int value)
 {
     LKI_HIDE_VALUE(value);

@@ -18,20 +18,21 @@
                      "this array is larger than the target's LDS"); \
     LKI_SHARED_STORAGE(T, name, label, size, alignment)
 
-/* LDS that is handed out in order. Every thread carves the same parts. */
+/* An arena hands out parts of LDS in order. Every thread must carve the same parts from it. */
 typedef struct lk_arena {
     char *lki_base;
     int lki_used;
 } lk_arena;
 
-/* The LDS that the launch asked for, aligned to 128 bytes. */
+/* Returns an arena over the LDS that the launch asked for, which is aligned to 128 bytes. */
 LK_DEVICE lk_arena lk_launch_arena(void)
 {
     lk_arena arena = {lki_launch_shared(), 0};
     return arena;
 }
 
-/* A shared buffer of `size` elements, at the next multiple of 16 bytes, or of `alignment`. */
+/* These take the next `size` elements from the arena, and return them as a shared buffer. It is
+ * aligned to 16 bytes, or to `alignment`. */
 #define LK_CARVE(arena, T, size) LK_CARVE_ALIGNED(arena, T, size, 16)
 #define LK_CARVE_ALIGNED(arena, T, size, alignment)                                              \
     __extension__({                                                                              \

@@ -17,23 +17,27 @@ typedef enum lk_space {
     LK_SPACE_VGPR = LK_SPACE_LOCAL,
 } lk_space;
 
+/* Returns the space's number. */
 LK_HOST_DEVICE int lk_space_to_int(lk_space space)
 {
     return (int)space;
 }
 
-/* Negative, zero or positive, in the order of the numbers. */
+/* Returns a negative number, zero or a positive one, as a's number is below, at or above b's. */
 LK_HOST_DEVICE int lk_space_compare(lk_space a, lk_space b)
 {
     return (int)a - (int)b;
 }
 
+/* Gets the space that has this number, and fails if there is none. */
 LK_API lk_status lk_space_from_int(int number, lk_space *space);
-/* "generic", "global", "shared", "constant", "local" or "shared-cluster"; else "unknown". */
+/* Returns "generic", "global", "shared", "constant", "local" or "shared-cluster", or "unknown" for
+ * any other value. */
 LK_API const char *lk_space_name(lk_space space);
-/* Takes those names, "lds" and "vgpr", in any letter case. */
+/* Parses one of those names, or "lds" or "vgpr", in any letter case. */
 LK_API lk_status lk_space_parse(const char *text, lk_space *space);
-/* LLVM's number for the space on an architecture such as "gfx942". AMD has no shared-cluster. */
+/* Gets LLVM's number for the space on an architecture such as "gfx942". AMD has no shared-cluster
+ * space. */
 LK_API lk_status lk_space_target_number(lk_space space, const char *arch, int *number);
 
 LKI_END_C

@@ -1,4 +1,5 @@
-/* Static buffers: N elements in registers, at compile-time indices. Usable in host code too. */
+/* A static buffer holds N elements in registers, and takes only compile-time indices. It works in
+ * host code too. */
 #ifndef LANEKIT_STATIC_BUFFER_H
 #define LANEKIT_STATIC_BUFFER_H
 
@@ -10,19 +11,19 @@
  * iterations in all. */
 #define LK_MAX_STATIC_ITERATIONS 256
 
-/* The run-time part of a dynamic buffer. */
+/* Holds the run-time part of a dynamic buffer. */
 typedef struct lki_view {
     char *base;
     int64_t size;
     uint64_t invalid; /* the bits of an invalid element */
     int cache;
-    /* For global memory: the descriptor's base, and the elements that it reaches. */
+    /* For global memory, these are the elements that the descriptor reaches, and its base. */
     uint32_t reach;
     char *scalar_base;
 } lki_view;
 
-/* Every buffer has these three members. Those that do not apply have no elements, so the tag
- * costs no bytes and one query macro serves both kinds. */
+/* Every buffer has this tag, which holds its compile-time facts as array sizes. The tag has no
+ * elements, so it costs no bytes, and one query macro serves static and dynamic buffers. */
 #define LKI_TAG(T, type_code, space_number, static_size, zeroes) \
     struct __attribute__((packed)) {                             \
         __typeof__(T) *element;                                  \
@@ -36,7 +37,8 @@ typedef struct lki_view {
  * not allow even that: there, put LK_STATIC_SIZE in an enum first. */
 #define LKI_CONSTANT(n) sizeof(char[(n) > 0 ? (int)(n) : -1])
 
-/* Each use is a type of its own: give it a typedef to pass it to a function, or to nest it. */
+/* These are the type of a static buffer of N elements of T. Each use is a distinct type, so give it
+ * a typedef to pass it to a function or to nest it. */
 #define LK_STATIC_BUFFER_IN(space, T, N, invalid_is_zero)                   \
     struct {                                                                \
         __typeof__(T) lki_data[LKI_CONSTANT(N)];                            \
@@ -45,14 +47,16 @@ typedef struct lki_view {
     }
 #define LK_STATIC_BUFFER(T, N) LK_STATIC_BUFFER_IN(LK_SPACE_LOCAL, T, N, true)
 
-/* Queries of static and dynamic buffers. All are constants, but for a dynamic buffer's size. */
+/* These give a static or dynamic buffer's element type, that type's code, its address space, its
+ * kind, its size, and whether its invalid elements read as zero. All are constants, except the last
+ * two for a dynamic buffer. */
 #define LKI_TAG_OF(buffer, member) ((int)sizeof((buffer).lki_tag[0].member) - 1)
 #define LK_ELEMENT(buffer) __typeof__(*(buffer).lki_tag[0].element)
 #define LK_ELEMENT_TYPE(buffer) ((lk_type)LKI_TAG_OF(buffer, code))
 #define LK_SPACE_OF(buffer) ((lk_space)LKI_TAG_OF(buffer, space))
 #define LK_IS_STATIC(buffer) (LKI_TAG_OF(buffer, size) != 0)
 #define LK_IS_DYNAMIC(buffer) (LKI_TAG_OF(buffer, size) == 0)
-/* A static buffer's size for an enum, in which HIP does not take LK_SIZE. */
+/* Gives a static buffer's size for use in an enum, where HIP does not accept LK_SIZE. */
 #define LK_STATIC_SIZE(buffer) LKI_TAG_OF(buffer, size)
 #define LK_SIZE(buffer) \
     LKI_CHOOSE(LK_IS_STATIC(buffer), LKI_TAG_OF(buffer, size), (buffer).lki_view_of[0].size)
@@ -60,15 +64,16 @@ typedef struct lki_view {
     LKI_CHOOSE(LK_IS_STATIC(buffer), LKI_TAG_OF(buffer, invalid_is_zero) != 0, \
                (buffer).lki_view_of[0].invalid == 0)
 
-/* A loop whose counter is a compile-time index. */
+/* Loops from 0 to bound - 1. The loop is unrolled, so its counter is a compile-time index. */
 #define LK_STATIC_FOR(i, bound) \
     LKI_UNROLL                  \
     for (int i = 0; i < (int)(bound); i++)
 
-/* Element i, to read or write. */
+/* Names element i, to read or to write. */
 #define LK_AT(buffer, i) ((buffer).lki_data[LKI_STATIC_INDEX(i, LKI_TAG_OF(buffer, size))])
 
-/* Element i if valid. Otherwise zero or, when the buffer does not ask for that, the element. */
+/* Returns element i, or zero if `valid` is false and the buffer was declared with
+ * invalid_is_zero. */
 #define LK_AT_IF(buffer, i, valid)                              \
     LKI_VALUE(({                                                \
         LK_ELEMENT(buffer) lki_element = LK_AT(buffer, i);      \
@@ -77,6 +82,7 @@ typedef struct lki_view {
         lki_element;                                            \
     }))
 
+/* Sets every element to `value`. */
 #define LK_FILL(buffer, value)                                                   \
     do {                                                                         \
         LK_STATIC_ASSERT(LK_IS_STATIC(buffer), "LK_FILL takes a static buffer"); \
@@ -86,12 +92,14 @@ typedef struct lki_view {
             lki_filled->lki_data[lki_i] = lki_scalar;                            \
     } while (0)
 
+/* Sets every element to zero. */
 #define LK_CLEAR(buffer)                                                          \
     do {                                                                          \
         LK_STATIC_ASSERT(LK_IS_STATIC(buffer), "LK_CLEAR takes a static buffer"); \
         LKI_SET_BYTES((buffer).lki_data, 0, sizeof(buffer).lki_data);             \
     } while (0)
 
+/* Sets the elements from a list that has one value for each. */
 #define LK_ASSIGN(buffer, ...)                                                 \
     do {                                                                       \
         LK_ELEMENT(buffer) lki_list[] = {__VA_ARGS__};                         \
@@ -100,8 +108,8 @@ typedef struct lki_view {
         LKI_COPY((buffer).lki_data, lki_list, sizeof lki_list);                \
     } while (0)
 
-/* A vector is a small static buffer. Run r of a buffer is its elements r * W to r * W + W - 1,
- * where W is the vector's size, so a run is always aligned. */
+/* These copy run r of a buffer to or from a vector, which is a small static buffer. With a vector
+ * of W elements, run r is elements r * W to r * W + W - 1, so a run is always aligned. */
 #define LK_GET_RUN(vector, buffer, r)                                                     \
     do {                                                                                  \
         LKI_CHECK_RUN(vector, buffer);                                                    \

@@ -13,11 +13,13 @@ typedef enum lk_status {
     LK_ERROR_OUT_OF_MEMORY = 3,
     LK_ERROR_UNSUPPORTED = 4,
     LK_ERROR_DRIVER = 5, /* HIP, CUDA or the operating system refused */
-    LK_ERROR_KERNEL = 6, /* the emulator found a bug in a kernel, or an assertion failed */
+    LK_ERROR_KERNEL = 6, /* emu: or sim: found a bug in a kernel, or an assertion failed */
 } lk_status;
 
-/* The cause of the calling thread's latest failure. Valid until its next one. */
+/* Returns the cause of the calling thread's latest failure. The text is valid until that thread's
+ * next failure. */
 LK_API const char *lk_last_error(void);
+/* Returns a short name for the status, such as "invalid argument". */
 LK_API const char *lk_status_name(lk_status status);
 
 LKI_END_C

@@ -1,8 +1,9 @@
-/* Strips: sums of the matrix cores, for code that works on their rows, as attention does.
+/* A strip is a matrix-core accumulator that is laid out for work along its rows.
  *
- * A strip is LK_MMA_SIZE rows of LK_STRIP_COLUMNS floats. A lane holds two runs of eight
- * neighbouring columns, on LK_STRIP_LINES rows: its lines. So a row is reduced with few exchanges,
- * and a strip becomes the next product's A without passing through LDS. */
+ * It has LK_MMA_SIZE rows of LK_STRIP_COLUMNS floats. A lane holds two runs of eight consecutive
+ * columns, on LK_STRIP_LINES rows, which names here call the lane's "lines". Reducing a row
+ * therefore takes few shuffles, and a strip becomes the next product's A without passing through
+ * LDS. */
 #ifndef LANEKIT_STRIP_H
 #define LANEKIT_STRIP_H
 
@@ -12,31 +13,33 @@
 enum { LK_STRIP_COLUMNS = 32, LK_STRIP_ELEMENTS = 16 };
 typedef LK_STATIC_BUFFER(float, LK_STRIP_ELEMENTS) lk_strip;
 
-/* The line that a lane's element is on, as a compile-time index. */
+/* Gives the line that one of a lane's elements is on, as a compile-time index. */
 #define LK_STRIP_LINE(element) ((element) * LK_STRIP_LINES / LK_STRIP_ELEMENTS)
 
+/* Returns the strip's row for one of this lane's lines. */
 LK_DEVICE int lk_strip_row(int line)
 {
     return lk_mma_operand_row(line);
 }
 
+/* Returns the strip's column for one of this lane's elements. */
 LK_DEVICE int lk_strip_column(int element)
 {
     return lki_strip_column(lk_lane_id(), element);
 }
 
-/* B for a strip: 32 columns, over LK_MMA_K(T) values of k. */
+/* This is the type of a strip's B operand, which has 32 columns and LK_MMA_K(T) values of k. */
 #define LK_STRIP_OPERAND(T) \
     LK_STATIC_BUFFER(T, LKI_STRIP_SQUARES * LK_MMA_RUNS * LK_MMA_RUN_LENGTH(T))
 enum { LKI_STRIP_SQUARES = LK_STRIP_COLUMNS / LK_MMA_SIZE };
 
-/* Loads the one whose first column and first k these are, from an lk_mma_operand_tile. */
+/* Loads the B operand that starts at this column and this k, from an lk_mma_operand_tile. */
 #define lk_strip_load(operand, buffer, tile, column, k)                            \
     LKI_MMA_LOAD(operand, LKI_STRIP_SQUARES *LK_MMA_RUNS, buffer, tile, k,         \
                  (column) + lki_strip_source(lki_run / LK_MMA_RUNS * LK_MMA_SIZE + \
                                              lk_mma_operand_row(lki_run % LK_MMA_RUNS)))
 
-/* *strip += *a times *b. Every lane of the wave takes part. */
+/* Adds the product of *a and *b to *strip. Every lane of the wave takes part. */
 #define lk_strip_mma(strip, a, b)                                                         \
     do {                                                                                  \
         LKI_CHECK_MMA(LK_F32, LK_ELEMENT_TYPE(*(a)), LK_ELEMENT_TYPE(*(b)));              \
@@ -47,7 +50,7 @@ enum { LKI_STRIP_SQUARES = LK_STRIP_COLUMNS / LK_MMA_SIZE };
                       (b)->lki_data, LKI_SITE);                                           \
     } while (0)
 
-/* Combines a value of each lane that shares a line. All of them get the result. */
+/* Reduces `value` over the lanes that share a row, and returns the result to all of them. */
 #define lk_strip_reduce(op, value)                                                       \
     LKI_VALUE(({                                                                         \
         LKI_AUTO lki_along = (value);                                                    \
@@ -59,7 +62,8 @@ enum { LKI_STRIP_SQUARES = LK_STRIP_COLUMNS / LK_MMA_SIZE };
         lki_along;                                                                       \
     }))
 
-/* Rounds the strip's columns from step * LK_MMA_K(T) on into an operand of f16 or bf16. */
+/* Rounds LK_MMA_K(T) of the strip's columns, starting at step * LK_MMA_K(T), into an A operand of
+ * f16 or bf16. */
 #define lk_strip_to_operand(operand, strip, step)                                    \
     do {                                                                             \
         LK_STATIC_ASSERT(sizeof(LK_ELEMENT(*(operand))) == 2 &&                      \
@@ -90,7 +94,7 @@ LK_DEVICE void lki_strip_mma(lk_strip *strip, lk_type a_type, const void *a, lk_
 LK_DEVICE void lki_strip_to_operand(void *operand, const void *rounded, int step, const char *site)
 {
     uint32_t from[8], to[8];
-    /* Copied whole, it ends up in scratch on gfx950. */
+    /* A single copy of the whole array would put it in scratch memory on gfx950. */
     LK_STATIC_FOR (i, 8)
         from[i] = (uint32_t)(lki_get_bits((const char *)rounded + 4 * i, 2) |
                              lki_get_bits((const char *)rounded + 4 * i + 2, 2) << 16);

@@ -1,27 +1,28 @@
-/* Tile loads, stores and additions through a tensor map: TMA on sm_90, and buffer copies by the
- * whole block elsewhere, which leave the same bytes in LDS.
+/* Tile loads, stores and additions through a tensor map. They use TMA on sm_90. Elsewhere the whole
+ * block makes buffer copies, which leave the same bytes in LDS.
  *
  * Every thread of the block makes each of these calls, with the same arguments. `map` is the
- * address of an encoded map in the kernel's arguments. `corner` is an LK_INDEX, innermost first,
- * and the box may hang over any edge: loads fill, and stores clip. */
+ * address of an encoded map in the kernel's arguments. `corner` is the box's first element, as an
+ * LK_INDEX with the innermost dimension first. The box may extend past any edge of the tensor:
+ * loads fill that part, and stores skip it. */
 #ifndef LANEKIT_TENSOR_COPY_H
 #define LANEKIT_TENSOR_COPY_H
 
 #include <lanekit/internal/box_copy.h>
 #include <lanekit/shared.h>
 
-/* Declares a shared buffer that is aligned for any swizzle. A swizzled box takes its bytes rounded
- * up to 128. */
+/* Declares a shared buffer that is aligned for any swizzle. For a swizzled box, round its size up
+ * to a multiple of 128 bytes. */
 #define LK_TENSOR_TILE(T, name, size)                         \
     LKI_SHARED_ARRAY(T, lki_array_##name, #name, size, 1024); \
     LK_SHARED(T) name = lk_bind_shared(lki_array_##name, size)
 
-/* Where in its tile the box's element number `index`, counted innermost first, lies. */
+/* Returns the offset in the tile of the box's element `index`, counted innermost first. */
 #define lk_tensor_offset(tile, map, index)                                            \
     ((int)(lki_swizzled(LKI_MAP(map), (uint32_t)(index) * sizeof(LK_ELEMENT(tile))) / \
            sizeof(LK_ELEMENT(tile))))
 
-/* The map's own address, as PTX takes it. */
+/* Returns the map's address, in the form that PTX takes. */
 #define lk_tensor_map_address(map) lki_map_address(LKI_MAP(map))
 
 typedef struct lk_tensor_barrier {
@@ -29,24 +30,26 @@ typedef struct lk_tensor_barrier {
     int lki_loads, lki_started, lki_phase;
 } lk_tensor_barrier;
 
-/* Declares a barrier, each of whose waits is for the next `loads` loads. */
+/* Declares a barrier for lk_tensor_load. Each wait on it is for the next `loads` loads. */
 #define LK_TENSOR_BARRIER(name, loads)                          \
     LKI_SHARED_ARRAY(uint64_t, lki_array_##name, #name, 1, 16); \
     lk_tensor_barrier name = lki_tensor_barrier(lki_array_##name, loads, LKI_SITE)
 
+/* Starts to load the box at `corner` into the tile. */
 #define lk_tensor_load(tile, map, corner, barrier) \
     LKI_TENSOR_CALL(true, tile, map, corner, lki_tensor_load(lki_box, barrier))
-/* Waits for the loads, and is an lk_barrier too. */
+/* Waits for the barrier's loads, and acts as an lk_barrier too. */
 #define lk_tensor_wait(barrier) lki_tensor_wait(barrier, LKI_SITE)
 
-/* Each starts with an lk_barrier, so what the threads have written to the tile goes out. */
+/* Starts to store the tile into the box at `corner`. It begins with an lk_barrier, so it includes
+ * what every thread has written to the tile. */
 #define lk_tensor_store(map, corner, tile) \
     LKI_TENSOR_CALL(true, tile, map, corner, lki_tensor_store(lki_box, LKI_BOX_STORE, LKI_SITE))
-/* Atomic, element by element. */
+/* Acts as lk_tensor_store does, but adds each element to the tensor atomically. */
 #define lk_tensor_add(map, corner, tile)                                    \
     LKI_TENSOR_CALL(LKI_ADDS(LK_ELEMENT_TYPE(lki_tile)), tile, map, corner, \
                     lki_tensor_store(lki_box, LKI_BOX_ADD, LKI_SITE))
-/* Waits for all stores and additions, and is an lk_barrier too. Call it before their tiles are
+/* Waits for all stores and additions, and acts as an lk_barrier too. Call it before their tiles are
  * written again, and before the kernel ends. */
 #define lk_tensor_store_wait() (lki_tma_wait_for_stores(), lk_barrier())
 
@@ -81,10 +84,9 @@ LK_DEVICE lk_tensor_barrier lki_tensor_barrier(uint64_t *word, int loads, const 
     return barrier;
 }
 
-/* TMA needs a corner aligned to 16 bytes, and stores from no negative one. Its stores write whole
- * chunks of 16 bytes, even past the end of a row. Where a row is narrower
- * than its swizzle, NVIDIA does not say where the bytes go. The threads make those copies instead.
- */
+/* TMA needs a corner aligned to 16 bytes, and cannot store at a negative one. Its stores write
+ * whole chunks of 16 bytes, even past the end of a row. Where a row is narrower than its swizzle,
+ * NVIDIA does not say where the bytes go. In those cases the threads make the copy instead. */
 LK_DEVICE bool lki_suits_tma(lki_box_copy box, bool stores)
 {
     const lk_tensor_map *map = box.map_of;

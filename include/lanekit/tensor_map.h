@@ -1,5 +1,6 @@
-/* A tensor map describes a tensor and a box, so that one call of tensor_copy.h moves a tile between
- * global memory and LDS. It is a plain value: start from zeros, and copy it by assignment. */
+/* A tensor map describes a tensor and a box, which is the shape of one tile of it. With a map, one
+ * call from tensor_copy.h moves a tile between global memory and LDS. A map is a plain value: start
+ * from zeros, and copy it by assignment. */
 #ifndef LANEKIT_TENSOR_MAP_H
 #define LANEKIT_TENSOR_MAP_H
 
@@ -8,7 +9,7 @@
 #include <lanekit/types.h>
 
 #define LK_MAX_MAP_RANK 5
-/* Of a map's text, and enough for any that lk_tensor_map_print writes. */
+/* A map's text has at most this many bytes, which is enough for lk_tensor_map_print. */
 #define LK_MAX_MAP_TEXT 1024
 
 /* Dimensions come innermost first. */
@@ -30,16 +31,19 @@ typedef struct __attribute__((aligned(128))) lk_tensor_map {
 
 LKI_BEGIN_C
 
-/* Applies the rules of cuTensorMapEncodeTiled, and names the first that is broken. */
+/* Checks the map against the rules of cuTensorMapEncodeTiled, and names the first that it
+ * breaks. */
 LK_API lk_status lk_tensor_map_verify(const lk_tensor_map *map);
-/* Verifies the map, and readies it for the device's kernels. Do so again after any change. */
+/* Verifies the map, and encodes it for the device's kernels. Call it again after any change. */
 LK_API lk_status lk_tensor_map_encode(lk_device *device, lk_tensor_map *map);
 
-/* Both look at the public members only, up to the rank. */
+/* These order two maps, as strcmp orders strings, and hash one. Both use only the public members,
+ * up to the rank. */
 LK_API int lk_tensor_map_compare(const lk_tensor_map *a, const lk_tensor_map *b);
 LK_API uint64_t lk_tensor_map_hash(const lk_tensor_map *map);
 
-/* As in "f32 dims=1732,64 strides=6928 box=32,8 swizzle=128". Parsing also verifies. */
+/* These parse and print text such as "f32 dims=1732,64 strides=6928 box=32,8 swizzle=128". Both
+ * verify the map. */
 LK_API lk_status lk_tensor_map_parse(const char *text, lk_tensor_map *map);
 LK_API lk_status lk_tensor_map_print(const lk_tensor_map *map, char *text, size_t capacity);
 

@@ -1,12 +1,12 @@
-/* Moving tiles between memory and registers.
+/* Copies of tiles between memory and registers.
  *
  * A thread's share of a tile is a static buffer of vectors, which are static buffers too:
  *
  *     typedef LK_STATIC_BUFFER(float, 4) vector;
  *     LK_STATIC_BUFFER(vector, ROWS * COLUMNS / 4 / THREADS) share;
  *
- * A share must hold all of its thread's vectors: where they do not come out even, round up.
- * Elements of the distribution that lie outside the tile's rows or columns are invalid. */
+ * A share must hold all of its thread's vectors, so round up if they do not divide evenly. `spread`
+ * is an lk_distribution. Its elements that lie outside the tile's rows or columns are invalid. */
 #ifndef LANEKIT_TILE_COPY_H
 #define LANEKIT_TILE_COPY_H
 
@@ -14,6 +14,7 @@
 #include <lanekit/target/debug.h>
 #include <lanekit/tile.h>
 
+/* These load and store this thread's share of the tile. */
 #define lk_tile_load(share, buffer, tile, spread) \
     LKI_EACH_VECTOR(share, buffer, tile, spread,  \
                     lk_load_first(lki_vector, lki_memory, lki_offset, lki_count))
@@ -21,19 +22,20 @@
     LKI_EACH_VECTOR(share, buffer, tile, spread,   \
                     lk_store_first(lki_memory, lki_offset, lki_vector, lki_count))
 
-/* With the promises of lk_load_fast: each vector is aligned, and wholly inside or outside the tile.
- */
+/* These do the same with fast accesses. The caller promises what lk_load_fast needs: each vector is
+ * aligned, and lies wholly inside or wholly outside the tile. */
 #define lk_tile_load_fast(share, buffer, tile, spread, scalar_at) \
     LKI_EACH_VECTOR(share, buffer, tile, spread, LKI_FAST_VECTOR(lki_load_fast, false, scalar_at))
 #define lk_tile_store_fast(buffer, tile, spread, scalar_at, share) \
     LKI_EACH_VECTOR(share, buffer, tile, spread, LKI_FAST_VECTOR(lki_store_fast, true, scalar_at))
 
-/* to[i] = op(from[i]) for each element of two shares, converted to the type of `to`. */
+/* Sets to[i] = op(from[i]) for each element of two shares, converted to the type of `to`. */
 #define lk_tile_map(to, from, op)                              \
     LK_STATIC_FOR (lki_v, LK_SIZE(*(from)))                    \
         LK_STATIC_FOR (lki_e, LK_SIZE(LKI_FIRST_VECTOR(from))) \
     LK_AT(LK_AT(*(to), lki_v), lki_e) =                        \
         LK_CONVERT(LK_ELEMENT(LKI_FIRST_VECTOR(to)), op((from)->lki_data[lki_v].lki_data[lki_e]))
+/* This is the `op` that changes nothing. */
 #define lk_identity(x) (x)
 
 /* Transposes a share in registers: V vectors of W elements become W vectors of V. */
@@ -47,7 +49,8 @@
                 (to)->lki_data[lki_e].lki_data[lki_v] = (from)->lki_data[lki_v].lki_data[lki_e]; \
     } while (0)
 
-/* Load, op and store, a vector of `width` elements at a time, between any two spaces and types. */
+/* Copies a tile between any two address spaces and element types, and applies `op` to each element.
+ * Each thread moves one vector of `width` elements at a time. */
 #define lk_tile_copy(to, to_tile, from, from_tile, spread, width, op)                        \
     do {                                                                                     \
         LKI_AUTO lki_read_from = (from);                                                     \
@@ -68,7 +71,8 @@
 
 #define LKI_FIRST_VECTOR(share) ((share)->lki_data[0])
 
-/* In global memory, an offset past the end does the masking, and stays out of the caller's loop. */
+/* In global memory, a vector outside the tile gets an out-of-range offset in place of a branch. The
+ * compiler can compute that offset outside the caller's loop. */
 #define LKI_FAST_VECTOR(function, writes, scalar_at)                                         \
     LKI_WHEN_CHECKED(LKI_REQUIRE(lki_count <= 0 || lki_count >= LK_SIZE(*lki_vector),        \
                                  "\"a fast vector is wholly inside or outside its tile\"")); \
@@ -124,7 +128,7 @@ LK_DEVICE int lki_vectors_each(lk_distribution spread, int width)
 }
 
 #ifdef LKI_CHECKED
-/* Finds a part of the tile that no register would hold. `vectors` is the size of the thread's
+/* Reports any part of the tile that no register would hold. `vectors` is the size of the thread's
  * share, or zero for a copy, which takes as many as it needs. */
 LK_DEVICE_NOINLINE void lki_check_spread(lk_tile tile, lk_distribution spread, int width,
                                          int vectors, const char *site)

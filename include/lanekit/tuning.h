@@ -1,10 +1,10 @@
-/* Tuning files, which name the best GEMM instance and split of K for some shapes on one kind
- * of device. `lanekit tune` writes them, and docs/sweeps.md gives their format.
+/* A tuning file names the best GEMM instance and split of K for some shapes, on one kind of device.
+ * `lanekit tune` writes such files, and docs/sweeps.md gives their format.
  *
  * A device follows the file that $LANEKIT_TUNING names, unless lk_tuning_load has been called for
- * it. That file is read by the device's first GEMM, and each GEMM fails for as long as it cannot
- * be. A shape that is near no entry, or whose entry's instance cannot run it, keeps the library's
- * choice. */
+ * it. The device's first GEMM reads that file, and every GEMM fails until it has been read
+ * successfully. The library makes its own choice for a shape that is near no entry, or that its
+ * entry's instance cannot run. */
 #ifndef LANEKIT_TUNING_H
 #define LANEKIT_TUNING_H
 

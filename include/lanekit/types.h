@@ -4,7 +4,7 @@
 
 #include <lanekit/status.h>
 
-/* Structs, so that a small float cannot be mistaken for its bits or for another format. */
+/* Small floats are structs, so that one cannot be mistaken for its bits or for another format. */
 /* clang-format off */
 typedef struct lk_f16 { uint16_t bits; } lk_f16;
 typedef struct lk_bf16 { uint16_t bits; } lk_bf16;
@@ -12,10 +12,10 @@ typedef struct lk_e4m3 { uint8_t bits; } lk_e4m3; /* OCP */
 typedef struct lk_e5m2 { uint8_t bits; } lk_e5m2; /* OCP */
 typedef struct lk_e4m3fnuz { uint8_t bits; } lk_e4m3fnuz;
 typedef struct lk_e5m2fnuz { uint8_t bits; } lk_e5m2fnuz;
-typedef struct lk_i4x2 { uint8_t bits; } lk_i4x2; /* the first in the low four bits */
+typedef struct lk_i4x2 { uint8_t bits; } lk_i4x2; /* two int4, the first in the low four bits */
 typedef struct __attribute__((aligned(4))) lk_f16x2 { lk_f16 x, y; } lk_f16x2;
 typedef struct __attribute__((aligned(4))) lk_bf16x2 { lk_bf16 x, y; } lk_bf16x2;
-/* OCP's microscaling formats. Packed values start at the lowest bit of the first byte. */
+/* These are OCP's microscaling formats. Packed values start at the lowest bit of the first byte. */
 typedef struct lk_e8m0 { uint8_t bits; } lk_e8m0;
 typedef struct lk_e2m1x2 { uint8_t bits; } lk_e2m1x2;
 typedef struct lk_e2m3x32 { uint32_t words[6]; } lk_e2m3x32;
@@ -49,8 +49,8 @@ typedef enum lk_type {
     LK_E3M2X32 = 23,
 } lk_type;
 
-/* A row has a type's class and bits. A float's goes on with its format: the bits of its mantissa,
- * its exponent's bias, and the patterns of its largest value, of an overflow and of NaN. */
+/* Each row gives a type's class and bits. A float's row also gives its mantissa bits, its exponent
+ * bias, and the bit patterns of its largest value, of an overflow and of NaN. */
 /* clang-format off */
 #define LKI_BUFFER_TYPES(X)                                                               \
     X(f64,      double,      LK_F64,      LKI_FLOAT,    64, 52, 1023, 0x7FEFFFFFFFFFFFFF, 0x7FF0000000000000, 0x7FF8000000000000) \
@@ -83,8 +83,8 @@ typedef enum lk_type {
 
 enum { LKI_FLOAT, LKI_SIGNED, LKI_UNSIGNED, LKI_PAIR, LKI_MX };
 
-/* A set of types has the bit of each one's code, so that a test of it is a constant expression.
- * That leaves room for codes up to 30. */
+/* A set of types is a mask with one bit per code, so that a membership test is a constant
+ * expression. That leaves room for codes up to 30. */
 #define LKI_IF_FLOAT(name, T, code, kind, ...) | ((kind) == LKI_FLOAT) << (code)
 #define LKI_IF_SIGNED(name, T, code, kind, ...) | ((kind) == LKI_SIGNED) << (code)
 #define LKI_IF_UNSIGNED(name, T, code, kind, ...) | ((kind) == LKI_UNSIGNED) << (code)
@@ -128,7 +128,7 @@ struct lki_family_of_a_type_that_dynamic_buffers_cannot_hold {
     char code[LK_TYPE_OTHER + 1];
 };
 
-/* The compilers' own small floats have the bits of ours. */
+/* The compilers' own small floats have the same bits as lanekit's. */
 #if defined(__FLT16_MAX__) && !defined(__CUDACC__) && \
     (defined(__clang__) || !defined(__cplusplus) || __GNUC__ >= 13)
 __extension__ typedef _Float16 lki_native_f16;
@@ -143,7 +143,7 @@ __extension__ typedef _Float16 lki_native_f16;
 #endif
 
 #ifdef __cplusplus
-/* So have those of HIP's and CUDA's headers. */
+/* The small floats of HIP's and CUDA's headers have the same bits too. */
 struct __half;         /* NOLINT(bugprone-reserved-identifier) */
 struct __hip_bfloat16; /* NOLINT(bugprone-reserved-identifier) */
 struct __nv_bfloat16;  /* NOLINT(bugprone-reserved-identifier) */
@@ -165,7 +165,7 @@ lki_family(const volatile void *);
     (struct lki_family_##name *)0,
 /* clang-format off */
 #define LKI_FAMILY(T) _Generic(*(__typeof__(T) *)0, LKI_TYPES(LKI_FAMILY_CASE) default: LKI_OTHER_FAMILY(T))
-/* int64_t is one of long and long long, and the other is the same in all but name. */
+/* int64_t is either long or long long, and the other of the two must map to the same type. */
 #define LKI_OTHER_FAMILY(T)                                                                     \
     _Generic(*(__typeof__(T) *)0, LKI_FAMILY_CASE(i64, long, ) LKI_FAMILY_CASE(i64, long long, ) \
              LKI_FAMILY_CASE(u64, unsigned long, ) LKI_FAMILY_CASE(u64, unsigned long long, )   \
@@ -174,15 +174,16 @@ lki_family(const volatile void *);
 /* clang-format on */
 #endif
 
-/* The lk_type of a type or of an expression, as a constant. */
+/* Gives the lk_type of a type or of an expression, as a constant. */
 #define LK_TYPE_OF(T) ((lk_type)(sizeof(LKI_FAMILY(T)->code) - 1))
 
 LKI_BEGIN_C
 
-/* "f32", "e4m3fnuz" and so on; "unknown" for anything else. */
+/* Returns the type's name, such as "f32" or "e4m3fnuz", or "unknown" for any other value. */
 LK_API const char *lk_type_name(lk_type type);
+/* Gets the type that has this name, and fails if there is none. */
 LK_API lk_status lk_type_parse(const char *text, lk_type *type);
-/* Zero for an unknown type. */
+/* Returns the size of one element in bytes, or zero for an unknown type. */
 LK_API size_t lk_type_bytes(lk_type type);
 
 LKI_END_C

@@ -1,8 +1,9 @@
-/* A GEMM kernel for lk_gemm to launch. An instance is a file that defines the macros that
- * gemm_block.h lists, then includes this one. It gets that header's functions too.
+/* This header defines a GEMM kernel for lk_gemm to launch. An instance is a file that defines the
+ * macros that gemm_block.h lists, then includes this header. It gets gemm_block.h's functions too.
  *
- * With these two, A lies behind a layout, and lk_launch starts the kernel, not lk_gemm. The runs in
- * which k is contiguous, and all other strides, must be multiples of `lda`.
+ * If these two macros are defined, the kernel reads A through a layout, and is started by lk_launch
+ * in place of lk_gemm. The lengths over which k is contiguous, and all other strides, must then be
+ * multiples of `lda`.
  *
  *     LK_GEMM_ARGUMENTS                   a struct with the lk_gemm_arguments in its member `gemm`
  *     LK_GEMM_A_LAYOUT(arguments)         the lk_layout of A, whose axes are m and k */

@@ -1,5 +1,5 @@
-/* Forgets the macros that configured gemm.h or gemm_block.h, so that a file can hold another GEMM.
- */
+/* Undefines the macros that configured gemm.h or gemm_block.h, so that the same file can define
+ * another GEMM. */
 #undef LK_GEMM_NAME
 #undef LK_GEMM_TYPE
 #undef LK_GEMM_M
