@@ -1,6 +1,7 @@
 #include "ops/gemm/choice.h"
 
 #include "gemm/arguments.h"
+#include "ops/common/units.h"
 #include "ops/gemm/tuning.h"
 #include "runtime/backend.h"
 
@@ -20,16 +21,6 @@ static const double EITHER_LAYOUT_FACTOR = 1.25; /* of an instance that takes an
 int64_t lki_gemm_tiles(const lk_gemm_problem *problem, const gemm_instance *instance)
 {
     return lk_ceil_div(problem->m, instance->tile_m) * lk_ceil_div(problem->n, instance->tile_n);
-}
-
-/* A number of its own for the emulator, so that results do not depend on the host's cores. */
-static int64_t units_of(const lk_device *device)
-{
-    const lk_device_info *info = lk_device_describe(device);
-    int modelled = device->modelled_units;
-    if (modelled)
-        return modelled;
-    return info->emulated || info->compute_units < 1 ? 8 : info->compute_units;
 }
 
 /* Blocks run in rounds, and a block's time goes to its products and to its operands' traffic. Where
@@ -87,7 +78,7 @@ static lk_status pick_by_cost(const lk_device *device, const lk_gemm_problem *wh
                               gemm_instance *found)
 {
     double least = INFINITY;
-    int64_t units = units_of(device);
+    int64_t units = lki_compute_units(device);
     const lk_kernel *kernel, *unbuilt = NULL;
     for (int i = 0; (kernel = lki_shipped_gemm(i)); i++) {
         gemm_instance each;
@@ -124,6 +115,7 @@ lk_status lki_find_gemm_instance(lk_device *device, const lk_gemm_problem *whole
         TRY(find_named(name, &kernel));
     TRY(kernel ? take_given(device, whole, kernel, found)
                : pick_by_cost(device, whole, room, found));
-    *parts = tuned.split_k ? tuned.split_k : best_parts(found, whole, units_of(device), room);
+    *parts =
+        tuned.split_k ? tuned.split_k : best_parts(found, whole, lki_compute_units(device), room);
     return LK_OK;
 }
