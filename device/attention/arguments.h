@@ -1,26 +1,17 @@
-/* What the host and the kernels of attention agree on. */
+/* What the host and the kernel that merges attention's parts agree on. */
 #ifndef DEVICE_ATTENTION_ARGUMENTS_H
 #define DEVICE_ATTENTION_ARGUMENTS_H
 
-#include "common/block.h"
+#include <lanekit/kernels/attention_arguments.h>
 
-enum { ATTENTION_QUERIES = 128 };
+/* A block is one wave, which takes this many columns of one row. The grid's x counts the rows, and
+ * its y the runs of columns. */
+enum { MERGED_COLUMNS = 32 };
 
-typedef struct attention_tensor {
-    const void *data;
-    int64_t batch_stride, head_stride, row_stride;
-} attention_tensor;
-
-typedef struct attention_arguments {
-    attention_tensor q, k, v, out;
-    const int32_t *q_lengths, *kv_lengths;
-    float *lse;
-    int q_length, kv_length;
-    uint32_t blocks;
-    lk_divisor blocks_per_head, heads, group;
-    float scale; /* above zero */
-    bool negates;
-    int causal;
-} attention_arguments;
+typedef struct merge_arguments {
+    lk_attention_arguments attention;
+    lk_divisor q_length, heads;
+    lk_type type;
+} merge_arguments;
 
 #endif

@@ -1,4 +1,4 @@
-#define NAME attention_bf16_64
-#define ELEMENT lk_bf16
-#define DIM 64
-#include "attention.h"
+#define LK_ATTENTION_NAME attention_bf16_64
+#define LK_ATTENTION_TYPE lk_bf16
+#define LK_ATTENTION_DIM 64
+#include <lanekit/kernels/attention.h>

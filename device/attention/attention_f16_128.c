@@ -1,4 +1,4 @@
-#define NAME attention_f16_128
-#define ELEMENT lk_f16
-#define DIM 128
-#include "attention.h"
+#define LK_ATTENTION_NAME attention_f16_128
+#define LK_ATTENTION_TYPE lk_f16
+#define LK_ATTENTION_DIM 128
+#include <lanekit/kernels/attention.h>

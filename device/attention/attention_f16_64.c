@@ -1,4 +1,4 @@
-#define NAME attention_f16_64
-#define ELEMENT lk_f16
-#define DIM 64
-#include "attention.h"
+#define LK_ATTENTION_NAME attention_f16_64
+#define LK_ATTENTION_TYPE lk_f16
+#define LK_ATTENTION_DIM 64
+#include <lanekit/kernels/attention.h>

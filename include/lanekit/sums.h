@@ -80,7 +80,25 @@
 
 /* Rounds the sums from `column` on, a compile-time multiple of 32, into an A of f16 or bf16 with
  * the same rows and side. Their columns, a multiple of 32, become its values of k. */
-#define lk_sums_to_operand(operand, sums, column)                                                \
+#define lk_sums_to_operand(operand, sums, column) LKI_SUMS_TO_OPERAND(operand, sums, column, false)
+/* Does the same for sums that are finite, such as a softmax's weights. Where the target rounds to
+ * bf16 in software, this takes under half the instructions, and a tie goes away from zero. */
+#define lk_sums_to_operand_fast(operand, sums, column) \
+    LKI_SUMS_TO_OPERAND(operand, sums, column,         \
+                        LK_ELEMENT_TYPE(*(operand)) == LK_BF16 && LKI_ROUNDS_BF16_IN_SOFTWARE)
+
+#define LKI_ROUNDS_BF16_IN_SOFTWARE (!LK_IS_NVIDIA && LK_FAMILY != LK_FAMILY_CDNA4)
+
+/* Adding half of the last place rounds the upper half of each float. */
+LK_DEVICE void lki_round_finite_to_bf16(void *to, const float *from, int count)
+{
+    LKI_EACH (i, count / 2)
+        lki_put_bits((char *)to + 4 * i, 4,
+                     lki_pick_bytes(lki_bits_of(from[2 * i]) + 0x8000,
+                                    lki_bits_of(from[2 * i + 1]) + 0x8000, 0x07060302));
+}
+
+#define LKI_SUMS_TO_OPERAND(operand, sums, column, is_finite_bf16)                               \
     do {                                                                                         \
         LKI_CHECK_CONVERSION(*(operand), *(sums));                                               \
         const int lki_steps = lki_operand_steps(LKI_SHAPE(*(operand)));                          \
@@ -94,7 +112,11 @@
                 lki_exact.lki_data[lki_e] =                                                      \
                     LK_SUM_AT(*(sums), lki_n / lki_steps * LKI_FRAGMENT_LINES + lki_e / 8,       \
                               lki_first + lki_n % lki_steps * 8 + lki_e % 8);                    \
-            LK_CONVERT_EACH(lki_rounded, lki_exact);                                             \
+            if (is_finite_bf16)                                                                  \
+                lki_round_finite_to_bf16(lki_rounded.lki_data, lki_exact.lki_data,               \
+                                         LK_SIZE(lki_exact));                                    \
+            else                                                                                 \
+                LK_CONVERT_EACH(lki_rounded, lki_exact);                                         \
             lki_set_operand_step((operand)->lki_data, lki_n, lki_rounded.lki_data, LKI_SITE);    \
         }                                                                                        \
     } while (0)

@@ -6,6 +6,9 @@
 
 #include <lanekit/wave_tile.h>
 
+/* Whether lk_operand_load_transposed reads 16-bit elements as fast as lk_operand_load does. */
+#define LK_HAS_TRANSPOSING_READS LKI_HAS_TRANSPOSING_READS
+
 /* A layout in LDS for `k` rows, a multiple of 32, of `rows` elements each: a power of two of at
  * least 64 bytes. 16-bit operands load from it without bank conflicts, with one exception. On
  * gfx950 and NVIDIA, a B of side 16 with a multiple of 32 columns takes two cycles for one. */

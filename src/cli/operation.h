@@ -7,7 +7,7 @@
 
 #include <lanekit/ops.h>
 
-enum { MAX_INPUTS = 8, MAX_OPTIONAL_INPUTS = 6 };
+enum { MAX_INPUTS = 10, MAX_OPTIONAL_INPUTS = 7 };
 
 /* One call of an operation. */
 typedef struct job {

@@ -30,6 +30,12 @@ typedef enum lki_fact_key {
     LKI_FACT_GEMM_SCALE_BLOCK = 17,   /* how many k's share a block scale: 128, 32, or 0 for none */
     LKI_FACT_GEMM_SUMS_F64 = 18,
     LKI_FACT_GEMM_GATHERS = 19,
+    /* An instance of kernels/attention.h tells lk_attention these. */
+    LKI_FACT_ATTENTION_TYPE = 20,
+    LKI_FACT_ATTENTION_DIM = 21,
+    LKI_FACT_ATTENTION_BLOCK_ROWS = 22,
+    LKI_FACT_ATTENTION_STEP_KEYS = 23,
+    LKI_FACT_ATTENTION_HOOKED = 24,
     LKI_FACT_COUNT,
 } lki_fact_key;
 

@@ -1,127 +1,227 @@
+/* Picks an attention's instance and the parts of its keys, and launches it. */
 #include "attention/arguments.h"
-#include "ops/common/operands.h"
+#include "ops/attention/checks.h"
+#include "ops/common/units.h"
+#include "runtime/backend.h"
+#include "runtime/handle.h"
 
-#include <math.h>
+#include <lanekit/math.h>
 
-SHIPPED_KERNEL(attention_f16_64);
-SHIPPED_KERNEL(attention_f16_128);
-SHIPPED_KERNEL(attention_bf16_64);
-SHIPPED_KERNEL(attention_bf16_128);
+#include <string.h>
 
-enum { MAX_LENGTH = 1 << 29, MAX_BLOCKS = (1 << 24) - 1 };
+#define INSTANCES_OF(type)                                           \
+    SHIPPED_KERNEL(attention_##type##_64);                           \
+    SHIPPED_KERNEL(attention_##type##_128);                          \
+    SHIPPED_KERNEL(attention_##type##_256);                          \
+    SHIPPED_KERNEL(attention_##type##_64_decoding);                  \
+    SHIPPED_KERNEL(attention_##type##_128_decoding);                 \
+    SHIPPED_KERNEL(attention_##type##_256_decoding);                 \
+    static const lk_kernel *const type##_instances[3][2] = {         \
+        {&attention_##type##_64, &attention_##type##_64_decoding},   \
+        {&attention_##type##_128, &attention_##type##_128_decoding}, \
+        {&attention_##type##_256, &attention_##type##_256_decoding}}
 
-typedef struct checked_tensor {
-    attention_tensor where;
-    operand data;
-    bool has_gaps;
-} checked_tensor;
+INSTANCES_OF(f16);
+INSTANCES_OF(bf16);
+SHIPPED_KERNEL(attention_merge);
 
-static lk_status describe(const lk_attention_problem *p, const char *name, const void *data,
-                          lk_attention_strides strides, int64_t heads, int64_t length,
-                          checked_tensor *tensor)
+enum { MAX_BLOCKS = (1 << 24) - 1, DECODING_ROWS = 16 };
+
+typedef struct choice {
+    const lk_kernel *kernel;
+    size_t argument_bytes;
+    bool is_hooked;
+    int64_t block_rows, step_keys;
+    int64_t row_runs, blocks; /* for each head of keys, and for each part */
+    int64_t parts;
+    size_t part_bytes;
+} choice;
+
+static int64_t rows_of_a_head(const lk_attention_problem *p)
 {
-    int64_t packed, rows_span, heads_span, batch_span;
-    TRY(lki_count_elements("attention", p->batch, heads, length * p->dim, &packed));
-    if (!strides.batch && !strides.head && !strides.row && packed)
-        strides = (lk_attention_strides){heads * length * p->dim, length * p->dim, p->dim};
-    *tensor = (checked_tensor){
-        {data, strides.batch, strides.head, strides.row}, {name, data, p->type, 0}, false};
-    if (packed == 0)
+    return p->batch && p->heads ? p->heads / p->kv_heads * p->q_length : 0;
+}
+
+/* Only the instances for decoding overlap the widening of fp8 with their loads. */
+static const lk_kernel *shipped_instance(const lk_attention_problem *p)
+{
+    int64_t dim = lk_max(p->dim, p->v_dim);
+    bool decodes = rows_of_a_head(p) <= (p->kv_type == p->type ? 1 : 4) * DECODING_ROWS;
+    return (p->type == LK_F16 ? f16_instances : bf16_instances)[(dim > 64) + (dim > 128)][decodes];
+}
+
+static lk_status read_instance(const lk_device *device, const lk_attention_problem *p, choice *made)
+{
+    lki_found_build build;
+    made->kernel = p->kernel ? p->kernel : shipped_instance(p);
+    TRY(lki_find_build(made->kernel, device->listing->arch, &build));
+    const char *name = lk_kernel_name(made->kernel);
+    lk_type type = (lk_type)build.facts[LKI_FACT_ATTENTION_TYPE];
+    int64_t dim = (int64_t)build.facts[LKI_FACT_ATTENTION_DIM];
+    if (dim == 0)
+        return INVALID("attention: kernel %s is no instance of kernels/attention.h", name);
+    if (type != p->type || dim < lk_max(p->dim, p->v_dim))
+        return INVALID(
+            "attention: kernel %s takes %s heads of up to %" PRId64 ", not %s heads of %" PRId64,
+            name, lk_type_name(type), dim, lk_type_name(p->type), lk_max(p->dim, p->v_dim));
+    made->argument_bytes = build.facts[LKI_FACT_ARGUMENT_BYTES];
+    if (made->argument_bytes != sizeof(lk_attention_arguments))
+        return FAIL(LK_ERROR_UNSUPPORTED,
+                    "attention: kernel %s was built with a later lanekit's headers: rebuild it",
+                    name);
+    made->is_hooked = build.facts[LKI_FACT_ATTENTION_HOOKED];
+    made->block_rows = (int64_t)build.facts[LKI_FACT_ATTENTION_BLOCK_ROWS];
+    made->step_keys = (int64_t)build.facts[LKI_FACT_ATTENTION_STEP_KEYS];
+    return LK_OK;
+}
+
+/* The busiest compute unit sets the time. Starting a block and merging cost a few steps each. */
+static int64_t best_parts(const lk_attention_problem *p, const choice *made, int64_t units,
+                          int64_t most)
+{
+    int64_t keys = p->window ? lk_min(p->kv_length, p->window + p->q_length) : p->kv_length;
+    int64_t steps = lk_ceil_div(keys, made->step_keys), best = 1, least = INT64_MAX;
+    int64_t start = made->block_rows > DECODING_ROWS ? 4 : 1, merge = 2 * start;
+    most = lk_min(most, lk_min(steps, 8 * units / made->blocks));
+    for (int64_t parts = 1; parts <= most; parts++) {
+        int64_t cost =
+            lk_ceil_div(made->blocks * parts, units) * (lk_ceil_div(steps, parts) + start) +
+            (parts > 1 ? merge : 0);
+        best = cost < least ? parts : best;
+        least = lk_min(least, cost);
+    }
+    return best;
+}
+
+static lk_status choose(const lk_device *device, lk_attention_problem *p, size_t room, choice *made)
+{
+    *made = (choice){.parts = 1};
+    /* Such a window hides no key. */
+    p->window = p->window < p->kv_length + p->q_length ? p->window : 0;
+    if (rows_of_a_head(p) == 0)
         return LK_OK;
-    if (strides.row < p->dim)
-        return INVALID("attention: the rows of %s have %" PRId64 " elements, but are %" PRId64
-                       " apart",
-                       name, p->dim, strides.row);
-    TRY(lki_count_elements("attention", length - 1, strides.row, 1, &rows_span));
-    TRY(lki_count_elements("attention", heads - 1, strides.head, 1, &heads_span));
-    TRY(lki_count_elements("attention", p->batch - 1, strides.batch, 1, &batch_span));
-    tensor->data.elements = rows_span + heads_span + batch_span + p->dim;
-    tensor->has_gaps = tensor->data.elements > packed;
-    if (tensor->data.elements < packed && name[0] == 'o')
-        return INVALID("attention: with these strides, the rows of out overlap");
+    TRY(read_instance(device, p, made));
+    made->row_runs = lk_ceil_div(rows_of_a_head(p), made->block_rows);
+    made->blocks = p->batch * p->kv_heads * made->row_runs;
+    if (made->blocks > MAX_BLOCKS)
+        return FAIL(LK_ERROR_UNSUPPORTED,
+                    "attention: there are %" PRId64 " runs of up to %" PRId64
+                    " queries; the limit is %d",
+                    made->blocks, made->block_rows, MAX_BLOCKS);
+    int64_t rows = p->batch * p->heads * p->q_length;
+    made->part_bytes = (size_t)(rows * (p->v_dim + 4)) * sizeof(float);
+    int64_t most = (int64_t)lk_min(room / made->part_bytes, (size_t)4096);
+    made->parts =
+        p->split_keys ? p->split_keys : best_parts(p, made, lki_compute_units(device), most);
+    if (made->parts > 1 && rows > MAX_BLOCKS)
+        return FAIL(LK_ERROR_UNSUPPORTED,
+                    "attention: %" PRId64 " queries cannot split their keys; the limit is %d", rows,
+                    MAX_BLOCKS);
     return LK_OK;
 }
 
-/* Tensors with gaps may interleave. */
-static lk_status check_pair(checked_tensor out, checked_tensor in, int64_t dim)
+static size_t workspace_bytes_of(const choice *made)
 {
-    if (out.has_gaps && in.has_gaps)
-        out.data.elements = in.data.elements = dim;
-    return lki_check_operands("attention", out.data, in.data, false);
+    return made->parts > 1 ? (size_t)made->parts * made->part_bytes : 0;
 }
 
-static lk_status check_sizes(const lk_attention_problem *p)
+static lk_status check_workspace(const lk_attention_problem *p, const choice *made)
 {
-    if (p->type != LK_F16 && p->type != LK_BF16)
-        return UNSUPPORTED_TYPE("attention", p->type, "f16 or bf16");
-    if (p->dim != 64 && p->dim != 128)
-        return FAIL(LK_ERROR_UNSUPPORTED, "attention takes a dim of 64 or 128, not %" PRId64,
-                    p->dim);
-    if ((uint64_t)p->q_length > MAX_LENGTH || (uint64_t)p->kv_length > MAX_LENGTH)
-        return INVALID("attention: the lengths are %" PRId64 " and %" PRId64
-                       "; each must be from 0 to 2^29",
-                       p->q_length, p->kv_length);
-    if (p->heads != 0 && (p->kv_heads <= 0 || p->heads % p->kv_heads != 0))
-        return INVALID("attention: %" PRId64 " heads do not fall into groups for %" PRId64
-                       " heads of keys",
-                       p->heads, p->kv_heads);
-    if (!(fabsf(p->scale) < 0x1p100F))
-        return INVALID("attention: the scale is %g, and its size must be below 2^100",
-                       (double)p->scale);
+    size_t needed = workspace_bytes_of(made), room = p->workspace ? p->workspace_bytes : 0;
+    if (room < needed)
+        return INVALID("attention: %" PRId64 " parts need a workspace of %zu bytes, not %zu",
+                       made->parts, needed, room);
+    if (needed && !lk_is_aligned(p->workspace, 16))
+        return INVALID("attention: the workspace, at %p, is not aligned to 16 bytes", p->workspace);
     return LK_OK;
+}
+
+/* Heads are dealt to the 8 chiplets in bands. Under a causal mask the longest blocks of a band
+ * start first, so a wider one balances better, as long as its keys and values stay in L2. */
+static int band_of(const lk_attention_problem *p, const choice *made)
+{
+    int64_t head_bytes = lk_max(p->kv_length * (p->dim + p->v_dim) * 2, INT64_C(1));
+    int64_t heads = 8 * (p->causal ? lk_max((4 << 20) / head_bytes, INT64_C(1)) : 1);
+    return (int)lk_min(heads, made->blocks / made->row_runs);
+}
+
+static void fill_arguments(const lk_attention_problem *p, const choice *made,
+                           lk_attention_arguments *args)
+{
+    memcpy(args->user, p->user, sizeof args->user);
+    args->heads = (int)p->heads;
+    args->q_length = (int)p->q_length;
+    args->kv_length = (int)p->kv_length;
+    lki_attention_plan *plan = &args->lki_plan;
+    plan->queries =
+        (lki_attention_sequences){p->q_starts, p->q_lengths, (int)p->q_length, (int)p->q_tokens};
+    plan->keys = (lki_attention_sequences){p->kv_starts, p->kv_lengths, (int)p->kv_length,
+                                           (int)p->kv_tokens};
+    plan->page_table = p->page_table;
+    plan->sinks = p->sinks;
+    plan->lse = p->lse;
+    plan->parts = made->parts > 1 ? p->workspace : NULL;
+    plan->group = lki_divisor_of(p->heads / p->kv_heads);
+    plan->kv_heads = lki_divisor_of(p->kv_heads);
+    plan->page_size = lki_divisor_of(p->page_size);
+    plan->part_count = lki_divisor_of(made->parts);
+    plan->pages = (int)p->pages;
+    plan->table_pitch = (int)p->page_table_pitch;
+    plan->all_kv_heads = (int)(p->batch * p->kv_heads);
+    plan->row_runs = (int)made->row_runs;
+    plan->band = band_of(p, made);
+    plan->dim = (int)p->dim;
+    plan->v_dim = (int)p->v_dim;
+    plan->causal = p->causal;
+    plan->from_start = p->causal_from_start;
+    plan->window = (int)p->window;
+    plan->kv_type = p->kv_type;
+    plan->scale = p->scale * p->k_scale;
+    plan->softcap = p->softcap;
+    plan->out_scale = p->v_scale;
+    /* Inside the softmax, a scale must keep the order of the scores. */
+    plan->adjusts = plan->scale < 0 || p->softcap != 0 || p->bias || made->is_hooked;
+}
+
+static lk_status merge_parts(lk_stream *stream, const lk_attention_problem *p,
+                             const lk_attention_arguments *args)
+{
+    merge_arguments merge = {*args, lki_divisor_of(p->q_length), lki_divisor_of(p->heads), p->type};
+    lk_grid grid =
+        lk_grid_3d(p->batch * p->heads * p->q_length, lk_ceil_div(p->v_dim, MERGED_COLUMNS), 1);
+    return lk_launch(stream, &attention_merge, grid, &merge, sizeof merge);
 }
 
 lk_status lk_attention(lk_stream *stream, const lk_attention_problem *problem)
 {
     REQUIRE(stream);
     REQUIRE(problem);
-    lk_attention_problem p = LK_ATTENTION_PROBLEM;
-    TRY(lki_read_problem("attention", "LK_ATTENTION_PROBLEM", &p, problem,
-                         offsetof(lk_attention_problem, q_strides)));
-    p.kv_heads = p.kv_heads ? p.kv_heads : p.heads;
-    TRY(check_sizes(&p));
-    checked_tensor q, k, v, out;
-    TRY(describe(&p, "q", p.q, p.q_strides, p.heads, p.q_length, &q));
-    TRY(describe(&p, "k", p.k, p.k_strides, p.kv_heads, p.kv_length, &k));
-    TRY(describe(&p, "v", p.v, p.v_strides, p.kv_heads, p.kv_length, &v));
-    TRY(describe(&p, "out", p.out, p.out_strides, p.heads, p.q_length, &out));
-    int64_t per_head = lk_ceil_div(p.q_length, ATTENTION_QUERIES),
-            blocks = per_head ? p.batch * p.heads * per_head : 0;
-    if (blocks > MAX_BLOCKS)
-        return FAIL(LK_ERROR_UNSUPPORTED,
-                    "attention: there are %" PRId64 " runs of up to %d queries; the limit is %d",
-                    blocks, ATTENTION_QUERIES, MAX_BLOCKS);
-    TRY(check_pair(out, q, p.dim));
-    TRY(check_pair(out, k, p.dim));
-    TRY(check_pair(out, v, p.dim));
-    if (out.data.elements == 0)
+    lk_attention_problem p;
+    lk_attention_arguments args = {0};
+    choice made;
+    TRY(lki_complete_attention(problem, &p));
+    TRY(choose(lk_stream_device(stream), &p, p.workspace ? p.workspace_bytes : 0, &made));
+    TRY(lki_place_attention(&p, &args.lki_plan));
+    TRY(check_workspace(&p, &made));
+    if (made.blocks == 0)
         return LK_OK;
-    operand lse = {"lse", p.lse, LK_F32, p.lse ? p.batch * p.heads * p.q_length : 0};
-    TRY(lki_check_operands("attention", lse,
-                           (operand){"q_lengths", p.q_lengths, LK_I32, p.q_lengths ? p.batch : 0},
-                           false));
-    TRY(lki_check_operands(
-        "attention", lse, (operand){"kv_lengths", p.kv_lengths, LK_I32, p.kv_lengths ? p.batch : 0},
-        false));
+    fill_arguments(&p, &made, &args);
+    TRY(lk_launch(stream, made.kernel, lk_grid_3d(made.blocks, made.parts, 1), &args, sizeof args));
+    return made.parts > 1 ? merge_parts(stream, &p, &args) : LK_OK;
+}
 
-    attention_arguments args = {.q = q.where,
-                                .k = k.where,
-                                .v = v.where,
-                                .out = out.where,
-                                .q_lengths = p.q_lengths,
-                                .kv_lengths = p.kv_lengths,
-                                .lse = p.lse,
-                                .q_length = (int)p.q_length,
-                                .kv_length = (int)p.kv_length,
-                                .blocks = (uint32_t)blocks,
-                                .blocks_per_head = lki_divisor_of(per_head),
-                                .heads = lki_divisor_of(p.heads),
-                                .group = lki_divisor_of(p.heads / p.kv_heads),
-                                .scale = p.scale != 0 ? fabsf(p.scale) : 1 / sqrtf((float)p.dim),
-                                .negates = p.scale < 0,
-                                .causal = p.causal};
-    const lk_kernel *const instances[2][2] = {{&attention_f16_64, &attention_f16_128},
-                                              {&attention_bf16_64, &attention_bf16_128}};
-    return lk_launch(stream, instances[p.type == LK_BF16][p.dim == 128], lk_grid_1d(blocks), &args,
-                     sizeof args);
+lk_status lk_attention_choose(lk_device *device, lk_attention_problem *problem)
+{
+    REQUIRE(device);
+    REQUIRE(problem);
+    lk_attention_problem p;
+    choice made;
+    TRY(lki_complete_attention(problem, &p));
+    if (problem->struct_size < offsetof(lk_attention_problem, kernel))
+        return INVALID("attention: this problem is too short to hold a choice: start from "
+                       "LK_ATTENTION_PROBLEM");
+    TRY(choose(device, &p, SIZE_MAX, &made));
+    problem->split_keys = made.parts;
+    problem->workspace_bytes = workspace_bytes_of(&made);
+    return LK_OK;
 }

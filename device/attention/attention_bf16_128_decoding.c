@@ -1,0 +1,5 @@
+#define LK_ATTENTION_NAME attention_bf16_128_decoding
+#define LK_ATTENTION_TYPE lk_bf16
+#define LK_ATTENTION_DIM 128
+#define LK_ATTENTION_DECODING
+#include <lanekit/kernels/attention.h>

@@ -1,0 +1,4 @@
+#define LK_ATTENTION_NAME attention_bf16_256
+#define LK_ATTENTION_TYPE lk_bf16
+#define LK_ATTENTION_DIM 256
+#include <lanekit/kernels/attention.h>

@@ -1,0 +1,94 @@
+/* A softmax that takes a row's scores a step at a time, and weighs the values as it goes.
+ *
+ * A weight is exp(score - reference). The reference need not be the row's maximum, so it is raised
+ * only when a score passes it by a wide margin. Most steps then rescale no sum, and exchange
+ * nothing between lanes. */
+
+typedef struct attention_softmax {
+    attention_row_values reference;
+    attention_row_values limit;  /* A score above this calls for a higher reference. */
+    attention_row_values offset; /* A weight's exponent is the scaled score plus this. */
+    attention_row_values total;  /* This sums only the lane's own weights. */
+    LK_STATIC_BUFFER(attention_sums, ATTENTION_CHUNKS) sums;
+} attention_softmax;
+
+/* Both are exponents of two. The boost enlarges all weights, so that f16 holds the small ones of a
+ * long row; with the margin, it stays within the type's range. */
+enum {
+    ATTENTION_OWN(margin) = LK_TYPE_OF(LK_ATTENTION_TYPE) == LK_F16 ? 4 : 8,
+    ATTENTION_OWN(boost) = LK_TYPE_OF(LK_ATTENTION_TYPE) == LK_F16 ? 11 : 0,
+};
+
+LK_DEVICE void ATTENTION_OWN(begin_softmax)(attention_softmax *state)
+{
+    LK_FILL(state->reference, -LK_INFINITY);
+    LK_FILL(state->limit, -LK_INFINITY);
+    LK_CLEAR(state->offset);
+    LK_CLEAR(state->total);
+    LK_CLEAR(state->sums);
+}
+
+/* Makes each row's maximum its reference, and scales down what was summed under the old one. */
+LK_DEVICE void ATTENTION_OWN(raise)(attention_softmax *state, attention_scores *scores, float unit)
+{
+    attention_row_values largest, rescale, shift;
+    lk_sums_reduce_rows(&largest, lk_max, scores);
+    LK_STATIC_FOR (i, LK_SIZE(largest)) {
+        float old = LK_AT(state->reference, i), now = lk_max(old, LK_AT(largest, i));
+        /* While all that a row has seen is masked, subtracting its maximum would give NaN. */
+        float finite = now == -LK_INFINITY ? 0.0F : now;
+        LK_AT(rescale, i) = lk_exp2_normal((old - finite) * unit);
+        LK_AT(state->total, i) *= LK_AT(rescale, i);
+        LK_AT(state->reference, i) = now;
+        /* Scaling a large reference rounds too much away. Such a row comes here at every step, and
+         * has the reference subtracted from its scores before they are scaled. */
+        bool is_small = lk_abs(now * unit) < 256;
+        LK_AT(shift, i) = is_small ? 0.0F : -finite;
+        LK_AT(state->offset, i) = lk_fma(is_small ? -now : 0.0F, unit, ATTENTION_OWN(boost));
+        LK_AT(state->limit, i) = is_small ? now + ATTENTION_OWN(margin) / unit : -LK_INFINITY;
+    }
+    lk_sums_with_rows(scores, lk_add, &shift);
+    LK_STATIC_FOR (chunk, ATTENTION_CHUNKS)
+        lk_sums_with_rows(&LK_AT(state->sums, chunk), lk_multiply, &rescale);
+}
+
+/* Turns scores into weights. `unit` scales a score to an exponent of two. */
+LK_DEVICE void ATTENTION_OWN(weigh)(attention_scores *scores, attention_softmax *state, float unit)
+{
+    bool passes = false;
+    LK_STATIC_FOR (i, LK_LANE_ROWS(*scores)) {
+        float largest = LK_AT(state->limit, i);
+        LK_STATIC_FOR (j, LK_LANE_COLUMNS(*scores))
+            largest = lk_max(largest, LK_SUM_AT(*scores, i, j));
+        passes |= largest > LK_AT(state->limit, i);
+    }
+    if (lk_any(LK_WAVE, passes))
+        ATTENTION_OWN(raise)(state, scores, unit);
+    LK_STATIC_FOR (i, LK_LANE_ROWS(*scores))
+        LK_STATIC_FOR (j, LK_LANE_COLUMNS(*scores)) {
+            float exponent = lk_fma(LK_SUM_AT(*scores, i, j), unit, LK_AT(state->offset, i));
+            LK_SUM_AT(*scores, i, j) = lk_exp2_normal(exponent);
+            LK_AT(state->total, i) += LK_SUM_AT(*scores, i, j);
+        }
+}
+
+LK_DEVICE void ATTENTION_OWN(add_values)(attention_softmax *state, const attention_scores *weights,
+                                         attention_lds values, int v_dim)
+{
+    const lk_tile tile = ATTENTION_OWN(value_tile)();
+    LK_STATIC_FOR (half, ATTENTION_KEYS / 32) {
+        LK_A_TILE(LK_ATTENTION_TYPE, ATTENTION_WAVE_ROWS, 32, ATTENTION_SIDE) rounded;
+        lk_sums_to_operand_fast(&rounded, weights, 32 * half);
+        LK_STATIC_FOR (chunk, ATTENTION_CHUNKS) {
+            if (chunk * ATTENTION_CHUNK == 128 && v_dim <= 128)
+                break;
+            int column = ATTENTION_OWN(wave_corner)().column + chunk * ATTENTION_CHUNK;
+            LK_B_TILE(LK_ATTENTION_TYPE, ATTENTION_CHUNK, 32, ATTENTION_SIDE) columns;
+            if (LK_HAS_TRANSPOSING_READS)
+                lk_operand_load_transposed(&columns, values, tile, column, 32 * half);
+            else
+                lk_operand_load(&columns, values, tile, column, 32 * half);
+            lk_sums_multiply(&LK_AT(state->sums, chunk), &rounded, &columns);
+        }
+    }
+}
