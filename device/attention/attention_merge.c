@@ -49,7 +49,7 @@ LK_DEVICE partial from_partner(partial own, int bits)
     return own;
 }
 
-LK_DEVICE void store_run(lk_type type, void *out, int64_t at, partial all, float factor)
+LK_DEVICE void store_run(lk_type type, uint16_t *out, partial all, float factor)
 {
     LK_STATIC_FOR (i, WIDTH)
         LK_AT(all.sums, i) = factor == 0 ? 0.0F : LK_AT(all.sums, i) * factor;
@@ -60,7 +60,7 @@ LK_DEVICE void store_run(lk_type type, void *out, int64_t at, partial all, float
     LK_CONVERT_EACH(brain_floats, all.sums);
     LK_STATIC_FOR (i, WIDTH)
         LK_AT(bits, i) = type == LK_F16 ? LK_AT(halves, i).bits : LK_AT(brain_floats, i).bits;
-    lk_store_to((uint16_t *)out + at, &bits, WIDTH);
+    lk_store_to(out, &bits, WIDTH);
 }
 
 LK_KERNEL(attention_merge, merge_arguments, args, LK_WAVE_SIZE)
@@ -70,12 +70,12 @@ LK_KERNEL(attention_merge, merge_arguments, args, LK_WAVE_SIZE)
     const int sequence = (int)lk_divide(head, args.heads), parts = (int)plan->part_count.value;
     const attention_row row = {(int)lk_remainder(head, args.heads),
                                (int)lk_remainder(number, args.q_length)};
-    const attention_extent queries = attention_extent_of(plan->queries, sequence);
+    const attention_extent queries = plan->has_tables ? attention_extent_of(plan->queries, plan->q_length, sequence) : attention_whole_extent(plan->q_length);
     if (row.query >= queries.rows)
         return;
     const int column = lk_block_id(LK_Y) * MERGED_COLUMNS + lk_lane_id() % ACROSS * WIDTH;
     const float unit = attention_log2_unit(plan);
-    lk_global_f32 records = lk_bind_global(attention_record(&args.attention, sequence, row, 0),
+    lk_global_f32 records = lk_bind_global(attention_record(plan, sequence, row, 0),
                                            parts * (plan->v_dim + 4));
 
     partial all;
@@ -98,8 +98,7 @@ LK_KERNEL(attention_merge, merge_arguments, args, LK_WAVE_SIZE)
     if (lk_lane_id() >= ACROSS || column >= plan->v_dim)
         return;
     float factor =
-        attention_close_row(&args.attention, sequence, queries, row, all.weight, column == 0);
-    store_run(args.type, (void *)plan->out.data,
-              attention_offset(plan->out, sequence, row.head, queries.start + row.query) + column,
-              all, factor);
+        attention_close_row(plan, sequence, queries, row, all.weight, column == 0);
+    char *out = attention_address(plan->out, sequence, row.head, queries.start + row.query);
+    store_run(args.type, (uint16_t *)out + column, all, factor);
 }

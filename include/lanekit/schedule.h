@@ -27,6 +27,40 @@ enum {
  * just before its use, and a short kernel then waits for memory several times. */
 #define lk_load_argument(member) LKI_NEED_SCALAR(member)
 
+/* Copies a constant number of bytes of the kernel's arguments, a multiple of 8, with one wait. The
+ * compiler then keeps the copy in registers, where it might otherwise load a member again. Up to
+ * about 300 bytes fit at once. Access memory at a copied pointer through a buffer or pointer.h,
+ * since the compiler no longer knows that it is global. */
+LK_DEVICE void lk_keep_arguments(void *copy, const void *arguments, int bytes)
+{
+    uint64_t words[48];
+    LKI_UNROLL_ON_GPU
+    for (int i = 0; i < bytes / 8; i++)
+        LKI_COPY(&words[i], (const char *)arguments + 8 * i, 8);
+    lk_schedule_barrier();
+    LKI_UNROLL_ON_GPU
+    for (int i = 0; i < bytes / 8; i++) {
+        LKI_MOVE_SCALAR_PAIR(words[i]);
+        LKI_COPY((char *)copy + 8 * i, &words[i], 8);
+    }
+}
+
+/* Waits here for the loads into the static buffer at this address, whose size is a multiple of 4
+ * bytes. Use it before a loop that reads the buffer: a wait inside the loop would also wait for the
+ * loop's own prefetches. */
+#define lk_await_registers(registers) \
+    lki_await_words((registers)->lki_data, sizeof((registers)->lki_data) / 4)
+
+LK_DEVICE void lki_await_words(const void *registers, int count)
+{
+    LKI_UNROLL_ON_GPU
+    for (int i = 0; i < count; i++) {
+        uint32_t word;
+        LKI_COPY(&word, (const char *)registers + 4 * i, 4);
+        LKI_NEED_VECTOR(word);
+    }
+}
+
 /* Returns `value`, and stops the compiler from computing anything from it before this point. It
  * works on NVIDIA too. Use it so that the addresses of a rare path do not occupy registers
  * throughout the loop around it. */

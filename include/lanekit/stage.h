@@ -20,7 +20,8 @@
  * into the stage's registers, and lk_stage_finish stores them. */
 #define LK_STAGE_IS_DIRECT (LK_DIRECT_COPY_BYTES == 16)
 
-/* The tile has whole vectors for each of the block's `threads`. */
+/* The tile has whole vectors for each of the `threads`. Those are the block's, or one wave's: each
+ * wave then makes a copy of its own, and may have its own buffers. */
 #define LK_STAGE(T, rows, columns, threads)                                                      \
     struct {                                                                                     \
         LK_STATIC_ASSERT((rows) * (columns) * sizeof(T) % (16 * (threads)) == 0 &&               \
@@ -92,12 +93,17 @@ LK_DEVICE lki_stage lki_stage_of(lki_staged *vectors, int count, int threads, in
         LKI_VIEW(lki_staged_buffer);                                                          \
     }))
 
+LK_DEVICE int lki_stage_thread(lki_stage stage)
+{
+    return stage.threads == LK_WAVE_SIZE ? lk_lane_id() : lk_thread_id();
+}
+
 /* CDNA writes a wave's vectors to LDS one after another. So LDS is walked in order, and the
  * swizzle, which is its own inverse, picks the source. */
 LK_DEVICE lk_point lki_stage_point(lki_stage stage, lk_tile tile, int v)
 {
     unsigned width = 16U / (unsigned)stage.element, columns = (unsigned)tile.columns;
-    unsigned own = (unsigned)lk_thread_id() * width, pass = (unsigned)stage.threads * width;
+    unsigned own = (unsigned)lki_stage_thread(stage) * width, pass = (unsigned)stage.threads * width;
     /* Where each pass is whole periods of the swizzle, a thread's vectors share their column. */
     bool repeats = tile.lki_swizzle <= 0xFFFF && pass % (16 * columns) == 0;
     unsigned position = repeats ? own : own + (unsigned)v * pass;
@@ -110,7 +116,8 @@ LK_DEVICE lk_point lki_stage_point(lki_stage stage, lk_tile tile, int v)
 LK_DEVICE void lki_stage_aim_vector(lki_stage stage, int v, int64_t at, bool valid)
 {
     stage.vectors[v].offset = valid ? (uint32_t)at * (uint32_t)stage.element : LKI_OUT_OF_RANGE;
-    stage.vectors[v].wave_start = 16 * (v * stage.threads + lk_wave_id() * LK_WAVE_SIZE);
+    int wave = stage.threads == LK_WAVE_SIZE ? 0 : lk_wave_id();
+    stage.vectors[v].wave_start = 16 * (v * stage.threads + wave * LK_WAVE_SIZE);
 }
 
 LK_DEVICE void lki_stage_trim(lki_stage stage, lk_tile tile, int columns)
@@ -148,7 +155,7 @@ LK_DEVICE void lki_check_staged_source(lki_stage stage, lki_range range, int v)
 LK_DEVICE void lki_check_staged_target(lki_stage stage, lki_view shared)
 {
     (void)stage, (void)shared;
-    LKI_WHEN_CHECKED(LKI_REQUIRE(stage.threads == lk_block_threads(),
+    LKI_WHEN_CHECKED(LKI_REQUIRE(stage.threads == lk_block_threads() || stage.threads == LK_WAVE_SIZE,
                                  "\"the block has the threads of the stage\""));
     LKI_WHEN_CHECKED(lk_emu_check_access(LK_SPACE_SHARED, shared.base, shared.size, stage.element,
                                          0, 16 * stage.count * stage.threads / stage.element));
@@ -170,7 +177,7 @@ LK_DEVICE void lki_stage_store(lki_stage stage, lki_view shared)
     lki_check_staged_target(stage, shared);
     LKI_UNROLL_ON_GPU
     for (int v = 0; v < stage.count; v++)
-        lki_write(LK_SPACE_SHARED, shared.base + 16 * lk_thread_id() + 16 * v * stage.threads,
+        lki_write(LK_SPACE_SHARED, shared.base + 16 * lki_stage_thread(stage) + 16 * v * stage.threads,
                   &stage.vectors[v].data, 16, 16);
 }
 

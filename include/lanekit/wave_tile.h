@@ -40,6 +40,11 @@
                          LKI_VIEW(lki_from), tile, row, k);                                   \
     } while (0)
 
+/* A lane holds an operand as this many vectors of 16 bytes, and lk_operand_at gives the row and the
+ * first k of each. With LK_SET_RUN, they fill an operand whose rows have no common pitch. */
+#define LK_LANE_VECTORS(operand) ((int)sizeof((operand).lki_data) / 16)
+#define lk_operand_at(operand, vector) lki_operand_at(LKI_SHAPE(operand), vector)
+
 /* Adds the product of *a and *b to *sums. Sums of int32_t wrap. */
 #define lk_sums_multiply(sums, a, b)                                                     \
     do {                                                                                 \
@@ -58,7 +63,7 @@
     } while (0)
 
 /* A lane's sums are where its LK_LANE_ROWS rows cross its LK_LANE_COLUMNS columns. Those columns
- * come in runs of LK_SUM_RUN neighbours: 8 if the tile has a multiple of 32, and at least 4. */
+ * come in evenly spaced runs of LK_SUM_RUN neighbours: 8 if the tile has a multiple of 32, and at least 4. */
 #define LK_LANE_ROWS(sums) \
     (LKI_SHAPE_OF(sums, rows) / LKI_SHAPE_OF(sums, side) * LKI_FRAGMENT_LINES)
 #define LK_LANE_COLUMNS(sums) \

@@ -77,6 +77,22 @@ LK_DEVICE int lki_operand_steps(lki_shape shape)
     return shape.columns * shape.element / LKI_STEP_BYTES(shape.side);
 }
 
+LK_DEVICE int lki_operand_k_of(lki_shape shape, int vector)
+{
+    int run = vector % LK_MMA_RUNS, step = vector / LK_MMA_RUNS % lki_operand_steps(shape);
+    return (int)((unsigned)(step * LKI_STEP_BYTES(shape.side) +
+                            lki_fragment_k_bytes(shape.side, lk_lane_id(), run)) /
+                 (unsigned)shape.element);
+}
+
+LK_DEVICE lk_point lki_operand_at(lki_shape shape, int vector)
+{
+    lk_point source = lki_operand_source(shape, vector / LK_MMA_RUNS / lki_operand_steps(shape),
+                                         vector % LK_MMA_RUNS);
+    lk_point at = {source.row + source.column, lki_operand_k_of(shape, vector)};
+    return at;
+}
+
 /* How many elements from this point on are inside the tile's row. */
 LK_DEVICE int lki_count_inside(lk_tile tile, int row, int column)
 {
@@ -109,11 +125,8 @@ LK_DEVICE void lki_operand_load(void *to, lki_shape shape, lk_space space, lki_v
                                  "\"an operand in LDS starts at a multiple of 16 rows\""));
     LKI_UNROLL_ON_GPU
     for (int i = 0; i < shape.rows / shape.side * steps * LK_MMA_RUNS; i++) {
-        int run = i % LK_MMA_RUNS, step = i / LK_MMA_RUNS % steps;
-        lk_point source = lki_operand_source(shape, i / LK_MMA_RUNS / steps, run);
-        int column = k + (int)((unsigned)(step * LKI_STEP_BYTES(shape.side) +
-                                          lki_fragment_k_bytes(shape.side, lk_lane_id(), run)) /
-                               (unsigned)shape.element);
+        lk_point source = lki_operand_source(shape, i / LK_MMA_RUNS / steps, i % LK_MMA_RUNS);
+        int column = k + lki_operand_k_of(shape, i);
         lki_load_of_operand((char *)to + 16 * i, width, shape.element, space, view, tile, row,
                             source, column);
     }

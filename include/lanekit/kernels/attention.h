@@ -19,6 +19,14 @@
 
 #include <lanekit/kernels/attention/tiles.h>
 
+#if ATTENTION_IS_DIRECT
+#include <lanekit/kernels/attention/direct.h>
+#else
+#include <lanekit/kernels/attention/through_registers.h>
+#endif
+
+#include <lanekit/kernels/attention/queries.h>
+
 #include <lanekit/kernels/attention/scores.h>
 
 #include <lanekit/kernels/attention/softmax.h>
@@ -28,58 +36,54 @@
 LK_KERNEL(LK_ATTENTION_NAME, lk_attention_arguments, args, ATTENTION_THREADS,
           LK_WAVES_PER_SIMD(ATTENTION_WAVES_PER_SIMD), (, ATTENTION_FACTS))
 {
-    LK_SHARED_BUFFER(LK_ATTENTION_TYPE, lds, ATTENTION_LDS_SIZE);
-    attention_plan plan = &args.lki_plan;
-    const bool prefetches = ATTENTION_OWN(can_fetch)(plan);
+    LK_SHARED_BUFFER(LK_ATTENTION_TYPE, lds, ATTENTION_STAGES_SIZE + ATTENTION_PARKED_SIZE);
+    lki_attention_plan kept, *plan = &kept;
+    attention_begin_plan(plan, &args.lki_plan);
+    const bool prefetches = __builtin_expect(ATTENTION_OWN(can_fetch)(plan), 1);
     const attention_job job = attention_job_in_grid(plan, ATTENTION_ROWS, ATTENTION_KEYS,
                                                     prefetches ? ATTENTION_SLAB : 1);
     if (attention_row_at(plan, job, 0).query >= job.queries.rows)
         return;
-    const attention_sight sight =
-        attention_sight_of(plan, job, ATTENTION_OWN(wave_corner)().row, ATTENTION_WAVE_ROWS);
-    const int wave = lk_wave_id();
 
-    attention_fetched fetched;
-    LK_CLEAR(fetched.keys);
-    LK_CLEAR(fetched.values);
-    if (prefetches)
-        ATTENTION_OWN(fetch)(&fetched, plan, job, job.steps.first, wave);
     attention_queries queries;
     ATTENTION_OWN(load_queries)(
-        &queries, lk_window(lds, ATTENTION_QUERIES_AT, ATTENTION_ROWS * LK_ATTENTION_DIM), plan,
-        job);
+        &queries, lk_window(lds, ATTENTION_STAGES_SIZE, ATTENTION_PARKED_SIZE), plan, job);
+    attention_fetched fetched;
+    ATTENTION_OWN(prefetch)(&fetched, lds, plan, job, prefetches);
+    attention_finish_plan(plan, &args.lki_plan);
+    const attention_sight sight =
+        attention_sight_of(plan, job, ATTENTION_OWN(wave_corner)().row, ATTENTION_WAVE_ROWS);
+    const attention_range needed = attention_steps_in(sight.any, ATTENTION_KEYS, false);
+    attention_range plain = attention_steps_in(sight.all, ATTENTION_KEYS, true);
+    plain.end = plan->adjusts ? plain.first : plain.end;
     attention_softmax state;
     ATTENTION_OWN(begin_softmax)(&state);
 
-    int stage = 0;
+    if (!ATTENTION_PARKS_QUERIES)
+        lk_await_registers(&queries.slices);
     LK_NO_UNROLL
     for (int key = job.steps.first; key < job.steps.end; key += ATTENTION_KEYS) {
-        attention_lds keys = lk_window(lds, stage, ATTENTION_TILE);
-        attention_lds values = lk_window(lds, stage + ATTENTION_TILE, ATTENTION_TILE);
-        if (prefetches) {
-            ATTENTION_OWN(stash)(keys, values, fetched, plan);
-            ATTENTION_OWN(fetch)(&fetched, plan, job, key + ATTENTION_KEYS, wave);
-        } else {
-            ATTENTION_OWN(copy)(keys, values, plan, job, key);
-        }
-        lk_shared_barrier();
-
-        if (key < sight.any.end && key + ATTENTION_KEYS > sight.any.first) {
+        const attention_lds stage = ATTENTION_OWN(advance)(&fetched, lds, plan, job, key, prefetches);
+        const attention_lds keys = ATTENTION_OWN(keys_in)(stage), values = ATTENTION_OWN(values_in)(stage);
+        if (attention_is_in(needed, key)) {
             attention_scores scores;
             ATTENTION_OWN(score)(&scores, &queries, keys, plan->dim);
+            if (__builtin_expect(!attention_is_in(plain, key), 0)) {
             if (plan->adjusts)
                 ATTENTION_OWN(adjust)(&scores, plan, job, key);
-            if (ATTENTION_HAS_HOOK || key < sight.all.first || key + ATTENTION_KEYS > sight.all.end)
-                ATTENTION_OWN(mask)(&scores, &args, job, key);
-            ATTENTION_OWN(weigh)(&scores, &state, attention_log2_unit(plan));
-            ATTENTION_OWN(add_values)(&state, &scores, values, plan->v_dim);
+#ifdef LK_ATTENTION_SCORE
+            ATTENTION_OWN(apply_hook)(&scores, &args, plan, job, key);
+#endif
+            if (key < sight.all.first)
+                ATTENTION_OWN(mask)(&scores, plan, job, key, false);
+            if (key + ATTENTION_KEYS > sight.all.end)
+                ATTENTION_OWN(mask)(&scores, plan, job, key, true);
+            }
+            ATTENTION_OWN(make_room)(&state, &scores, attention_log2_unit(plan));
+            ATTENTION_OWN(add_values)(&state, &scores, values, attention_log2_unit(plan), plan->v_dim);
         }
-        if (ATTENTION_STAGES == 1)
-            lk_shared_barrier();
-        else
-            stage ^= 2 * ATTENTION_TILE;
     }
-    ATTENTION_OWN(store)(&state, &args, job);
+    ATTENTION_OWN(store)(&state, plan, job);
 }
 
 #undef LK_ATTENTION_NAME

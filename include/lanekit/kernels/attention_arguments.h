@@ -5,7 +5,7 @@
 #include <lanekit/index.h>
 #include <lanekit/types.h>
 
-/* Strides count elements. In a paged cache, `batch_stride` leads from page to page. */
+/* Strides count bytes. In a paged cache, `batch_stride` leads from page to page. */
 typedef struct lki_attention_tensor {
     const void *data;
     int64_t batch_stride, head_stride, row_stride;
@@ -14,28 +14,41 @@ typedef struct lki_attention_tensor {
 /* The sequences of the queries, or of the keys. Either pointer may be NULL. */
 typedef struct lki_attention_sequences {
     const int32_t *starts, *lengths;
-    int longest, tokens;
+    int tokens;
 } lki_attention_sequences;
 
 /* The grid's x counts the runs of rows in each head of keys, and its y the parts of the keys. Flags
  * are ints, since a scalar load takes no byte. Users' objects hold this layout, so a new
  * member goes last, and its zero leaves an older instance right. */
 typedef struct lki_attention_plan {
-    lki_attention_tensor q, k, v, out, bias;
-    lki_attention_sequences queries, keys;
+    /* A block needs these members to start its loads. */
+    lki_attention_tensor q, k, v;
     const int32_t *page_table;
-    const float *sinks;
-    float *lse;
-    float *parts; /* The workspace, if the keys are split. See attention/result.h. */
-    lk_divisor group, kv_heads, page_size, part_count;
+    lk_divisor group, kv_heads, part_count, page_size;
+    /* The heads of keys of all sequences form bands. Blocks go across a band, run by run. */
+    lk_divisor band_blocks, band, last_band;
+    int whole_bands, row_runs;
+    int q_length, kv_length;
     int pages, table_pitch;
-    int all_kv_heads, row_runs, band; /* These three are the arguments of lk_grouped_tile. */
+    int has_tables; /* Some sequences have starts or lengths. */
     int dim, v_dim;
     int causal, from_start, window;
     lk_type kv_type;
     int alignment; /* Each row of K and V starts at a multiple of this many bytes. */
-    int adjusts;   /* The scores are scaled before the softmax, and not inside it. */
+    /* The rows of Q and of the output are aligned to 16 bytes, and one buffer reaches a block's. */
+    int has_near_rows;
+
+    /* It reads these while it waits for those loads. */
+    lki_attention_tensor out, bias;
+    const float *sinks;
+    float *lse;
+    float *parts; /* The workspace, if the keys are split. See attention/result.h. */
+    int heads;
+    int adjusts; /* The scores are scaled before the softmax, and not inside it. */
     float scale, softcap, out_scale;
+
+    /* It reads these only if it has tables. */
+    lki_attention_sequences queries, keys;
 } lki_attention_plan;
 
 /* A hook sees this as `args`. Its public members are those of lk_attention_problem. */

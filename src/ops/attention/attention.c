@@ -153,10 +153,11 @@ static void fill_arguments(const lk_attention_problem *p, const choice *made,
     args->q_length = (int)p->q_length;
     args->kv_length = (int)p->kv_length;
     lki_attention_plan *plan = &args->lki_plan;
-    plan->queries =
-        (lki_attention_sequences){p->q_starts, p->q_lengths, (int)p->q_length, (int)p->q_tokens};
-    plan->keys = (lki_attention_sequences){p->kv_starts, p->kv_lengths, (int)p->kv_length,
-                                           (int)p->kv_tokens};
+    plan->heads = args->heads;
+    plan->q_length = args->q_length;
+    plan->kv_length = args->kv_length;
+    plan->queries = (lki_attention_sequences){p->q_starts, p->q_lengths, (int)p->q_tokens};
+    plan->keys = (lki_attention_sequences){p->kv_starts, p->kv_lengths, (int)p->kv_tokens};
     plan->page_table = p->page_table;
     plan->sinks = p->sinks;
     plan->lse = p->lse;
@@ -167,9 +168,13 @@ static void fill_arguments(const lk_attention_problem *p, const choice *made,
     plan->part_count = lki_divisor_of(made->parts);
     plan->pages = (int)p->pages;
     plan->table_pitch = (int)p->page_table_pitch;
-    plan->all_kv_heads = (int)(p->batch * p->kv_heads);
+    int64_t band = band_of(p, made), all_kv_heads = p->batch * p->kv_heads;
+    plan->band_blocks = lki_divisor_of(band * made->row_runs);
+    plan->band = lki_divisor_of(band);
+    plan->last_band = lki_divisor_of(all_kv_heads % band);
+    plan->whole_bands = (int)(all_kv_heads / band);
     plan->row_runs = (int)made->row_runs;
-    plan->band = band_of(p, made);
+    plan->has_tables = p->q_starts || p->kv_starts || p->q_lengths || p->kv_lengths;
     plan->dim = (int)p->dim;
     plan->v_dim = (int)p->v_dim;
     plan->causal = p->causal;

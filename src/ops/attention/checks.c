@@ -1,10 +1,14 @@
 #include "ops/attention/checks.h"
 
+#include <lanekit/math.h>
+
 #include <math.h>
 
 enum { MAX_LENGTH = 1 << 29, MAX_DIM = 256, MAX_PARTS = 4096 };
 /* A wave reaches the rows of its slab, of which there are at most 16, with 32-bit offsets. */
-enum { MAX_FAST_PITCH = 1 << 25 };
+enum { MAX_FAST_PITCH_BYTES = 1 << 26 };
+/* A block reaches up to 128 queries of each head in a group with such offsets too. */
+enum { MAX_BLOCK_ROWS = 128, MAX_NEAR_BYTES = 1 << 29 };
 
 static lk_status check_count(const char *name, int64_t count, int64_t most, const char *limit)
 {
@@ -152,12 +156,27 @@ static lk_status check_pair(checked_tensor out, checked_tensor in)
     return lki_check_operands("attention", out.data, in.data, false);
 }
 
-static int alignment_of(checked_tensor tensor)
+/* The stride of an axis of size 1 may be anything, so the products may wrap. */
+static lki_attention_tensor in_bytes(lki_attention_tensor at, lk_type type)
 {
-    lki_attention_tensor at = tensor.where;
-    uint64_t strides = (uint64_t)(at.batch_stride | at.head_stride | at.row_stride);
-    uint64_t bits = (uintptr_t)at.data | strides * lk_type_bytes(tensor.data.type) | 16;
-    return at.row_stride <= MAX_FAST_PITCH ? (int)(bits & -bits) : 0;
+    uint64_t bytes = lk_type_bytes(type);
+    return (lki_attention_tensor){at.data, (int64_t)((uint64_t)at.batch_stride * bytes),
+                                  (int64_t)((uint64_t)at.head_stride * bytes),
+                                  (int64_t)((uint64_t)at.row_stride * bytes)};
+}
+
+static int alignment_of(lki_attention_tensor at)
+{
+    uint64_t bits =
+        (uintptr_t)at.data | (uint64_t)(at.batch_stride | at.head_stride | at.row_stride) | 16;
+    return (uint64_t)at.row_stride <= MAX_FAST_PITCH_BYTES ? (int)(bits & -bits) : 0;
+}
+
+static bool has_near_rows(const lk_attention_problem *p, lki_attention_tensor at)
+{
+    int64_t group = p->heads / p->kv_heads, rows = lk_min(p->q_length, (int64_t)MAX_BLOCK_ROWS);
+    double span = (double)(group - 1) * (double)at.head_stride + (double)rows * (double)at.row_stride;
+    return alignment_of(at) == 16 && span <= MAX_NEAR_BYTES;
 }
 
 static lk_status place_bias(const lk_attention_problem *p, lki_attention_tensor *bias,
@@ -225,12 +244,14 @@ lk_status lki_place_attention(const lk_attention_problem *p, lki_attention_plan 
     TRY(check_pair(out, q));
     TRY(check_pair(out, k));
     TRY(check_pair(out, v));
-    plan->q = q.where;
-    plan->k = k.where;
-    plan->v = v.where;
-    plan->out = out.where;
-    plan->alignment = alignment_of(k) < alignment_of(v) ? alignment_of(k) : alignment_of(v);
     if (out.data.elements == 0)
         return LK_OK;
+    plan->q = in_bytes(q.where, p->type);
+    plan->k = in_bytes(k.where, p->kv_type);
+    plan->v = in_bytes(v.where, p->kv_type);
+    plan->out = in_bytes(out.where, p->type);
+    plan->bias = in_bytes(plan->bias, p->type);
+    plan->alignment = lk_min(alignment_of(plan->k), alignment_of(plan->v));
+    plan->has_near_rows = has_near_rows(p, plan->q) && has_near_rows(p, plan->out);
     return check_small_tensors(p, out, bias_elements, queries.batch * queries.heads * queries.rows);
 }

@@ -6,6 +6,7 @@
 #include <lanekit/pointer.h>
 #include <lanekit/schedule.h>
 #include <lanekit/shared.h>
+#include <lanekit/stage.h>
 #include <lanekit/sums.h>
 #include <lanekit/tile_copy.h>
 #include <lanekit/transposed_operand.h>

@@ -1,60 +1,47 @@
 /* A wave's scores: its queries times a step's keys, then the soft cap, bias, hook and mask. */
 
-typedef LK_A_TILE(LK_ATTENTION_TYPE, ATTENTION_WAVE_ROWS, ATTENTION_DEPTH, ATTENTION_SIDE)
-    ATTENTION_OWN(query_slice);
+typedef LK_B_TILE(LK_ATTENTION_TYPE, 32, ATTENTION_DEPTH, ATTENTION_SIDE) ATTENTION_OWN(key_piece);
 
-typedef struct attention_queries {
-    attention_lds lds;
-    LK_STATIC_BUFFER(ATTENTION_OWN(query_slice), LK_ATTENTION_DIM / ATTENTION_DEPTH) slices;
-} attention_queries;
-
-LK_DEVICE lk_tile ATTENTION_OWN(query_tile)(void)
+/* Pieces are numbered across the step's keys first. The window makes their offsets immediate. */
+LK_DEVICE void ATTENTION_OWN(load_keys)(ATTENTION_OWN(key_piece) * piece, attention_lds keys, int n)
 {
-    return lk_mma_operand_tile(LK_ATTENTION_TYPE, ATTENTION_ROWS, LK_ATTENTION_DIM);
+    lk_operand_load(piece,
+                    lk_window(keys, n % ATTENTION_HALVES * 32 * LK_ATTENTION_DIM, ATTENTION_TILE),
+                    ATTENTION_OWN(key_tile)(), 0, n / ATTENTION_HALVES * ATTENTION_DEPTH);
 }
 
-/* The rows of several heads have no one pitch, so the block gathers them in LDS. */
-LK_DEVICE void ATTENTION_OWN(load_queries)(attention_queries *queries, attention_lds lds,
-                                           attention_plan plan, attention_job job)
+/* Multiplies the slices from `first` to before `end`, with the next pieces of K on their way. */
+LK_DEVICE void ATTENTION_OWN(score_slices)(attention_scores *scores, attention_queries *queries,
+                                           attention_lds keys, int first, int end)
 {
-    enum { ALL = ATTENTION_ROWS * LK_ATTENTION_DIM / 8 };
-    enum { VECTORS = (ALL + ATTENTION_THREADS - 1) / ATTENTION_THREADS };
-    const lk_distribution rows = lk_distribute(ATTENTION_THREADS, ATTENTION_ROWS, LK_ATTENTION_DIM);
-    LK_STATIC_BUFFER(attention_vector, VECTORS) share;
-    LK_STATIC_FOR (v, VECTORS) {
-        lk_point at = lk_distribution_at(rows, 8, lk_thread_id(), v);
-        attention_row row = attention_row_at(plan, job, at.row);
-        int64_t start =
-            attention_offset(plan->q, job.sequence, row.head, job.queries.start + row.query);
-        lk_load_from(&LK_AT(share, v), (const LK_ATTENTION_TYPE *)plan->q.data + start + at.column,
-                     row.query < job.queries.length && at.column < plan->dim ? 8 : 0);
+    enum { PIECES = ATTENTION_SLICES * ATTENTION_HALVES, AHEAD = ATTENTION_KEYS_AHEAD };
+    LK_STATIC_BUFFER(ATTENTION_OWN(key_piece), AHEAD + 1) ring;
+    LK_STATIC_FOR (n, PIECES + AHEAD) {
+        if (n >= first * ATTENTION_HALVES && n < end * ATTENTION_HALVES)
+            ATTENTION_OWN(load_keys)(&LK_AT(ring, n % (AHEAD + 1)), keys, n);
+        const int due = n - AHEAD, slice = (due + PIECES) % PIECES / ATTENTION_HALVES;
+        if (due < first * ATTENTION_HALVES || due >= end * ATTENTION_HALVES)
+            continue;
+        if (ATTENTION_PARKS_QUERIES)
+            lk_operand_load(&LK_AT(queries->slices, slice), queries->lds,
+                            ATTENTION_OWN(query_tile)(), ATTENTION_OWN(wave_corner)().row,
+                            slice * ATTENTION_DEPTH);
+        lk_schedule_barrier();
+        lk_sums_multiply_at(scores, 0, due % ATTENTION_HALVES * 32, &LK_AT(queries->slices, slice),
+                            &LK_AT(ring, (n + 1) % (AHEAD + 1)));
+        lk_schedule_barrier();
     }
-    queries->lds = lds;
-    lk_tile_store_fast(lds, ATTENTION_OWN(query_tile)(), rows, 0, &share);
-    lk_shared_barrier();
-    if (!ATTENTION_QUERIES_STAY)
-        LK_STATIC_FOR (slice, LK_ATTENTION_DIM / ATTENTION_DEPTH)
-            lk_operand_load(&LK_AT(queries->slices, slice), lds, ATTENTION_OWN(query_tile)(),
-                            ATTENTION_OWN(wave_corner)().row, slice * ATTENTION_DEPTH);
-    lk_shared_barrier();
 }
 
 LK_DEVICE void ATTENTION_OWN(score)(attention_scores *scores, attention_queries *queries,
                                     attention_lds keys, int dim)
 {
+    /* Heads of 192 are common enough to skip their padding. */
+    enum { USUAL = (LK_ATTENTION_DIM == 256 ? 192 : LK_ATTENTION_DIM) / ATTENTION_DEPTH };
     LK_CLEAR(*scores);
-    LK_STATIC_FOR (slice, LK_ATTENTION_DIM / ATTENTION_DEPTH) {
-        /* Heads of 192 are common enough to skip their padding. */
-        if (slice * ATTENTION_DEPTH >= 192 && dim <= 192)
-            break;
-        if (ATTENTION_QUERIES_STAY)
-            lk_operand_load(&LK_AT(queries->slices, slice), queries->lds,
-                            ATTENTION_OWN(query_tile)(), ATTENTION_OWN(wave_corner)().row,
-                            slice * ATTENTION_DEPTH);
-        LK_B_TILE(LK_ATTENTION_TYPE, ATTENTION_KEYS, ATTENTION_DEPTH, ATTENTION_SIDE) columns;
-        lk_operand_load(&columns, keys, ATTENTION_OWN(key_tile)(), 0, slice * ATTENTION_DEPTH);
-        lk_sums_multiply(scores, &LK_AT(queries->slices, slice), &columns);
-    }
+    ATTENTION_OWN(score_slices)(scores, queries, keys, 0, USUAL);
+    if (LK_ATTENTION_DIM == 256 && dim > 192)
+        ATTENTION_OWN(score_slices)(scores, queries, keys, USUAL, ATTENTION_SLICES);
 }
 
 LK_DEVICE attention_row ATTENTION_OWN(row_of_lane)(attention_plan plan, attention_job job, int i)
@@ -69,9 +56,8 @@ LK_DEVICE void ATTENTION_OWN(add_bias)(attention_scores *scores, attention_plan 
 {
     LK_STATIC_FOR (i, LK_LANE_ROWS(*scores)) {
         attention_row row = ATTENTION_OWN(row_of_lane)(plan, job, i);
-        const LK_ATTENTION_TYPE *bias =
-            (const LK_ATTENTION_TYPE *)plan->bias.data +
-            attention_offset(plan->bias, job.sequence, row.head, row.query);
+        const LK_ATTENTION_TYPE *bias = (const LK_ATTENTION_TYPE *)attention_address(
+            plan->bias, job.sequence, row.head, row.query);
         int end = row.query < job.queries.length ? job.keys.length : 0;
         LK_STATIC_FOR (run, LK_LANE_COLUMNS(*scores) / 8) {
             int key = first_key + lk_sums_column(*scores, 8 * run);
@@ -105,24 +91,46 @@ LK_DEVICE void ATTENTION_OWN(adjust)(attention_scores *scores, attention_plan pl
         ATTENTION_OWN(add_bias)(scores, plan, job, first_key);
 }
 
-/* Gives each key that a query does not see a score of -infinity. The hook gets the others. */
-LK_DEVICE void ATTENTION_OWN(mask)(attention_scores *scores, const lk_attention_arguments *args,
-                                   attention_job job, int first_key)
+/* Returns the keys that the lane's row i sees, counted from the lane's first key in the step. */
+LK_DEVICE attention_range ATTENTION_OWN(seen_by_lane)(attention_plan plan, attention_job job,
+                                                      int first_key, int i)
 {
-    const int own_key = first_key + lk_sums_column(*scores, 0);
+    attention_scores shape;
+    attention_range seen =
+        attention_keys_seen(plan, job, ATTENTION_OWN(row_of_lane)(plan, job, i).query);
+    seen.first = lk_from_here(seen.first - first_key - lk_sums_column(shape, 0));
+    seen.end = lk_from_here(seen.end - first_key - lk_sums_column(shape, 0));
+    return seen;
+}
+
+/* Gives a score of -infinity to the keys after those that a query sees, or to those before. */
+LK_DEVICE void ATTENTION_OWN(mask)(attention_scores *scores, attention_plan plan, attention_job job,
+                                   int first_key, bool after)
+{
     LK_STATIC_FOR (i, LK_LANE_ROWS(*scores)) {
-        attention_row row = ATTENTION_OWN(row_of_lane)(&args->lki_plan, job, i);
-        attention_range seen = attention_keys_seen(&args->lki_plan, job, row.query);
-        int count = row.query < job.queries.length ? lk_max(seen.end - seen.first, 0) : 0;
+        attention_range seen = ATTENTION_OWN(seen_by_lane)(plan, job, first_key, i);
         LK_STATIC_FOR (j, LK_LANE_COLUMNS(*scores)) {
-            int key = own_key + (lk_sums_column(*scores, j) - lk_sums_column(*scores, 0));
-            float score = LK_SUM_AT(*scores, i, j);
-            bool is_seen = (unsigned)(key - seen.first) < (unsigned)count;
-#ifdef LK_ATTENTION_SCORE
-            if (is_seen)
-                score = ATTENTION_OWN(hook)(*args, score, job.sequence, row.head, row.query, key);
-#endif
-            LK_SUM_AT(*scores, i, j) = is_seen ? score : -LK_INFINITY;
+            int key = j / 8 * (ATTENTION_KEYS * 8 / LK_LANE_COLUMNS(*scores)) + j % 8;
+            if (after ? key >= seen.end : key < seen.first)
+                LK_SUM_AT(*scores, i, j) = -LK_INFINITY;
         }
     }
 }
+
+#ifdef LK_ATTENTION_SCORE
+LK_DEVICE void ATTENTION_OWN(apply_hook)(attention_scores *scores,
+                                         const lk_attention_arguments *args, attention_plan plan, attention_job job,
+                                         int first_key)
+{
+    LK_STATIC_FOR (i, LK_LANE_ROWS(*scores)) {
+        attention_row row = ATTENTION_OWN(row_of_lane)(plan, job, i);
+        attention_range seen = attention_keys_seen(plan, job, row.query);
+        LK_STATIC_FOR (j, LK_LANE_COLUMNS(*scores)) {
+            int key = first_key + lk_sums_column(*scores, j);
+            if (row.query < job.queries.length && key >= seen.first && key < seen.end)
+                LK_SUM_AT(*scores, i, j) = ATTENTION_OWN(hook)(
+                    *args, LK_SUM_AT(*scores, i, j), job.sequence, row.head, row.query, key);
+        }
+    }
+}
+#endif

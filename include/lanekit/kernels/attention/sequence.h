@@ -6,7 +6,7 @@
 #include <lanekit/access.h>
 #include <lanekit/kernels/attention_arguments.h>
 #include <lanekit/math.h>
-#include <lanekit/tile.h>
+#include <lanekit/schedule.h>
 
 typedef const lki_attention_plan *attention_plan;
 
@@ -19,19 +19,43 @@ typedef struct attention_range {
     int first, end;
 } attention_range;
 
+/* The plan is read in three parts, each with one wait. */
+enum {
+    ATTENTION_SECOND_PART = __builtin_offsetof(lki_attention_plan, out),
+    ATTENTION_THIRD_PART = __builtin_offsetof(lki_attention_plan, queries),
+};
+
+LK_DEVICE void attention_begin_plan(lki_attention_plan *plan, attention_plan given)
+{
+    lk_keep_arguments(plan, given, ATTENTION_SECOND_PART);
+    plan->queries = given->queries;
+    plan->keys = given->keys;
+}
+
+LK_DEVICE void attention_finish_plan(lki_attention_plan *plan, attention_plan given)
+{
+    lk_keep_arguments((char *)plan + ATTENTION_SECOND_PART, (const char *)given + ATTENTION_SECOND_PART, ATTENTION_THIRD_PART - ATTENTION_SECOND_PART);
+}
+
 /* The index is the same across the wave, so this is a scalar load. */
 LK_DEVICE int attention_table_entry(const int32_t *table, int64_t index)
 {
     return lk_get(lk_bind_constant(table + index, 1), 0);
 }
 
-LK_DEVICE attention_extent attention_extent_of(lki_attention_sequences all, int sequence)
+LK_DEVICE attention_extent attention_whole_extent(int length)
 {
-    attention_extent own = {0, all.longest, 0};
+    attention_extent whole = {0, length, length};
+    return whole;
+}
+
+LK_DEVICE attention_extent attention_extent_of(lki_attention_sequences all, int longest, int sequence)
+{
+    attention_extent own = attention_whole_extent(longest);
     if (all.starts) {
         own.start = lk_clamp_count(attention_table_entry(all.starts, sequence), all.tokens);
         int end = lk_clamp_count(attention_table_entry(all.starts, sequence + 1), all.tokens);
-        own.rows = lk_clamp_count(end - own.start, all.longest);
+        own.rows = lk_clamp_count(end - own.start, longest);
     }
     own.length = all.lengths
                      ? lk_clamp_count(attention_table_entry(all.lengths, sequence), own.rows)
@@ -43,6 +67,7 @@ LK_DEVICE attention_extent attention_extent_of(lki_attention_sequences all, int 
  * first query of each head, then the second of each, and so on. */
 typedef struct attention_job {
     int sequence, kv_head, first_row;
+    int wave; /* Compilers do not lift lk_wave_id out of a loop. */
     attention_extent queries, keys;
     attention_range steps; /* These are the keys that the block walks through. */
 } attention_job;
@@ -51,19 +76,57 @@ typedef struct attention_row {
     int head, query;
 } attention_row;
 
+LK_DEVICE int attention_first_head(attention_plan plan, attention_job job)
+{
+    return job.kv_head * (int)plan->group.value;
+}
+
 LK_DEVICE attention_row attention_row_at(attention_plan plan, attention_job job, int row_in_block)
 {
     uint32_t row = (uint32_t)(job.first_row + row_in_block);
-    attention_row found = {
-        (int)((uint32_t)job.kv_head * plan->group.value + lk_remainder(row, plan->group)),
-        (int)lk_divide(row, plan->group)};
+    attention_row found = {attention_first_head(plan, job) + (int)lk_remainder(row, plan->group),
+                           (int)lk_divide(row, plan->group)};
     return found;
 }
 
-LK_DEVICE int64_t attention_offset(lki_attention_tensor tensor, int batch, int head, int row)
+LK_DEVICE char *attention_address(lki_attention_tensor tensor, int batch, int head, int row)
 {
-    return (uint32_t)batch * tensor.batch_stride + (uint32_t)head * tensor.head_stride +
-           (uint32_t)row * tensor.row_stride;
+    return (char *)tensor.data + (uint32_t)batch * tensor.batch_stride +
+           (uint32_t)head * tensor.head_stride + (uint32_t)row * tensor.row_stride;
+}
+
+/* These are a block's rows of Q or of the output, if the plan has near rows. */
+typedef struct attention_near_rows {
+    char *start;
+    uint32_t bytes, head_stride, row_stride;
+    attention_row first;
+} attention_near_rows;
+
+/* They have `dim` elements each, and end with the block's `rows` or before query number `end`. */
+LK_DEVICE attention_near_rows attention_near_rows_of(attention_plan plan, attention_job job,
+                                                     lki_attention_tensor tensor, int rows, int end,
+                                                     int dim)
+{
+    attention_near_rows near;
+    near.first.head = attention_first_head(plan, job);
+    near.first.query = attention_row_at(plan, job, 0).query;
+    near.head_stride = (uint32_t)tensor.head_stride;
+    near.row_stride = (uint32_t)tensor.row_stride;
+    near.start = attention_address(tensor, job.sequence, near.first.head,
+                                   job.queries.start + near.first.query);
+    int last = lk_min(end - near.first.query - 1, rows);
+    near.bytes = last < 0 ? 0
+                          : (plan->group.value - 1) * near.head_stride +
+                                (uint32_t)last * near.row_stride + 2 * (uint32_t)dim;
+    return near;
+}
+
+/* Returns where a row starts among them, in elements. */
+LK_DEVICE int attention_near_offset(attention_near_rows near, attention_row row)
+{
+    return (int)(((uint32_t)(row.head - near.first.head) * near.head_stride +
+                  (uint32_t)(row.query - near.first.query) * near.row_stride) /
+                 2);
 }
 
 LK_DEVICE attention_range attention_keys_seen(attention_plan plan, attention_job job, int query)
@@ -92,18 +155,40 @@ LK_DEVICE attention_sight attention_sight_of(attention_plan plan, attention_job 
     return sight;
 }
 
+/* Returns the first keys of the steps that overlap a range, or of those that lie wholly inside. */
+LK_DEVICE attention_range attention_steps_in(attention_range keys, int step, bool wholly)
+{
+    attention_range firsts = {keys.first - (wholly ? 0 : step - 1), keys.end - (wholly ? step - 1 : 0)};
+    firsts.end = lk_max(firsts.end, firsts.first);
+    return firsts;
+}
+
+LK_DEVICE bool attention_is_in(attention_range range, int key)
+{
+    return (uint32_t)(key - range.first) < (uint32_t)(range.end - range.first);
+}
+
 /* The block has `rows` rows and takes `step` keys at a time, from a multiple of `grain` on. */
 LK_DEVICE attention_job attention_job_in_grid(attention_plan plan, int rows, int step, int grain)
 {
     /* Blocks with the most keys start first, and those of one head share a chiplet's cache. */
-    lk_point place = lk_grouped_tile((uint32_t)lk_block_id(LK_X), plan->all_kv_heads,
-                                     plan->row_runs, plan->band);
+    const uint32_t block = (uint32_t)lk_block_id(LK_X), band = lk_divide(block, plan->band_blocks);
+    const uint32_t in_band = lk_remainder(block, plan->band_blocks);
+    const uint32_t run = band < (uint32_t)plan->whole_bands ? lk_divide(in_band, plan->band)
+                                                            : lk_divide(in_band, plan->last_band);
+    const uint32_t width = band < (uint32_t)plan->whole_bands ? plan->band.value : plan->last_band.value;
+    const uint32_t head = band * plan->band.value + in_band - run * width;
     attention_job job;
-    job.sequence = (int)lk_divide((uint32_t)place.row, plan->kv_heads);
-    job.kv_head = (int)lk_remainder((uint32_t)place.row, plan->kv_heads);
-    job.first_row = (plan->row_runs - 1 - place.column) * rows;
-    job.queries = attention_extent_of(plan->queries, job.sequence);
-    job.keys = attention_extent_of(plan->keys, job.sequence);
+    job.sequence = (int)lk_divide(head, plan->kv_heads);
+    job.kv_head = (int)lk_remainder(head, plan->kv_heads);
+    job.wave = lk_wave_id();
+    job.first_row = (plan->row_runs - 1 - (int)run) * rows;
+    job.queries = attention_whole_extent(plan->q_length);
+    job.keys = attention_whole_extent(plan->kv_length);
+    if (__builtin_expect(plan->has_tables, 0)) {
+        job.queries = attention_extent_of(plan->queries, plan->q_length, job.sequence);
+        job.keys = attention_extent_of(plan->keys, plan->kv_length, job.sequence);
+    }
     job.steps.first = job.steps.end = 0;
 
     attention_range seen = attention_sight_of(plan, job, 0, rows).any;
@@ -115,24 +200,34 @@ LK_DEVICE attention_job attention_job_in_grid(attention_plan plan, int rows, int
     return job;
 }
 
-/* Where a key lies in K and V. A page number outside the cache gives one that is not valid. */
+/* This is where a key lies in K and in V, and how many keys from there on the block walks through.
+ * A page number outside the cache gives none. */
 typedef struct attention_slot {
-    int batch, row;
-    bool valid;
+    const char *k, *v;
+    int count;
 } attention_slot;
 
 LK_DEVICE attention_slot attention_slot_of(attention_plan plan, attention_job job, int key,
                                            bool is_uniform)
 {
-    attention_slot slot = {job.sequence, job.keys.start + key, key < job.steps.end};
-    if (plan->page_table && slot.valid) {
-        int64_t entry =
-            (int64_t)job.sequence * plan->table_pitch + lk_divide((uint32_t)key, plan->page_size);
-        slot.batch =
-            is_uniform ? attention_table_entry(plan->page_table, entry) : plan->page_table[entry];
-        slot.row = (int)lk_remainder((uint32_t)key, plan->page_size);
-        slot.valid = (uint32_t)slot.batch < (uint32_t)plan->pages;
+    const int batch = plan->page_table ? 0 : job.sequence;
+    attention_slot slot = {attention_address(plan->k, batch, job.kv_head, job.keys.start),
+                           attention_address(plan->v, batch, job.kv_head, job.keys.start),
+                           lk_max(job.steps.end, key) - key};
+    uint32_t row = (uint32_t)key;
+    if (__builtin_expect(plan->page_table && slot.count > 0, 0)) {
+        const int32_t *table = plan->page_table + (int64_t)job.sequence * plan->table_pitch;
+        uint32_t entry = lk_divide(row, plan->page_size);
+        uint32_t page = (uint32_t)(is_uniform ? attention_table_entry(table, entry) : lk_get(lk_bind_global(table, plan->table_pitch), entry));
+        if (page >= (uint32_t)plan->pages)
+            page = 0, slot.count = 0;
+        slot.k += page * plan->k.batch_stride;
+        slot.v += page * plan->v.batch_stride;
+        row = lk_remainder(row, plan->page_size);
     }
+    /* A wave fetches only rows that are less than 2^32 bytes apart. */
+    slot.k += row * (is_uniform ? (int64_t)(uint32_t)plan->k.row_stride : plan->k.row_stride);
+    slot.v += row * (is_uniform ? (int64_t)(uint32_t)plan->v.row_stride : plan->v.row_stride);
     return slot;
 }
 

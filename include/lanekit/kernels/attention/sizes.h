@@ -26,6 +26,7 @@
 /* A step takes this many keys. */
 #define ATTENTION_KEYS (LK_ATTENTION_DIM == 256 ? 32 : 64)
 #define ATTENTION_TILE (ATTENTION_KEYS * LK_ATTENTION_DIM)
+#define ATTENTION_HALVES (ATTENTION_KEYS / 32)
 /* A wave fetches from a slab of this many neighbouring keys, which lie in one page. */
 #define ATTENTION_SLAB (ATTENTION_KEYS / ATTENTION_WAVES == 16 ? 16 : 8)
 #define ATTENTION_SLAB_THREADS (ATTENTION_THREADS * ATTENTION_SLAB / ATTENTION_KEYS)
@@ -36,24 +37,28 @@
  * its time, and the softmax needs that time. */
 #define ATTENTION_SIDE (LK_HAS_TRANSPOSING_READS && !ATTENTION_DECODES ? 32 : 16)
 #define ATTENTION_DEPTH LK_TILE_DEPTH(LK_ATTENTION_TYPE, ATTENTION_SIDE)
+#define ATTENTION_SLICES (LK_ATTENTION_DIM / ATTENTION_DEPTH)
+/* This many pieces of K, or of V, are read from LDS ahead of their products. */
+#ifndef ATTENTION_KEYS_AHEAD
+#define ATTENTION_KEYS_AHEAD (ATTENTION_SIDE == 32 || ATTENTION_DECODES && LK_IS_CDNA ? 3 : 1)
+#define ATTENTION_VALUES_AHEAD (ATTENTION_DECODES && LK_IS_CDNA ? 2 : LK_IS_CDNA)
+#endif
 /* A wave's columns of the output are tiles of this many. */
 #define ATTENTION_CHUNK (ATTENTION_DECODES ? 16 : 32)
 #define ATTENTION_CHUNKS (ATTENTION_WAVE_COLUMNS / ATTENTION_CHUNK)
 
-/* LDS holds the keys and values of two steps where it has room for two blocks even so. */
-#define ATTENTION_STAGES (LK_IS_CDNA && 16 * ATTENTION_TILE <= LK_MAX_SHARED_BYTES ? 2 : 1)
+/* Copies straight into LDS cannot transpose V or widen fp8, and they need a second stage. */
+#define ATTENTION_IS_DIRECT (LK_STAGE_IS_DIRECT && LK_HAS_TRANSPOSING_READS && !ATTENTION_DECODES)
+#define ATTENTION_STAGES (1 + ATTENTION_IS_DIRECT)
 #define ATTENTION_STAGES_SIZE (ATTENTION_STAGES * 2 * ATTENTION_TILE)
-/* The queries pass through LDS. They stay there if they would take half of the registers. */
-#define ATTENTION_QUERIES_STAY (LK_IS_RDNA && LK_MMA_RUNS == 2 && LK_ATTENTION_DIM == 256)
-#define ATTENTION_QUERIES_AT (ATTENTION_QUERIES_STAY * ATTENTION_STAGES_SIZE)
-#define ATTENTION_QUERIES_END (ATTENTION_QUERIES_AT + ATTENTION_ROWS * LK_ATTENTION_DIM)
-#define ATTENTION_LDS_SIZE \
-    (ATTENTION_QUERIES_END > ATTENTION_STAGES_SIZE ? ATTENTION_QUERIES_END : ATTENTION_STAGES_SIZE)
+/* The queries stay in LDS where they would take half of the registers. */
+#define ATTENTION_PARKS_QUERIES (LK_IS_RDNA && LK_MMA_RUNS == 2 && LK_ATTENTION_DIM == 256)
+#define ATTENTION_PARKED_SIZE (ATTENTION_PARKS_QUERIES * ATTENTION_ROWS * LK_ATTENTION_DIM)
 
 #define ATTENTION_WAVES_PER_SIMD                                                                   \
     (ATTENTION_WAVE_ROWS * ATTENTION_WAVE_COLUMNS / LK_WAVE_SIZE > 64 || LK_VECTOR_REGISTERS < 256 \
          ? 1                                                                                       \
-         : 2)
+         : LK_ATTENTION_DIM == 64 && LK_IS_CDNA ? 3 : 2)
 
 /* What an instance tells lk_attention about itself, through its handle. */
 /* clang-format off */

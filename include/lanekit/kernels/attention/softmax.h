@@ -52,8 +52,9 @@ LK_DEVICE void ATTENTION_OWN(raise)(attention_softmax *state, attention_scores *
         lk_sums_with_rows(&LK_AT(state->sums, chunk), lk_multiply, &rescale);
 }
 
-/* Turns scores into weights. `unit` scales a score to an exponent of two. */
-LK_DEVICE void ATTENTION_OWN(weigh)(attention_scores *scores, attention_softmax *state, float unit)
+/* Raises the references if a score of this step calls for it. */
+LK_DEVICE void ATTENTION_OWN(make_room)(attention_softmax *state, attention_scores *scores,
+                                        float unit)
 {
     bool passes = false;
     LK_STATIC_FOR (i, LK_LANE_ROWS(*scores)) {
@@ -62,33 +63,75 @@ LK_DEVICE void ATTENTION_OWN(weigh)(attention_scores *scores, attention_softmax 
             largest = lk_max(largest, LK_SUM_AT(*scores, i, j));
         passes |= largest > LK_AT(state->limit, i);
     }
-    if (lk_any(LK_WAVE, passes))
+    if (__builtin_expect(lk_any(LK_WAVE, passes), 0))
         ATTENTION_OWN(raise)(state, scores, unit);
+}
+
+typedef LK_A_TILE(LK_ATTENTION_TYPE, ATTENTION_WAVE_ROWS, 32, ATTENTION_SIDE) ATTENTION_OWN(weights);
+
+/* Turns some of each row's scores into weights. `unit` scales a score to an exponent of two. */
+LK_DEVICE void ATTENTION_OWN(weigh)(attention_softmax *state, attention_scores *scores, int first,
+                                    int count, float unit)
+{
     LK_STATIC_FOR (i, LK_LANE_ROWS(*scores))
         LK_STATIC_FOR (j, LK_LANE_COLUMNS(*scores)) {
-            float exponent = lk_fma(LK_SUM_AT(*scores, i, j), unit, LK_AT(state->offset, i));
-            LK_SUM_AT(*scores, i, j) = lk_exp2_normal(exponent);
-            LK_AT(state->total, i) += LK_SUM_AT(*scores, i, j);
+            float *score = &LK_SUM_AT(*scores, i, j);
+            if (j >= first && j < first + count)
+                *score = lk_exp2_normal(lk_fma(*score, unit, LK_AT(state->offset, i)));
         }
 }
 
-LK_DEVICE void ATTENTION_OWN(add_values)(attention_softmax *state, const attention_scores *weights,
-                                         attention_lds values, int v_dim)
+LK_DEVICE void ATTENTION_OWN(tally)(attention_softmax *state, attention_scores *weights, int first, int count)
+{
+    LK_STATIC_FOR (i, LK_LANE_ROWS(*weights))
+        LK_STATIC_FOR (j, LK_LANE_COLUMNS(*weights))
+            if (j >= first && j < first + count)
+                LK_AT(state->total, i) += LK_SUM_AT(*weights, i, j);
+}
+
+typedef LK_B_TILE(LK_ATTENTION_TYPE, ATTENTION_CHUNK, 32, ATTENTION_SIDE) ATTENTION_OWN(value_piece);
+
+LK_DEVICE void ATTENTION_OWN(load_values)(ATTENTION_OWN(value_piece) * piece, attention_lds values,
+                                          int half, int chunk)
 {
     const lk_tile tile = ATTENTION_OWN(value_tile)();
-    LK_STATIC_FOR (half, ATTENTION_KEYS / 32) {
-        LK_A_TILE(LK_ATTENTION_TYPE, ATTENTION_WAVE_ROWS, 32, ATTENTION_SIDE) rounded;
-        lk_sums_to_operand_fast(&rounded, weights, 32 * half);
-        LK_STATIC_FOR (chunk, ATTENTION_CHUNKS) {
-            if (chunk * ATTENTION_CHUNK == 128 && v_dim <= 128)
-                break;
-            int column = ATTENTION_OWN(wave_corner)().column + chunk * ATTENTION_CHUNK;
-            LK_B_TILE(LK_ATTENTION_TYPE, ATTENTION_CHUNK, 32, ATTENTION_SIDE) columns;
-            if (LK_HAS_TRANSPOSING_READS)
-                lk_operand_load_transposed(&columns, values, tile, column, 32 * half);
-            else
-                lk_operand_load(&columns, values, tile, column, 32 * half);
-            lk_sums_multiply(&LK_AT(state->sums, chunk), &rounded, &columns);
-        }
+    const int column = ATTENTION_OWN(wave_corner)().column + chunk * ATTENTION_CHUNK;
+    /* The swizzle repeats beyond each window, so the window's start is an immediate offset. */
+    if (LK_HAS_TRANSPOSING_READS)
+        lk_operand_load_transposed(piece, lk_window(values, half * 32 * LK_ATTENTION_DIM, ATTENTION_TILE), tile, column, 0);
+    else
+        lk_operand_load(piece, lk_window(values, (column & -64) * ATTENTION_KEYS, ATTENTION_TILE),
+                        tile, column & 63, 32 * half);
+}
+
+/* Adds the weighted values to the sums, with the next pieces of V on their way. */
+LK_DEVICE void ATTENTION_OWN(add_values)(attention_softmax *state, attention_scores *scores,
+                                         attention_lds values, float unit, int v_dim)
+{
+    enum { PIECES = ATTENTION_HALVES * ATTENTION_CHUNKS, AHEAD = ATTENTION_VALUES_AHEAD };
+    LK_STATIC_BUFFER(ATTENTION_OWN(value_piece), AHEAD + 1) ring;
+    ATTENTION_OWN(weights) weights;
+    LK_STATIC_FOR (n, PIECES + AHEAD) {
+        const int due = (n + PIECES - AHEAD) % PIECES, chunk = due % ATTENTION_CHUNKS;
+        if (n < PIECES)
+            ATTENTION_OWN(load_values)(&LK_AT(ring, n % (AHEAD + 1)), values, n / ATTENTION_CHUNKS,
+                                       n % ATTENTION_CHUNKS);
+        if (n < AHEAD)
+            continue;
+        lk_schedule_barrier();
+        const int half = due / ATTENTION_CHUNKS;
+        enum { HALF = LK_LANE_COLUMNS(*scores) / ATTENTION_HALVES, SHARE = HALF / ATTENTION_CHUNKS };
+        if (due == 0)
+            ATTENTION_OWN(weigh)(state, scores, 0, HALF, unit);
+        if (chunk == 0)
+            lk_sums_to_operand_fast(&weights, scores, 32 * half);
+        lk_sums_multiply(&LK_AT(state->sums, chunk), &weights, &LK_AT(ring, (n + 1) % (AHEAD + 1)));
+        if (half == 0 && ATTENTION_HALVES == 2)
+            ATTENTION_OWN(weigh)(state, scores, HALF + chunk * SHARE, SHARE, unit);
+        ATTENTION_OWN(tally)(state, scores, half * HALF + chunk * SHARE, SHARE);
+        lk_schedule_barrier();
+        /* A V of 128 goes with heads of 192. Such a step has only one half. */
+        if ((chunk + 1) * ATTENTION_CHUNK == 128 && ATTENTION_WAVE_COLUMNS > 128 && v_dim <= 128)
+            break;
     }
 }

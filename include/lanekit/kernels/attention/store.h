@@ -12,50 +12,96 @@ LK_DEVICE attention_row_values ATTENTION_OWN(whole_totals)(const attention_softm
     return totals;
 }
 
-LK_DEVICE void ATTENTION_OWN(store)(const attention_softmax *state,
-                                    const lk_attention_arguments *args, attention_job job)
+/* A lane's sums on one row are this many runs of neighbouring columns. */
+enum {
+    ATTENTION_OWN(run) = LK_SUM_RUN(*(attention_sums *)0),
+    ATTENTION_OWN(runs) = LK_LANE_COLUMNS(*(attention_sums *)0) / ATTENTION_OWN(run),
+};
+typedef LK_STATIC_BUFFER(float, ATTENTION_OWN(run)) ATTENTION_OWN(exact_run);
+typedef LK_STATIC_BUFFER(LK_ATTENTION_TYPE, ATTENTION_OWN(run)) ATTENTION_OWN(rounded_run);
+
+LK_DEVICE int ATTENTION_OWN(column_of_run)(int n)
 {
-    attention_plan plan = &args->lki_plan;
+    attention_sums shape;
+    return ATTENTION_OWN(wave_corner)().column + n / ATTENTION_OWN(runs) * ATTENTION_CHUNK +
+           lk_sums_column(shape, n % ATTENTION_OWN(runs) * ATTENTION_OWN(run));
+}
+
+LK_DEVICE ATTENTION_OWN(exact_run)
+    ATTENTION_OWN(scaled_run)(const attention_softmax *state, int i, int n, float factor)
+{
+    ATTENTION_OWN(exact_run) exact;
+    LK_STATIC_FOR (j, ATTENTION_OWN(run))
+        LK_AT(exact, j) = factor * LK_SUM_AT(LK_AT(state->sums, n / ATTENTION_OWN(runs)), i,
+                                             n % ATTENTION_OWN(runs) * ATTENTION_OWN(run) + j);
+    return exact;
+}
+
+LK_DEVICE void ATTENTION_OWN(store_part)(float *record, const attention_softmax *state, int i,
+                                         attention_weight weight, int v_dim)
+{
+    if (ATTENTION_OWN(column_of_run)(0) == 0) {
+        LK_STATIC_BUFFER(float, 2) pair;
+        LK_AT(pair, 0) = weight.reference;
+        LK_AT(pair, 1) = weight.total;
+        lk_store_to(record + v_dim, &pair, 2);
+    }
+    LK_STATIC_FOR (n, ATTENTION_CHUNKS * ATTENTION_OWN(runs)) {
+        ATTENTION_OWN(exact_run) exact = ATTENTION_OWN(scaled_run)(state, i, n, 1.0F / (1 << ATTENTION_OWN(boost)));
+        if (ATTENTION_OWN(column_of_run)(n) < v_dim)
+            lk_store_to((float *)__builtin_assume_aligned(record + ATTENTION_OWN(column_of_run)(n), 16), &exact, ATTENTION_OWN(run));
+    }
+}
+
+LK_DEVICE void ATTENTION_OWN(store_row)(const attention_softmax *state, int i, float factor,
+                                        attention_plan plan, attention_job job, attention_row row)
+{
+    enum { RUNS = ATTENTION_CHUNKS * ATTENTION_OWN(runs) };
+    LK_STATIC_BUFFER(ATTENTION_OWN(rounded_run), RUNS) rounded;
+    /* A row that saw nothing is zero, whatever its sums have become. */
+    LK_CLEAR(rounded);
+    if (factor != 0)
+        LK_STATIC_FOR (n, RUNS) {
+            ATTENTION_OWN(exact_run) exact = ATTENTION_OWN(scaled_run)(state, i, n, factor);
+            LK_CONVERT_EACH(LK_AT(rounded, n), exact);
+        }
+    if (__builtin_expect(plan->has_near_rows, 1)) {
+        attention_near_rows near = attention_near_rows_of(plan, job, plan->out, ATTENTION_ROWS,
+                                                          job.queries.rows, plan->v_dim);
+        LK_STATIC_FOR (n, RUNS)
+            lk_store_fast_if(lk_bind_global((LK_ATTENTION_TYPE *)near.start, near.bytes / 2),
+                             attention_near_offset(near, row) + ATTENTION_OWN(column_of_run)(n), 0,
+                             &LK_AT(rounded, n), ATTENTION_OWN(column_of_run)(n) < plan->v_dim);
+        return;
+    }
+    LK_ATTENTION_TYPE *out = (LK_ATTENTION_TYPE *)attention_address(
+        plan->out, job.sequence, row.head, job.queries.start + row.query);
+    LK_STATIC_FOR (n, RUNS)
+        if (ATTENTION_OWN(column_of_run)(n) < plan->v_dim)
+            LK_STATIC_FOR (j, ATTENTION_OWN(run)) {
+                LK_STATIC_BUFFER(LK_ATTENTION_TYPE, 1) one;
+                LK_AT(one, 0) = LK_AT(LK_AT(rounded, n), j);
+                lk_store_to(out + ATTENTION_OWN(column_of_run)(n) + j, &one, 1);
+            }
+}
+
+LK_DEVICE void ATTENTION_OWN(store)(const attention_softmax *state,
+                                    attention_plan plan, attention_job job)
+{
     const attention_row_values totals = ATTENTION_OWN(whole_totals)(state);
     const float unboost = 1.0F / (1 << ATTENTION_OWN(boost));
-    attention_sums shape;
-    enum { RUN = LK_SUM_RUN(shape), RUNS = LK_LANE_COLUMNS(shape) / RUN };
-    const int left = ATTENTION_OWN(wave_corner)().column;
-    const bool leads = left + lk_sums_column(shape, 0) == 0;
-
-    LK_STATIC_FOR (i, LK_LANE_ROWS(shape)) {
+    LK_STATIC_FOR (i, LK_SIZE(totals)) {
         attention_row row = ATTENTION_OWN(row_of_lane)(plan, job, i);
         attention_weight weight = {LK_AT(state->reference, i), LK_AT(totals, i) * unboost};
         if (row.query >= job.queries.rows)
             continue;
-        float *record = attention_record(args, job.sequence, row, lk_block_id(LK_Y));
-        float factor = unboost;
-        if (!plan->parts) {
-            factor *= attention_close_row(args, job.sequence, job.queries, row, weight, leads);
-        } else if (leads) {
-            record[plan->v_dim] = weight.reference;
-            record[plan->v_dim + 1] = weight.total;
+        if (plan->parts) {
+            ATTENTION_OWN(store_part)(attention_record(plan, job.sequence, row, lk_block_id(LK_Y)),
+                                      state, i, weight, plan->v_dim);
+            continue;
         }
-        LK_ATTENTION_TYPE *out =
-            (LK_ATTENTION_TYPE *)plan->out.data +
-            attention_offset(plan->out, job.sequence, row.head, job.queries.start + row.query);
-        LK_STATIC_FOR (n, ATTENTION_CHUNKS * RUNS) {
-            int column = left + n / RUNS * ATTENTION_CHUNK + lk_sums_column(shape, n % RUNS * RUN);
-            if (column >= plan->v_dim)
-                continue;
-            LK_STATIC_BUFFER(float, RUN) exact;
-            LK_STATIC_FOR (j, RUN) {
-                float sum = LK_SUM_AT(LK_AT(state->sums, n / RUNS), i, n % RUNS * RUN + j);
-                LK_AT(exact, j) = factor == 0 ? 0.0F : sum * factor;
-            }
-            if (plan->parts) {
-                LK_STATIC_FOR (j, RUN)
-                    record[column + j] = LK_AT(exact, j);
-            } else {
-                LK_STATIC_BUFFER(LK_ATTENTION_TYPE, RUN) rounded;
-                LK_CONVERT_EACH(rounded, exact);
-                lk_store_to(out + column, &rounded, RUN);
-            }
-        }
+        float factor = attention_close_row(plan, job.sequence, job.queries, row, weight,
+                                           ATTENTION_OWN(column_of_run)(0) == 0);
+        ATTENTION_OWN(store_row)(state, i, factor * unboost, plan, job, row);
     }
 }

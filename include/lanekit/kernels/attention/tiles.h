@@ -21,33 +21,25 @@ LK_DEVICE lk_tile ATTENTION_OWN(value_tile)(void)
     return lk_tile_swizzled(LK_ATTENTION_DIM, ATTENTION_KEYS, 2, 0x124000 | low);
 }
 
+/* A stage of LDS holds a step's keys, and then its values. */
+LK_DEVICE attention_lds ATTENTION_OWN(keys_in)(attention_lds stage)
+{
+    return lk_window(stage, 0, ATTENTION_TILE);
+}
+
+LK_DEVICE attention_lds ATTENTION_OWN(values_in)(attention_lds stage)
+{
+    return lk_window(stage, ATTENTION_TILE, ATTENTION_TILE);
+}
+
 /* The first key of the wave's slab, within a step. */
 LK_DEVICE int ATTENTION_OWN(slab_start)(int wave)
 {
     return wave / (ATTENTION_SLAB_THREADS / LK_WAVE_SIZE) * ATTENTION_SLAB;
 }
 
-/* Where in the slab the thread's vector number `v` lies. To transpose its vectors, a thread takes
- * them from consecutive keys. Eight neighbouring lanes still read one line of the cache. */
-LK_DEVICE lk_point ATTENTION_OWN(place_in_slab)(int v, bool transposes)
-{
-    const unsigned thread = (unsigned)lk_thread_id() % ATTENTION_SLAB_THREADS;
-    const unsigned cells = ATTENTION_SLAB / ATTENTION_VECTORS;
-    lk_point in_cell = {(int)(thread / 8 % cells) * ATTENTION_VECTORS + v,
-                        (int)(thread / 8 / cells * 8 + thread % 8) * 8};
-    lk_distribution rows = lk_distribute(ATTENTION_SLAB_THREADS, ATTENTION_SLAB, LK_ATTENTION_DIM);
-    return transposes ? in_cell : lk_distribution_at(rows, 8, (int)thread, v);
-}
-
 /* The bits of eight elements. Those of an fp8 fill the first two words. */
 typedef LK_STATIC_BUFFER(uint32_t, 4) ATTENTION_OWN(words);
-typedef LK_STATIC_BUFFER(ATTENTION_OWN(words), ATTENTION_VECTORS) ATTENTION_OWN(share);
-typedef LK_STATIC_BUFFER(attention_vector, ATTENTION_VECTORS) ATTENTION_OWN(vectors);
-
-typedef struct attention_fetched {
-    ATTENTION_OWN(share) keys, values;
-} attention_fetched;
-
 LK_DEVICE bool ATTENTION_OWN(has_fp8)(attention_plan plan)
 {
     return plan->kv_type != LK_TYPE_OF(LK_ATTENTION_TYPE);
@@ -61,51 +53,23 @@ LK_DEVICE bool ATTENTION_OWN(can_fetch)(attention_plan plan)
            plan->page_size.value % ATTENTION_SLAB == 0 && (ATTENTION_DECODES || !is_narrow);
 }
 
-/* The buffer ends with the slab's last key, so its range check does the masking. */
-LK_DEVICE void ATTENTION_OWN(fetch_slab)(ATTENTION_OWN(share) * share, lki_attention_tensor tensor,
-                                         int64_t start, int keys, int dim, bool is_narrow,
-                                         bool transposes)
+/* Returns a buffer that ends with the slab's last key, so that its range check does the masking. */
+LK_DEVICE lk_global_u32 ATTENTION_OWN(bind_slab)(const char *start, int64_t row_stride, int keys,
+                                                 int row_words)
 {
-    const int per_word = is_narrow ? 4 : 2, pitch = (int)(tensor.row_stride >> (1 + is_narrow));
-    const int size = keys > 0 ? (keys - 1) * pitch + (int)((unsigned)dim / per_word) : 0;
-    LK_GLOBAL(uint32_t) slab =
-        lk_bind_global((uint32_t *)((const char *)tensor.data + start * (is_narrow ? 1 : 2)), size);
-    LK_STATIC_FOR (v, ATTENTION_VECTORS) {
-        lk_point at = ATTENTION_OWN(place_in_slab)(v, transposes);
-        int word = at.column < dim ? at.row * pitch + at.column / per_word : ATTENTION_SLAB * pitch;
-        if (is_narrow) {
-            LK_STATIC_BUFFER(uint32_t, 2) bytes;
-            lk_load_loose(&bytes, slab, word);
-            LK_SET_RUN(LK_AT(*share, v), 0, bytes);
-        } else {
-            lk_load_loose(&LK_AT(*share, v), slab, word);
-        }
-    }
+    const int pitch = (int)((uint32_t)row_stride / 4);
+    /* The mask changes nothing, but spares lk_bind_global its check of the size. */
+    return lk_bind_global((uint32_t *)start, lk_max(keys * pitch - (pitch - row_words), 0) & 0x1FFFFFFF);
 }
 
-LK_DEVICE void ATTENTION_OWN(fetch_as)(attention_fetched *fetched, attention_plan plan,
-                                       attention_job job, attention_slot slot, int keys,
-                                       bool is_narrow)
+/* Returns where the wave's slab lies in the step that begins at this key. */
+LK_DEVICE attention_slot ATTENTION_OWN(find_slab)(attention_plan plan, attention_job job,
+                                                  int first_key)
 {
-    ATTENTION_OWN(fetch_slab)(&fetched->keys, plan->k,
-                              attention_offset(plan->k, slot.batch, job.kv_head, slot.row), keys,
-                              plan->dim, is_narrow, false);
-    ATTENTION_OWN(fetch_slab)(&fetched->values, plan->v,
-                              attention_offset(plan->v, slot.batch, job.kv_head, slot.row), keys,
-                              plan->v_dim, is_narrow, !LK_HAS_TRANSPOSING_READS);
-}
-
-/* Starts the loads of the step that begins at this key. */
-LK_DEVICE void ATTENTION_OWN(fetch)(attention_fetched *fetched, attention_plan plan,
-                                    attention_job job, int first_key, int wave)
-{
-    int key = first_key + ATTENTION_OWN(slab_start)(wave);
-    attention_slot slot = attention_slot_of(plan, job, key, true);
-    int keys = slot.valid ? lk_min(job.steps.end - key, ATTENTION_SLAB) : 0;
-    if (ATTENTION_DECODES && ATTENTION_OWN(has_fp8)(plan))
-        ATTENTION_OWN(fetch_as)(fetched, plan, job, slot, keys, true);
-    else
-        ATTENTION_OWN(fetch_as)(fetched, plan, job, slot, keys, false);
+    attention_slot slot =
+        attention_slot_of(plan, job, first_key + ATTENTION_OWN(slab_start)(job.wave), true);
+    slot.count = lk_min(slot.count, ATTENTION_SLAB);
+    return slot;
 }
 
 /* Every fp8 value is exact in f16 and in bf16. */
@@ -132,49 +96,16 @@ LK_DEVICE attention_vector ATTENTION_OWN(elements_of)(ATTENTION_OWN(words) words
     return elements;
 }
 
-/* Waits for the fetched step, and stores it. */
-LK_DEVICE void ATTENTION_OWN(stash)(attention_lds keys, attention_lds values,
-                                    attention_fetched fetched, attention_plan plan)
+LK_DEVICE attention_vector ATTENTION_OWN(read_vector)(attention_plan plan, const char *row,
+                                                      int column, bool valid)
 {
-    if (ATTENTION_DECODES && ATTENTION_OWN(has_fp8)(plan))
-        LK_STATIC_FOR (v, ATTENTION_VECTORS) {
-            ATTENTION_OWN(widen)(&LK_AT(fetched.keys, v), plan->kv_type == LK_E4M3FNUZ);
-            ATTENTION_OWN(widen)(&LK_AT(fetched.values, v), plan->kv_type == LK_E4M3FNUZ);
-        }
-    const int slab = ATTENTION_OWN(slab_start)((int)((unsigned)lk_thread_id() / LK_WAVE_SIZE));
-    const lk_tile key_tile = ATTENTION_OWN(key_tile)(), value_tile = ATTENTION_OWN(value_tile)();
-    ATTENTION_OWN(vectors) rows;
-    LK_STATIC_FOR (v, ATTENTION_VECTORS) {
-        lk_point at = ATTENTION_OWN(place_in_slab)(v, false);
-        attention_vector key = ATTENTION_OWN(elements_of)(LK_AT(fetched.keys, v));
-        lk_store_fast(keys, lk_tile_offset(key_tile, slab + at.row, at.column), 0, &key);
-        LK_AT(rows, v) = ATTENTION_OWN(elements_of)(LK_AT(fetched.values, v));
-        if (LK_HAS_TRANSPOSING_READS)
-            lk_store_fast(values, lk_tile_offset(value_tile, slab + at.row, at.column), 0,
-                          &LK_AT(rows, v));
-    }
-    if (LK_HAS_TRANSPOSING_READS)
-        return;
-    typedef LK_STATIC_BUFFER(LK_ATTENTION_TYPE, ATTENTION_VECTORS) column;
-    LK_STATIC_BUFFER(column, 8) columns;
-    lk_tile_transpose(&columns, &rows);
-    lk_point cell = ATTENTION_OWN(place_in_slab)(0, true);
-    LK_STATIC_FOR (i, 8)
-        lk_store_fast(values, lk_tile_offset(value_tile, cell.column + i, slab + cell.row), 0,
-                      &LK_AT(columns, i));
-}
-
-LK_DEVICE attention_vector ATTENTION_OWN(read_vector)(attention_plan plan,
-                                                      lki_attention_tensor tensor, int64_t at,
-                                                      bool valid)
-{
-    attention_vector read;
     if (!ATTENTION_OWN(has_fp8)(plan)) {
-        lk_load_from(&read, (const LK_ATTENTION_TYPE *)tensor.data + at, valid ? 8 : 0);
+        attention_vector read;
+        lk_load_from(&read, (const LK_ATTENTION_TYPE *)row + column, valid ? 8 : 0);
         return read;
     }
     LK_STATIC_BUFFER(uint8_t, 8) bytes;
-    lk_load_from(&bytes, (const uint8_t *)tensor.data + at, valid ? 8 : 0);
+    lk_load_from(&bytes, (const uint8_t *)row + column, valid ? 8 : 0);
     ATTENTION_OWN(words) words;
     LK_CLEAR(words);
     LK_STATIC_FOR (i, 8)
@@ -183,22 +114,21 @@ LK_DEVICE attention_vector ATTENTION_OWN(read_vector)(attention_plan plan,
     return ATTENTION_OWN(elements_of)(words);
 }
 
-/* Does the work of `fetch` and `stash` for any address, pitch, type and size of page. */
-LK_DEVICE void ATTENTION_OWN(copy)(attention_lds keys, attention_lds values, attention_plan plan,
+/* Does the work of `advance` for any address, pitch, type and size of page. */
+LK_DEVICE void ATTENTION_OWN(copy)(attention_lds stage, attention_plan plan,
                                    attention_job job, int first_key)
 {
     const lk_distribution rows = lk_distribute(ATTENTION_THREADS, ATTENTION_KEYS, LK_ATTENTION_DIM);
+    const attention_lds keys = ATTENTION_OWN(keys_in)(stage), values = ATTENTION_OWN(values_in)(stage);
     const lk_tile value_tile = ATTENTION_OWN(value_tile)();
     LK_NO_UNROLL
     for (int v = 0; v < ATTENTION_VECTORS; v++) {
         lk_point at = lk_distribution_at(rows, 8, lk_from_here(lk_thread_id()), v);
         attention_slot slot = attention_slot_of(plan, job, first_key + at.row, false);
-        attention_vector key = ATTENTION_OWN(read_vector)(
-            plan, plan->k, attention_offset(plan->k, slot.batch, job.kv_head, slot.row) + at.column,
-            slot.valid && at.column < plan->dim);
+        attention_vector key = ATTENTION_OWN(read_vector)(plan, slot.k, at.column,
+                                                          slot.count > 0 && at.column < plan->dim);
         attention_vector value = ATTENTION_OWN(read_vector)(
-            plan, plan->v, attention_offset(plan->v, slot.batch, job.kv_head, slot.row) + at.column,
-            slot.valid && at.column < plan->v_dim);
+            plan, slot.v, at.column, slot.count > 0 && at.column < plan->v_dim);
         lk_store_fast(keys, lk_tile_offset(ATTENTION_OWN(key_tile)(), at.row, at.column), 0, &key);
         if (LK_HAS_TRANSPOSING_READS)
             lk_store_fast(values, lk_tile_offset(value_tile, at.row, at.column), 0, &value);
