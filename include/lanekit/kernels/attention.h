@@ -33,57 +33,53 @@
 
 #include <lanekit/kernels/attention/store.h>
 
+/* Attends from the job's rows to its steps of keys, and stores the result. */
+LK_DEVICE void ATTENTION_OWN(attend)(const lk_attention_arguments *args, attention_plan plan,
+                                     attention_job job, attention_fetched *fetched, attention_lds parked)
+{
+    const bool prefetches = __builtin_expect(ATTENTION_OWN(can_fetch)(plan), 1);
+    attention_queries queries;
+    ATTENTION_OWN(load_queries)(&queries, parked, plan, job);
+    job.steps = attention_steps_of(plan, job, ATTENTION_ROWS, ATTENTION_KEYS, prefetches ? ATTENTION_SLAB : 1);
+    ATTENTION_OWN(prefetch)(fetched, plan, job, prefetches);
+    const attention_range seen_by_all =
+        attention_sight_of(plan, job, ATTENTION_OWN(wave_corner)().row, ATTENTION_WAVE_ROWS).all;
+    const uint32_t plain_steps = plan->adjusts ? 0 : (uint32_t)lk_max(seen_by_all.end - seen_by_all.first - ATTENTION_KEYS + 1, 0);
+    const float unit = attention_log2_unit(plan);
+    attention_softmax state;
+    ATTENTION_OWN(begin_softmax)(&state);
+    if (!ATTENTION_PARKS_QUERIES)
+        lk_await_registers(&queries.slices);
+
+    LK_NO_UNROLL
+    for (int key = job.steps.first; key < job.steps.end; key += ATTENTION_KEYS) {
+        const attention_lds stage = ATTENTION_OWN(advance)(fetched, plan, job, key, prefetches);
+        attention_scores scores;
+        ATTENTION_OWN(score)(&scores, &queries, ATTENTION_OWN(keys_in)(stage), fetched, plan->dim);
+        if (__builtin_expect((uint32_t)(key - seen_by_all.first) >= plain_steps, 0))
+            ATTENTION_OWN(revise)(&scores, args, plan, job, key, seen_by_all);
+        ATTENTION_OWN(make_room)(&state, &scores, unit);
+        ATTENTION_OWN(add_values)(&state, &scores, ATTENTION_OWN(values_in)(stage), unit, plan->v_dim);
+    }
+    ATTENTION_OWN(drain)();
+    ATTENTION_OWN(store)(&state, plan, job);
+}
+
 LK_KERNEL(LK_ATTENTION_NAME, lk_attention_arguments, args, ATTENTION_THREADS,
           LK_WAVES_PER_SIMD(ATTENTION_WAVES_PER_SIMD), (, ATTENTION_FACTS))
 {
     LK_SHARED_BUFFER(LK_ATTENTION_TYPE, lds, ATTENTION_STAGES_SIZE + ATTENTION_PARKED_SIZE);
-    lki_attention_plan kept, *plan = &kept;
-    attention_begin_plan(plan, &args.lki_plan);
-    const bool prefetches = __builtin_expect(ATTENTION_OWN(can_fetch)(plan), 1);
-    const attention_job job = attention_job_in_grid(plan, ATTENTION_ROWS, ATTENTION_KEYS,
-                                                    prefetches ? ATTENTION_SLAB : 1);
-    if (attention_row_at(plan, job, 0).query >= job.queries.rows)
+    lki_attention_plan plan;
+    attention_load_plan(&plan, &args.lki_plan);
+    attention_job job = attention_job_in_grid(&plan, ATTENTION_ROWS);
+    if (attention_row_at(&plan, job, 0).query >= job.queries.rows)
         return;
-
-    attention_queries queries;
-    ATTENTION_OWN(load_queries)(
-        &queries, lk_window(lds, ATTENTION_STAGES_SIZE, ATTENTION_PARKED_SIZE), plan, job);
     attention_fetched fetched;
-    ATTENTION_OWN(prefetch)(&fetched, lds, plan, job, prefetches);
-    attention_finish_plan(plan, &args.lki_plan);
-    const attention_sight sight =
-        attention_sight_of(plan, job, ATTENTION_OWN(wave_corner)().row, ATTENTION_WAVE_ROWS);
-    const attention_range needed = attention_steps_in(sight.any, ATTENTION_KEYS, false);
-    attention_range plain = attention_steps_in(sight.all, ATTENTION_KEYS, true);
-    plain.end = plan->adjusts ? plain.first : plain.end;
-    attention_softmax state;
-    ATTENTION_OWN(begin_softmax)(&state);
-
-    if (!ATTENTION_PARKS_QUERIES)
-        lk_await_registers(&queries.slices);
+    ATTENTION_OWN(open)(&fetched, lds, &plan, job);
     LK_NO_UNROLL
-    for (int key = job.steps.first; key < job.steps.end; key += ATTENTION_KEYS) {
-        const attention_lds stage = ATTENTION_OWN(advance)(&fetched, lds, plan, job, key, prefetches);
-        const attention_lds keys = ATTENTION_OWN(keys_in)(stage), values = ATTENTION_OWN(values_in)(stage);
-        if (attention_is_in(needed, key)) {
-            attention_scores scores;
-            ATTENTION_OWN(score)(&scores, &queries, keys, plan->dim);
-            if (__builtin_expect(!attention_is_in(plain, key), 0)) {
-            if (plan->adjusts)
-                ATTENTION_OWN(adjust)(&scores, plan, job, key);
-#ifdef LK_ATTENTION_SCORE
-            ATTENTION_OWN(apply_hook)(&scores, &args, plan, job, key);
-#endif
-            if (key < sight.all.first)
-                ATTENTION_OWN(mask)(&scores, plan, job, key, false);
-            if (key + ATTENTION_KEYS > sight.all.end)
-                ATTENTION_OWN(mask)(&scores, plan, job, key, true);
-            }
-            ATTENTION_OWN(make_room)(&state, &scores, attention_log2_unit(plan));
-            ATTENTION_OWN(add_values)(&state, &scores, values, attention_log2_unit(plan), plan->v_dim);
-        }
-    }
-    ATTENTION_OWN(store)(&state, plan, job);
+    do {
+        ATTENTION_OWN(attend)(&args, &plan, job, &fetched, lk_window(lds, ATTENTION_STAGES_SIZE, ATTENTION_PARKED_SIZE));
+    } while (!ATTENTION_DECODES && attention_take_counterpart(&plan, &job, ATTENTION_ROWS));
 }
 
 #undef LK_ATTENTION_NAME

@@ -21,14 +21,17 @@ typedef struct lki_attention_sequences {
  * are ints, since a scalar load takes no byte. Users' objects hold this layout, so a new
  * member goes last, and its zero leaves an older instance right. */
 typedef struct lki_attention_plan {
-    /* A block needs these members to start its loads. */
-    lki_attention_tensor q, k, v;
+    lki_attention_tensor q, k, v, out, bias;
     const int32_t *page_table;
+    const float *sinks;
+    float *lse;
+    float *parts; /* The workspace, if the keys are split. See attention/result.h. */
     lk_divisor group, kv_heads, part_count, page_size;
     /* The heads of keys of all sequences form bands. Blocks go across a band, run by run. */
     lk_divisor band_blocks, band, last_band;
     int whole_bands, row_runs;
-    int q_length, kv_length;
+    int pairs_runs; /* A block takes a long run of rows, and then its short counterpart. */
+    int heads, q_length, kv_length;
     int pages, table_pitch;
     int has_tables; /* Some sequences have starts or lengths. */
     int dim, v_dim;
@@ -37,17 +40,10 @@ typedef struct lki_attention_plan {
     int alignment; /* Each row of K and V starts at a multiple of this many bytes. */
     /* The rows of Q and of the output are aligned to 16 bytes, and one buffer reaches a block's. */
     int has_near_rows;
-
-    /* It reads these while it waits for those loads. */
-    lki_attention_tensor out, bias;
-    const float *sinks;
-    float *lse;
-    float *parts; /* The workspace, if the keys are split. See attention/result.h. */
-    int heads;
     int adjusts; /* The scores are scaled before the softmax, and not inside it. */
     float scale, softcap, out_scale;
 
-    /* It reads these only if it has tables. */
+    /* A block reads these only if there are tables. */
     lki_attention_sequences queries, keys;
 } lki_attention_plan;
 

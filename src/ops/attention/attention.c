@@ -33,6 +33,7 @@ typedef struct choice {
     bool is_hooked;
     int64_t block_rows, step_keys;
     int64_t row_runs, blocks; /* for each head of keys, and for each part */
+    bool pairs_runs;
     int64_t parts;
     size_t part_bytes;
 } choice;
@@ -108,11 +109,17 @@ static lk_status choose(const lk_device *device, lk_attention_problem *p, size_t
                     "attention: there are %" PRId64 " runs of up to %" PRId64
                     " queries; the limit is %d",
                     made->blocks, made->block_rows, MAX_BLOCKS);
+    /* Pairs of a long and a short run are all alike, so none is left to finish alone. */
+    const int64_t units = lki_compute_units(device);
+    const int64_t pairs = p->batch * p->kv_heads * lk_ceil_div(made->row_runs, 2);
+    made->pairs_runs = p->causal && !p->window && !p->q_starts && !p->q_lengths &&
+                       made->block_rows > DECODING_ROWS && 4 * pairs >= 3 * units;
+    made->blocks = made->pairs_runs ? pairs : made->blocks;
     int64_t rows = p->batch * p->heads * p->q_length;
     made->part_bytes = (size_t)(rows * (p->v_dim + 4)) * sizeof(float);
     int64_t most = (int64_t)lk_min(room / made->part_bytes, (size_t)4096);
     made->parts =
-        p->split_keys ? p->split_keys : best_parts(p, made, lki_compute_units(device), most);
+        p->split_keys ? p->split_keys : best_parts(p, made, units, most);
     if (made->parts > 1 && rows > MAX_BLOCKS)
         return FAIL(LK_ERROR_UNSUPPORTED,
                     "attention: %" PRId64 " queries cannot split their keys; the limit is %d", rows,
@@ -141,8 +148,8 @@ static lk_status check_workspace(const lk_attention_problem *p, const choice *ma
 static int band_of(const lk_attention_problem *p, const choice *made)
 {
     int64_t head_bytes = lk_max(p->kv_length * (p->dim + p->v_dim) * 2, INT64_C(1));
-    int64_t heads = 8 * (p->causal ? lk_max((4 << 20) / head_bytes, INT64_C(1)) : 1);
-    return (int)lk_min(heads, made->blocks / made->row_runs);
+    int64_t heads = 8 * (p->causal && !made->pairs_runs ? lk_max((4 << 20) / head_bytes, INT64_C(1)) : 1);
+    return (int)lk_min(heads, p->batch * p->kv_heads);
 }
 
 static void fill_arguments(const lk_attention_problem *p, const choice *made,
@@ -169,7 +176,8 @@ static void fill_arguments(const lk_attention_problem *p, const choice *made,
     plan->pages = (int)p->pages;
     plan->table_pitch = (int)p->page_table_pitch;
     int64_t band = band_of(p, made), all_kv_heads = p->batch * p->kv_heads;
-    plan->band_blocks = lki_divisor_of(band * made->row_runs);
+    plan->band_blocks = lki_divisor_of(band * (made->blocks / all_kv_heads));
+    plan->pairs_runs = made->pairs_runs;
     plan->band = lki_divisor_of(band);
     plan->last_band = lki_divisor_of(all_kv_heads % band);
     plan->whole_bands = (int)(all_kv_heads / band);

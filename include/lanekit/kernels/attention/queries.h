@@ -42,21 +42,24 @@ LK_DEVICE attention_vector ATTENTION_OWN(read_query)(attention_plan plan, attent
 LK_DEVICE void ATTENTION_OWN(gather_queries)(attention_queries *queries, attention_plan plan,
                                              attention_job job, bool is_near)
 {
-    LK_STATIC_FOR (slice, ATTENTION_SLICES)
-        LK_STATIC_FOR (v, LK_LANE_VECTORS(LK_AT(queries->slices, 0))) {
-            lk_point at = lk_operand_at(LK_AT(queries->slices, 0), v);
+    LK_STATIC_FOR (v, LK_LANE_VECTORS(LK_AT(queries->slices, 0))) {
+        lk_point at = lk_operand_at(LK_AT(queries->slices, 0), v);
+        at.column = lk_from_here(at.column);
+        LK_STATIC_FOR (slice, ATTENTION_SLICES) {
             attention_vector read =
                 ATTENTION_OWN(read_query)(plan, job, ATTENTION_OWN(wave_corner)().row + at.row,
                                           slice * ATTENTION_DEPTH + at.column, is_near);
             LK_SET_RUN(LK_AT(queries->slices, slice), v, read);
         }
+    }
 }
 
-/* The first step's barrier comes before any wave reads them. */
+/* The barrier lets the last job finish, and the first step's comes before any wave reads them. */
 LK_DEVICE void ATTENTION_OWN(park_queries)(attention_lds lds, attention_plan plan,
                                            attention_job job, bool is_near)
 {
     const lk_distribution rows = lk_distribute(ATTENTION_THREADS, ATTENTION_ROWS, LK_ATTENTION_DIM);
+    lk_shared_barrier();
     for (int v = 0; v < ATTENTION_ROWS * LK_ATTENTION_DIM / 8 / ATTENTION_THREADS; v++) {
         lk_point at = lk_distribution_at(rows, 8, lk_thread_id(), v);
         attention_vector read = ATTENTION_OWN(read_query)(plan, job, at.row, at.column, is_near);

@@ -12,9 +12,9 @@ LK_DEVICE void ATTENTION_OWN(load_keys)(ATTENTION_OWN(key_piece) * piece, attent
 
 /* Multiplies the slices from `first` to before `end`, with the next pieces of K on their way. */
 LK_DEVICE void ATTENTION_OWN(score_slices)(attention_scores *scores, attention_queries *queries,
-                                           attention_lds keys, int first, int end)
+                                           attention_lds keys, attention_fetched *fetched, int first, int end)
 {
-    enum { PIECES = ATTENTION_SLICES * ATTENTION_HALVES, AHEAD = ATTENTION_KEYS_AHEAD };
+    enum { PIECES = ATTENTION_SLICES * ATTENTION_HALVES, AHEAD = ATTENTION_KEYS_AHEAD, SPREAD = LK_ATTENTION_DIM == 128 ? 2 : 1 };
     LK_STATIC_BUFFER(ATTENTION_OWN(key_piece), AHEAD + 1) ring;
     LK_STATIC_FOR (n, PIECES + AHEAD) {
         if (n >= first * ATTENTION_HALVES && n < end * ATTENTION_HALVES)
@@ -30,18 +30,19 @@ LK_DEVICE void ATTENTION_OWN(score_slices)(attention_scores *scores, attention_q
         lk_sums_multiply_at(scores, 0, due % ATTENTION_HALVES * 32, &LK_AT(queries->slices, slice),
                             &LK_AT(ring, (n + 1) % (AHEAD + 1)));
         lk_schedule_barrier();
+        ATTENTION_OWN(refill)(fetched, due % SPREAD ? -1 : due / SPREAD);
     }
 }
 
 LK_DEVICE void ATTENTION_OWN(score)(attention_scores *scores, attention_queries *queries,
-                                    attention_lds keys, int dim)
+                                    attention_lds keys, attention_fetched *fetched, int dim)
 {
     /* Heads of 192 are common enough to skip their padding. */
     enum { USUAL = (LK_ATTENTION_DIM == 256 ? 192 : LK_ATTENTION_DIM) / ATTENTION_DEPTH };
     LK_CLEAR(*scores);
-    ATTENTION_OWN(score_slices)(scores, queries, keys, 0, USUAL);
+    ATTENTION_OWN(score_slices)(scores, queries, keys, fetched, 0, USUAL);
     if (LK_ATTENTION_DIM == 256 && dim > 192)
-        ATTENTION_OWN(score_slices)(scores, queries, keys, USUAL, ATTENTION_SLICES);
+        ATTENTION_OWN(score_slices)(scores, queries, keys, fetched, USUAL, ATTENTION_SLICES);
 }
 
 LK_DEVICE attention_row ATTENTION_OWN(row_of_lane)(attention_plan plan, attention_job job, int i)
@@ -134,3 +135,20 @@ LK_DEVICE void ATTENTION_OWN(apply_hook)(attention_scores *scores,
     }
 }
 #endif
+
+/* Does all that may lie between a step's products and its softmax. */
+LK_DEVICE void ATTENTION_OWN(revise)(attention_scores *scores, const lk_attention_arguments *args,
+                                     attention_plan plan, attention_job job, int first_key,
+                                     attention_range seen_by_all)
+{
+    (void)args;
+    if (plan->adjusts)
+        ATTENTION_OWN(adjust)(scores, plan, job, first_key);
+#ifdef LK_ATTENTION_SCORE
+    ATTENTION_OWN(apply_hook)(scores, args, plan, job, first_key);
+#endif
+    if (first_key < seen_by_all.first)
+        ATTENTION_OWN(mask)(scores, plan, job, first_key, false);
+    if (first_key + ATTENTION_KEYS > seen_by_all.end)
+        ATTENTION_OWN(mask)(scores, plan, job, first_key, true);
+}

@@ -19,22 +19,11 @@ typedef struct attention_range {
     int first, end;
 } attention_range;
 
-/* The plan is read in three parts, each with one wait. */
-enum {
-    ATTENTION_SECOND_PART = __builtin_offsetof(lki_attention_plan, out),
-    ATTENTION_THIRD_PART = __builtin_offsetof(lki_attention_plan, queries),
-};
-
-LK_DEVICE void attention_begin_plan(lki_attention_plan *plan, attention_plan given)
+LK_DEVICE void attention_load_plan(lki_attention_plan *plan, attention_plan given)
 {
-    lk_keep_arguments(plan, given, ATTENTION_SECOND_PART);
+    lk_keep_arguments(plan, given, __builtin_offsetof(lki_attention_plan, queries));
     plan->queries = given->queries;
     plan->keys = given->keys;
-}
-
-LK_DEVICE void attention_finish_plan(lki_attention_plan *plan, attention_plan given)
-{
-    lk_keep_arguments((char *)plan + ATTENTION_SECOND_PART, (const char *)given + ATTENTION_SECOND_PART, ATTENTION_THIRD_PART - ATTENTION_SECOND_PART);
 }
 
 /* The index is the same across the wave, so this is a scalar load. */
@@ -155,21 +144,8 @@ LK_DEVICE attention_sight attention_sight_of(attention_plan plan, attention_job 
     return sight;
 }
 
-/* Returns the first keys of the steps that overlap a range, or of those that lie wholly inside. */
-LK_DEVICE attention_range attention_steps_in(attention_range keys, int step, bool wholly)
-{
-    attention_range firsts = {keys.first - (wholly ? 0 : step - 1), keys.end - (wholly ? step - 1 : 0)};
-    firsts.end = lk_max(firsts.end, firsts.first);
-    return firsts;
-}
-
-LK_DEVICE bool attention_is_in(attention_range range, int key)
-{
-    return (uint32_t)(key - range.first) < (uint32_t)(range.end - range.first);
-}
-
-/* The block has `rows` rows and takes `step` keys at a time, from a multiple of `grain` on. */
-LK_DEVICE attention_job attention_job_in_grid(attention_plan plan, int rows, int step, int grain)
+/* Returns the block's first job, without its steps. The block has `rows` rows. */
+LK_DEVICE attention_job attention_job_in_grid(attention_plan plan, int rows)
 {
     /* Blocks with the most keys start first, and those of one head share a chiplet's cache. */
     const uint32_t block = (uint32_t)lk_block_id(LK_X), band = lk_divide(block, plan->band_blocks);
@@ -190,14 +166,30 @@ LK_DEVICE attention_job attention_job_in_grid(attention_plan plan, int rows, int
         job.keys = attention_extent_of(plan->keys, plan->kv_length, job.sequence);
     }
     job.steps.first = job.steps.end = 0;
+    return job;
+}
 
+/* Under a causal mask, the last run of rows and the first see as many keys between them as any
+ * other such pair. Moves on to the second of the block's pair, if there is one. */
+LK_DEVICE bool attention_take_counterpart(attention_plan plan, attention_job *job, int rows)
+{
+    const int counterpart = (plan->row_runs - 1) * rows - job->first_row;
+    if (!plan->pairs_runs || counterpart >= job->first_row)
+        return false;
+    job->first_row = counterpart;
+    return true;
+}
+
+/* Returns the block's part of the keys that its rows see, in steps from a multiple of `grain` on. */
+LK_DEVICE attention_range attention_steps_of(attention_plan plan, attention_job job, int rows, int step, int grain)
+{
     attention_range seen = attention_sight_of(plan, job, 0, rows).any;
     int first = seen.first & -grain;
     uint32_t steps = (uint32_t)lk_max(seen.end - first + step - 1, 0) / (uint32_t)step;
     int share = (int)lk_divide(steps + plan->part_count.value - 1, plan->part_count) * step;
-    job.steps.first = first + lk_block_id(LK_Y) * share;
-    job.steps.end = lk_min(job.steps.first + share, seen.end);
-    return job;
+    attention_range part = {first + lk_block_id(LK_Y) * share, 0};
+    part.end = lk_min(part.first + share, seen.end);
+    return part;
 }
 
 /* This is where a key lies in K and in V, and how many keys from there on the block walks through.

@@ -83,10 +83,15 @@ LK_DEVICE void ATTENTION_OWN(weigh)(attention_softmax *state, attention_scores *
 
 LK_DEVICE void ATTENTION_OWN(tally)(attention_softmax *state, attention_scores *weights, int first, int count)
 {
-    LK_STATIC_FOR (i, LK_LANE_ROWS(*weights))
+    LK_STATIC_FOR (i, LK_LANE_ROWS(*weights)) {
+        union { float sum; int bits; } total = {LK_AT(state->total, i)};
         LK_STATIC_FOR (j, LK_LANE_COLUMNS(*weights))
             if (j >= first && j < first + count)
-                LK_AT(state->total, i) += LK_SUM_AT(*weights, i, j);
+                total.sum += LK_SUM_AT(*weights, i, j);
+        /* Two rows would otherwise share packed additions, which wait for the matrix core to idle. */
+        total.bits = lk_from_here(total.bits);
+        LK_AT(state->total, i) = total.sum;
+    }
 }
 
 typedef LK_B_TILE(LK_ATTENTION_TYPE, ATTENTION_CHUNK, 32, ATTENTION_SIDE) ATTENTION_OWN(value_piece);

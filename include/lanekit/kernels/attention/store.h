@@ -20,12 +20,8 @@ enum {
 typedef LK_STATIC_BUFFER(float, ATTENTION_OWN(run)) ATTENTION_OWN(exact_run);
 typedef LK_STATIC_BUFFER(LK_ATTENTION_TYPE, ATTENTION_OWN(run)) ATTENTION_OWN(rounded_run);
 
-LK_DEVICE int ATTENTION_OWN(column_of_run)(int n)
-{
-    attention_sums shape;
-    return ATTENTION_OWN(wave_corner)().column + n / ATTENTION_OWN(runs) * ATTENTION_CHUNK +
-           lk_sums_column(shape, n % ATTENTION_OWN(runs) * ATTENTION_OWN(run));
-}
+/* They are this many columns apart. */
+enum { ATTENTION_OWN(spacing) = ATTENTION_CHUNK / ATTENTION_OWN(runs) };
 
 LK_DEVICE ATTENTION_OWN(exact_run)
     ATTENTION_OWN(scaled_run)(const attention_softmax *state, int i, int n, float factor)
@@ -37,10 +33,10 @@ LK_DEVICE ATTENTION_OWN(exact_run)
     return exact;
 }
 
-LK_DEVICE void ATTENTION_OWN(store_part)(float *record, const attention_softmax *state, int i,
+LK_DEVICE void ATTENTION_OWN(store_part)(float *record, const attention_softmax *state, int i, int left,
                                          attention_weight weight, int v_dim)
 {
-    if (ATTENTION_OWN(column_of_run)(0) == 0) {
+    if (left == 0) {
         LK_STATIC_BUFFER(float, 2) pair;
         LK_AT(pair, 0) = weight.reference;
         LK_AT(pair, 1) = weight.total;
@@ -48,12 +44,12 @@ LK_DEVICE void ATTENTION_OWN(store_part)(float *record, const attention_softmax 
     }
     LK_STATIC_FOR (n, ATTENTION_CHUNKS * ATTENTION_OWN(runs)) {
         ATTENTION_OWN(exact_run) exact = ATTENTION_OWN(scaled_run)(state, i, n, 1.0F / (1 << ATTENTION_OWN(boost)));
-        if (ATTENTION_OWN(column_of_run)(n) < v_dim)
-            lk_store_to((float *)__builtin_assume_aligned(record + ATTENTION_OWN(column_of_run)(n), 16), &exact, ATTENTION_OWN(run));
+        if (left + n * ATTENTION_OWN(spacing) < v_dim)
+            lk_store_to((float *)__builtin_assume_aligned(record + left + n * ATTENTION_OWN(spacing), 16), &exact, ATTENTION_OWN(run));
     }
 }
 
-LK_DEVICE void ATTENTION_OWN(store_row)(const attention_softmax *state, int i, float factor,
+LK_DEVICE void ATTENTION_OWN(store_row)(const attention_softmax *state, int i, int left, float factor,
                                         attention_plan plan, attention_job job, attention_row row)
 {
     enum { RUNS = ATTENTION_CHUNKS * ATTENTION_OWN(runs) };
@@ -70,18 +66,18 @@ LK_DEVICE void ATTENTION_OWN(store_row)(const attention_softmax *state, int i, f
                                                           job.queries.rows, plan->v_dim);
         LK_STATIC_FOR (n, RUNS)
             lk_store_fast_if(lk_bind_global((LK_ATTENTION_TYPE *)near.start, near.bytes / 2),
-                             attention_near_offset(near, row) + ATTENTION_OWN(column_of_run)(n), 0,
-                             &LK_AT(rounded, n), ATTENTION_OWN(column_of_run)(n) < plan->v_dim);
+                             attention_near_offset(near, row) + left + n * ATTENTION_OWN(spacing), 0,
+                             &LK_AT(rounded, n), left + n * ATTENTION_OWN(spacing) < plan->v_dim);
         return;
     }
     LK_ATTENTION_TYPE *out = (LK_ATTENTION_TYPE *)attention_address(
         plan->out, job.sequence, row.head, job.queries.start + row.query);
     LK_STATIC_FOR (n, RUNS)
-        if (ATTENTION_OWN(column_of_run)(n) < plan->v_dim)
+        if (left + n * ATTENTION_OWN(spacing) < plan->v_dim)
             LK_STATIC_FOR (j, ATTENTION_OWN(run)) {
                 LK_STATIC_BUFFER(LK_ATTENTION_TYPE, 1) one;
                 LK_AT(one, 0) = LK_AT(LK_AT(rounded, n), j);
-                lk_store_to(out + ATTENTION_OWN(column_of_run)(n) + j, &one, 1);
+                lk_store_to(out + left + n * ATTENTION_OWN(spacing) + j, &one, 1);
             }
 }
 
@@ -90,6 +86,7 @@ LK_DEVICE void ATTENTION_OWN(store)(const attention_softmax *state,
 {
     const attention_row_values totals = ATTENTION_OWN(whole_totals)(state);
     const float unboost = 1.0F / (1 << ATTENTION_OWN(boost));
+    const int left = lk_from_here(ATTENTION_OWN(wave_corner)().column + lk_sums_column(LK_AT(state->sums, 0), 0));
     LK_STATIC_FOR (i, LK_SIZE(totals)) {
         attention_row row = ATTENTION_OWN(row_of_lane)(plan, job, i);
         attention_weight weight = {LK_AT(state->reference, i), LK_AT(totals, i) * unboost};
@@ -97,11 +94,11 @@ LK_DEVICE void ATTENTION_OWN(store)(const attention_softmax *state,
             continue;
         if (plan->parts) {
             ATTENTION_OWN(store_part)(attention_record(plan, job.sequence, row, lk_block_id(LK_Y)),
-                                      state, i, weight, plan->v_dim);
+                                      state, i, left, weight, plan->v_dim);
             continue;
         }
         float factor = attention_close_row(plan, job.sequence, job.queries, row, weight,
-                                           ATTENTION_OWN(column_of_run)(0) == 0);
-        ATTENTION_OWN(store_row)(state, i, factor * unboost, plan, job, row);
+                                           left == 0);
+        ATTENTION_OWN(store_row)(state, i, left, factor * unboost, plan, job, row);
     }
 }

@@ -5,6 +5,7 @@ typedef LK_STATIC_BUFFER(attention_vector, ATTENTION_VECTORS) ATTENTION_OWN(vect
 
 typedef struct attention_fetched {
     ATTENTION_OWN(share) keys, values;
+    attention_lds lds;
 } attention_fetched;
 
 /* Where in the slab the thread's vector number `v` lies. To transpose its vectors, a thread takes
@@ -92,11 +93,16 @@ LK_DEVICE void ATTENTION_OWN(fetch_values)(attention_fetched *fetched, attention
                               is_narrow, !LK_HAS_TRANSPOSING_READS);
 }
 
-/* Starts the loads of the block's first step. */
-LK_DEVICE void ATTENTION_OWN(prefetch)(attention_fetched *fetched, attention_lds lds, attention_plan plan,
+LK_DEVICE void ATTENTION_OWN(open)(attention_fetched *fetched, attention_lds lds, attention_plan plan, attention_job job)
+{
+    (void)plan, (void)job;
+    fetched->lds = lds;
+}
+
+/* Starts the loads of a job's first step. */
+LK_DEVICE void ATTENTION_OWN(prefetch)(attention_fetched *fetched, attention_plan plan,
                                        attention_job job, bool prefetches)
 {
-    (void)lds;
     LK_CLEAR(fetched->keys);
     LK_CLEAR(fetched->values);
     if (!prefetches)
@@ -129,10 +135,11 @@ LK_DEVICE void ATTENTION_OWN(exchange)(attention_fetched *fetched, attention_lds
 
 /* Starts the loads of the step after the one that begins at `key`, and returns the LDS in which that
  * one is ready. */
-LK_DEVICE attention_lds ATTENTION_OWN(advance)(attention_fetched *fetched, attention_lds lds,
+LK_DEVICE attention_lds ATTENTION_OWN(advance)(attention_fetched *fetched,
                                                attention_plan plan, attention_job job, int key,
                                                bool prefetches)
 {
+    const attention_lds lds = fetched->lds;
     const attention_slot next = ATTENTION_OWN(find_slab)(plan, job, key + ATTENTION_KEYS);
     const bool is_narrow = ATTENTION_DECODES && ATTENTION_OWN(has_fp8)(plan);
     lk_shared_barrier();
@@ -145,3 +152,11 @@ LK_DEVICE attention_lds ATTENTION_OWN(advance)(attention_fetched *fetched, atten
     lk_shared_barrier();
     return lds;
 }
+
+/* `advance` has started every load, and none of them writes to LDS. */
+LK_DEVICE void ATTENTION_OWN(refill)(attention_fetched *fetched, int piece)
+{
+    (void)fetched, (void)piece;
+}
+
+LK_DEVICE void ATTENTION_OWN(drain)(void) {}
