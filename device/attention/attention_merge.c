@@ -70,11 +70,11 @@ LK_KERNEL(attention_merge, merge_arguments, args, LK_WAVE_SIZE)
     const int sequence = (int)lk_divide(head, args.heads), parts = (int)plan->part_count.value;
     const attention_row row = {(int)lk_remainder(head, args.heads),
                                (int)lk_remainder(number, args.q_length)};
-    const attention_extent queries = plan->has_tables ? attention_extent_of(plan->queries, plan->q_length, sequence) : attention_whole_extent(plan->q_length);
+    const attention_extent queries = plan->has_tables ? attention_extent_of(args.attention.lki_queries, plan->q_length, sequence) : attention_whole_extent(plan->q_length);
     if (row.query >= queries.rows)
         return;
     const int column = lk_block_id(LK_Y) * MERGED_COLUMNS + lk_lane_id() % ACROSS * WIDTH;
-    const float unit = attention_log2_unit(plan);
+    const float unit = plan->unit;
     lk_global_f32 records = lk_bind_global(attention_record(plan, sequence, row, 0),
                                            parts * (plan->v_dim + 4));
 

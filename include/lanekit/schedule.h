@@ -45,6 +45,21 @@ LK_DEVICE void lk_keep_arguments(void *copy, const void *arguments, int bytes)
     }
 }
 
+/* Does for a struct of wave-uniform values what lk_from_here does for one int. `bytes` is a constant
+ * multiple of 4, and a member that goes unused costs nothing. The note on pointers above applies. */
+LK_DEVICE void lk_copy_from_here(void *copy, const void *uniform, int bytes)
+{
+    int here = 0;
+    LKI_MARK_PLACE(here);
+    LKI_UNROLL_ON_GPU
+    for (int i = 0; i < bytes / 4; i++) {
+        uint32_t word;
+        LKI_COPY(&word, (const char *)uniform + 4 * i, 4);
+        LKI_HIDE_SCALAR_AT(word, here);
+        LKI_COPY((char *)copy + 4 * i, &word, 4);
+    }
+}
+
 /* Waits here for the loads into the static buffer at this address, whose size is a multiple of 4
  * bytes. Use it before a loop that reads the buffer: a wait inside the loop would also wait for the
  * loop's own prefetches. */

@@ -41,10 +41,9 @@ typedef struct lki_attention_plan {
     /* The rows of Q and of the output are aligned to 16 bytes, and one buffer reaches a block's. */
     int has_near_rows;
     int adjusts; /* The scores are scaled before the softmax, and not inside it. */
-    float scale, softcap, out_scale;
-
-    /* A block reads these only if there are tables. */
-    lki_attention_sequences queries, keys;
+    int packs_queries;
+    /* `scale` is divided by any soft cap. `unit` takes a score on to an exponent of two. */
+    float scale, softcap, unit, inverse_unit, out_scale;
 } lki_attention_plan;
 
 /* A hook sees this as `args`. Its public members are those of lk_attention_problem. */
@@ -52,6 +51,7 @@ typedef struct lk_attention_arguments {
     const void *user[2];
     int heads, q_length, kv_length;
     lki_attention_plan lki_plan;
+    lki_attention_sequences lki_queries, lki_keys; /* These are read only if there are tables. */
 } lk_attention_arguments;
 
 #endif

@@ -7,6 +7,7 @@
 
 #include <lanekit/math.h>
 
+#include <math.h>
 #include <string.h>
 
 #define INSTANCES_OF(type)                                           \
@@ -163,8 +164,8 @@ static void fill_arguments(const lk_attention_problem *p, const choice *made,
     plan->heads = args->heads;
     plan->q_length = args->q_length;
     plan->kv_length = args->kv_length;
-    plan->queries = (lki_attention_sequences){p->q_starts, p->q_lengths, (int)p->q_tokens};
-    plan->keys = (lki_attention_sequences){p->kv_starts, p->kv_lengths, (int)p->kv_tokens};
+    args->lki_queries = (lki_attention_sequences){p->q_starts, p->q_lengths, (int)p->q_tokens};
+    args->lki_keys = (lki_attention_sequences){p->kv_starts, p->kv_lengths, (int)p->kv_tokens};
     plan->page_table = p->page_table;
     plan->sinks = p->sinks;
     plan->lse = p->lse;
@@ -189,11 +190,15 @@ static void fill_arguments(const lk_attention_problem *p, const choice *made,
     plan->from_start = p->causal_from_start;
     plan->window = (int)p->window;
     plan->kv_type = p->kv_type;
-    plan->scale = p->scale * p->k_scale;
+    plan->packs_queries = p->q_starts != NULL;
+    const float scale = p->scale * p->k_scale;
+    /* Inside the softmax, a scale must keep the order of the scores, and have an inverse. */
+    plan->adjusts = scale < 0x1p-100F || p->softcap != 0 || p->bias || made->is_hooked;
+    plan->scale = p->softcap != 0 ? scale / p->softcap : scale;
     plan->softcap = p->softcap;
+    plan->unit = (plan->adjusts ? 1 : scale) * (float)M_LOG2E;
+    plan->inverse_unit = 1 / plan->unit;
     plan->out_scale = p->v_scale;
-    /* Inside the softmax, a scale must keep the order of the scores. */
-    plan->adjusts = plan->scale < 0 || p->softcap != 0 || p->bias || made->is_hooked;
 }
 
 static lk_status merge_parts(lk_stream *stream, const lk_attention_problem *p,

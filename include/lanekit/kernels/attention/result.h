@@ -5,17 +5,6 @@
 #include <lanekit/kernels/attention/sequence.h>
 #include <lanekit/pointer.h>
 
-/* The softmax multiplies each score by this. It is always above zero. */
-LK_DEVICE float attention_unit(attention_plan plan)
-{
-    return plan->adjusts ? 1.0F : plan->scale;
-}
-
-LK_DEVICE float attention_log2_unit(attention_plan plan)
-{
-    return attention_unit(plan) * 0x1.715476p0F;
-}
-
 /* `total` is the sum of exp(score - reference) over a row's keys. */
 typedef struct attention_weight {
     float reference, total;
@@ -44,21 +33,23 @@ LK_DEVICE float attention_close_row(attention_plan plan, int sequence,
                                     attention_weight weight, bool writes_lse)
 {
     bool is_live = row.query < queries.length;
-    float total = is_live ? weight.total : 0.0F, unit = attention_unit(plan), kept = 1;
-    float level = weight.reference * unit;
-    float sink = plan->sinks ? lk_get(lk_bind_global(plan->sinks, plan->heads), row.head) : -LK_INFINITY;
-    if (plan->sinks && is_live && sink != -LK_INFINITY) {
+    float total = is_live ? weight.total : 0.0F, kept = 1;
+    float level = weight.reference * plan->unit;
+    if (__builtin_expect(plan->sinks != NULL, 0)) {
         /* A sink is one more score, whose value is zero. */
-        float top = lk_max(level, sink);
-        kept = lk_exp2_normal((level - top) * 0x1.715476p0F);
-        total = lk_fma(total, kept, lk_exp2_normal((sink - top) * 0x1.715476p0F));
-        level = top;
+        float sink = lk_get(lk_bind_global(plan->sinks, plan->heads), row.head) * 0x1.715476p0F;
+        if (is_live && sink != -LK_INFINITY) {
+            float top = lk_max(level, sink);
+            kept = lk_exp2_normal(level - top);
+            total = lk_fma(total, kept, lk_exp2_normal(sink - top));
+            level = top;
+        }
     }
-    if (plan->lse && writes_lse && row.query < queries.rows) {
+    if (__builtin_expect(plan->lse != NULL, 0) && writes_lse && row.query < queries.rows) {
         int64_t packed = (int64_t)(queries.start + row.query) * plan->heads + row.head;
         LK_STATIC_BUFFER(float, 1) lse;
-        LK_AT(lse, 0) = total == 0 ? -LK_INFINITY : level + lk_log(total);
-        lk_store_to(plan->lse + (plan->queries.starts ? packed : attention_row_number(plan, sequence, row)), &lse, 1);
+        LK_AT(lse, 0) = total == 0 ? -LK_INFINITY : lk_fma(level, 0x1.62e43p-1F, lk_log(total));
+        lk_store_to(plan->lse + (plan->packs_queries ? packed : attention_row_number(plan, sequence, row)), &lse, 1);
     }
     return total == 0 ? 0.0F : kept * plan->out_scale / total;
 }

@@ -82,9 +82,8 @@ LK_DEVICE float ATTENTION_OWN(hook)(lk_attention_arguments args, float score, in
 LK_DEVICE void ATTENTION_OWN(adjust)(attention_scores *scores, attention_plan plan,
                                      attention_job job, int first_key)
 {
-    float scale = plan->softcap != 0 ? plan->scale / plan->softcap : plan->scale;
     LK_EACH_SUM (i, j, *scores)
-        LK_SUM_AT(*scores, i, j) *= scale;
+        LK_SUM_AT(*scores, i, j) *= plan->scale;
     if (plan->softcap != 0)
         LK_EACH_SUM (i, j, *scores)
             LK_SUM_AT(*scores, i, j) = plan->softcap * lk_tanh(LK_SUM_AT(*scores, i, j));
@@ -138,9 +137,10 @@ LK_DEVICE void ATTENTION_OWN(apply_hook)(attention_scores *scores,
 
 /* Does all that may lie between a step's products and its softmax. */
 LK_DEVICE void ATTENTION_OWN(revise)(attention_scores *scores, const lk_attention_arguments *args,
-                                     attention_plan plan, attention_job job, int first_key,
+                                     attention_plan given, attention_job job, int first_key,
                                      attention_range seen_by_all)
 {
+    const lki_attention_plan here = attention_plan_from_here(given), *plan = &here;
     (void)args;
     if (plan->adjusts)
         ATTENTION_OWN(adjust)(scores, plan, job, first_key);

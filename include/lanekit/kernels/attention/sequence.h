@@ -19,11 +19,13 @@ typedef struct attention_range {
     int first, end;
 } attention_range;
 
-LK_DEVICE void attention_load_plan(lki_attention_plan *plan, attention_plan given)
+/* A rare path works from a copy of the plan. The compiler would otherwise compute all that follows
+ * from the plan at the kernel's start, and hold it in registers throughout. */
+LK_DEVICE lki_attention_plan attention_plan_from_here(attention_plan plan)
 {
-    lk_keep_arguments(plan, given, __builtin_offsetof(lki_attention_plan, queries));
-    plan->queries = given->queries;
-    plan->keys = given->keys;
+    lki_attention_plan copy;
+    lk_copy_from_here(&copy, plan, sizeof copy);
+    return copy;
 }
 
 /* The index is the same across the wave, so this is a scalar load. */
@@ -145,15 +147,15 @@ LK_DEVICE attention_sight attention_sight_of(attention_plan plan, attention_job 
 }
 
 /* Returns the block's first job, without its steps. The block has `rows` rows. */
-LK_DEVICE attention_job attention_job_in_grid(attention_plan plan, int rows)
+LK_DEVICE attention_job attention_job_in_grid(const lk_attention_arguments *args, attention_plan plan, int rows)
 {
     /* Blocks with the most keys start first, and those of one head share a chiplet's cache. */
     const uint32_t block = (uint32_t)lk_block_id(LK_X), band = lk_divide(block, plan->band_blocks);
     const uint32_t in_band = lk_remainder(block, plan->band_blocks);
-    const uint32_t run = band < (uint32_t)plan->whole_bands ? lk_divide(in_band, plan->band)
-                                                            : lk_divide(in_band, plan->last_band);
-    const uint32_t width = band < (uint32_t)plan->whole_bands ? plan->band.value : plan->last_band.value;
-    const uint32_t head = band * plan->band.value + in_band - run * width;
+    const lk_divisor whole = plan->band, last = plan->last_band;
+    const lk_divisor width = band < (uint32_t)plan->whole_bands ? whole : last;
+    const uint32_t run = lk_divide(in_band, width);
+    const uint32_t head = band * plan->band.value + in_band - run * width.value;
     attention_job job;
     job.sequence = (int)lk_divide(head, plan->kv_heads);
     job.kv_head = (int)lk_remainder(head, plan->kv_heads);
@@ -162,8 +164,8 @@ LK_DEVICE attention_job attention_job_in_grid(attention_plan plan, int rows)
     job.queries = attention_whole_extent(plan->q_length);
     job.keys = attention_whole_extent(plan->kv_length);
     if (__builtin_expect(plan->has_tables, 0)) {
-        job.queries = attention_extent_of(plan->queries, plan->q_length, job.sequence);
-        job.keys = attention_extent_of(plan->keys, plan->kv_length, job.sequence);
+        job.queries = attention_extent_of(args->lki_queries, plan->q_length, job.sequence);
+        job.keys = attention_extent_of(args->lki_keys, plan->kv_length, job.sequence);
     }
     job.steps.first = job.steps.end = 0;
     return job;
@@ -202,25 +204,38 @@ typedef struct attention_slot {
 LK_DEVICE attention_slot attention_slot_of(attention_plan plan, attention_job job, int key,
                                            bool is_uniform)
 {
-    const int batch = plan->page_table ? 0 : job.sequence;
-    attention_slot slot = {attention_address(plan->k, batch, job.kv_head, job.keys.start),
-                           attention_address(plan->v, batch, job.kv_head, job.keys.start),
-                           lk_max(job.steps.end, key) - key};
-    uint32_t row = (uint32_t)key;
-    if (__builtin_expect(plan->page_table && slot.count > 0, 0)) {
+    int batch = job.sequence, row = job.keys.start + key;
+    int count = lk_max(job.steps.end, key) - key;
+    if (plan->page_table && count > 0) {
         const int32_t *table = plan->page_table + (int64_t)job.sequence * plan->table_pitch;
-        uint32_t entry = lk_divide(row, plan->page_size);
-        uint32_t page = (uint32_t)(is_uniform ? attention_table_entry(table, entry) : lk_get(lk_bind_global(table, plan->table_pitch), entry));
-        if (page >= (uint32_t)plan->pages)
-            page = 0, slot.count = 0;
-        slot.k += page * plan->k.batch_stride;
-        slot.v += page * plan->v.batch_stride;
-        row = lk_remainder(row, plan->page_size);
+        uint32_t entry = lk_divide((uint32_t)key, plan->page_size);
+        batch = is_uniform ? attention_table_entry(table, entry) : lk_get(lk_bind_global(table, plan->table_pitch), entry);
+        row = (int)lk_remainder((uint32_t)key, plan->page_size);
+        count = (uint32_t)batch < (uint32_t)plan->pages ? count : 0;
     }
-    /* A wave fetches only rows that are less than 2^32 bytes apart. */
-    slot.k += row * (is_uniform ? (int64_t)(uint32_t)plan->k.row_stride : plan->k.row_stride);
-    slot.v += row * (is_uniform ? (int64_t)(uint32_t)plan->v.row_stride : plan->v.row_stride);
+    attention_slot slot = {attention_address(plan->k, batch, job.kv_head, row),
+                           attention_address(plan->v, batch, job.kv_head, row), count};
     return slot;
+}
+
+/* A wave's slab of K and of V ends with its last key, so that a buffer's range check does the
+ * masking. The sizes count words. */
+typedef struct attention_slabs {
+    const char *k, *v;
+    int k_size, v_size;
+    int whole_until; /* In a step that begins before this key, they are whole and follow on. */
+} attention_slabs;
+
+LK_DEVICE int attention_slab_size(int64_t row_stride, int keys, int row_words)
+{
+    const int pitch = (int)((uint32_t)row_stride / 4);
+    return lk_max(keys * pitch - (pitch - row_words), 0);
+}
+
+LK_DEVICE lk_global_u32 attention_bind_slab(const char *start, int size)
+{
+    /* The mask changes nothing, but spares lk_bind_global its check of the size. */
+    return lk_bind_global((uint32_t *)start, size & 0x1FFFFFFF);
 }
 
 #endif

@@ -29,8 +29,9 @@ LK_DEVICE void ATTENTION_OWN(begin_softmax)(attention_softmax *state)
 }
 
 /* Makes each row's maximum its reference, and scales down what was summed under the old one. */
-LK_DEVICE void ATTENTION_OWN(raise)(attention_softmax *state, attention_scores *scores, float unit)
+LK_DEVICE void ATTENTION_OWN(raise)(attention_softmax *state, attention_scores *scores, attention_plan plan)
 {
+    const float unit = plan->unit;
     attention_row_values largest, rescale, shift;
     lk_sums_reduce_rows(&largest, lk_max, scores);
     LK_STATIC_FOR (i, LK_SIZE(largest)) {
@@ -45,7 +46,7 @@ LK_DEVICE void ATTENTION_OWN(raise)(attention_softmax *state, attention_scores *
         bool is_small = lk_abs(now * unit) < 256;
         LK_AT(shift, i) = is_small ? 0.0F : -finite;
         LK_AT(state->offset, i) = lk_fma(is_small ? -now : 0.0F, unit, ATTENTION_OWN(boost));
-        LK_AT(state->limit, i) = is_small ? now + ATTENTION_OWN(margin) / unit : -LK_INFINITY;
+        LK_AT(state->limit, i) = is_small ? lk_fma(ATTENTION_OWN(margin), plan->inverse_unit, now) : -LK_INFINITY;
     }
     lk_sums_with_rows(scores, lk_add, &shift);
     LK_STATIC_FOR (chunk, ATTENTION_CHUNKS)
@@ -54,7 +55,7 @@ LK_DEVICE void ATTENTION_OWN(raise)(attention_softmax *state, attention_scores *
 
 /* Raises the references if a score of this step calls for it. */
 LK_DEVICE void ATTENTION_OWN(make_room)(attention_softmax *state, attention_scores *scores,
-                                        float unit)
+attention_plan plan)
 {
     bool passes = false;
     LK_STATIC_FOR (i, LK_LANE_ROWS(*scores)) {
@@ -64,7 +65,7 @@ LK_DEVICE void ATTENTION_OWN(make_room)(attention_softmax *state, attention_scor
         passes |= largest > LK_AT(state->limit, i);
     }
     if (__builtin_expect(lk_any(LK_WAVE, passes), 0))
-        ATTENTION_OWN(raise)(state, scores, unit);
+        ATTENTION_OWN(raise)(state, scores, plan);
 }
 
 typedef LK_A_TILE(LK_ATTENTION_TYPE, ATTENTION_WAVE_ROWS, 32, ATTENTION_SIDE) ATTENTION_OWN(weights);

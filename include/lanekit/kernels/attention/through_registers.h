@@ -5,6 +5,7 @@ typedef LK_STATIC_BUFFER(attention_vector, ATTENTION_VECTORS) ATTENTION_OWN(vect
 
 typedef struct attention_fetched {
     ATTENTION_OWN(share) keys, values;
+    attention_slabs from;
     attention_lds lds;
 } attention_fetched;
 
@@ -21,11 +22,11 @@ LK_DEVICE lk_point ATTENTION_OWN(place_in_slab)(int v, bool transposes)
 }
 
 LK_DEVICE void ATTENTION_OWN(fetch_slab)(ATTENTION_OWN(share) * share, const char *start,
-                                         int64_t row_stride, int keys, int dim, bool is_narrow,
+                                         int size, int64_t row_stride, int dim, bool is_narrow,
                                          bool transposes)
 {
     const int shift = is_narrow ? 2 : 1, pitch = (int)((uint32_t)row_stride / 4);
-    const lk_global_u32 slab = ATTENTION_OWN(bind_slab)(start, row_stride, keys, dim >> shift);
+    const lk_global_u32 slab = attention_bind_slab(start, size);
     const lk_point first = ATTENTION_OWN(place_in_slab)(0, transposes);
     const int row = first.column < dim ? first.row : ATTENTION_SLAB;
     const int own = lk_from_here(row * pitch + (first.column >> shift));
@@ -80,16 +81,16 @@ LK_DEVICE void ATTENTION_OWN(store_columns)(attention_lds lds, lk_tile tile, ATT
 }
 
 LK_DEVICE void ATTENTION_OWN(fetch_keys)(attention_fetched *fetched, attention_plan plan,
-                                         attention_slot slab, bool is_narrow)
+                                         bool is_narrow)
 {
-    ATTENTION_OWN(fetch_slab)(&fetched->keys, slab.k, plan->k.row_stride, slab.count, plan->dim,
+    ATTENTION_OWN(fetch_slab)(&fetched->keys, fetched->from.k, fetched->from.k_size, plan->k.row_stride, plan->dim,
                               is_narrow, false);
 }
 
 LK_DEVICE void ATTENTION_OWN(fetch_values)(attention_fetched *fetched, attention_plan plan,
-                                           attention_slot slab, bool is_narrow)
+                                           bool is_narrow)
 {
-    ATTENTION_OWN(fetch_slab)(&fetched->values, slab.v, plan->v.row_stride, slab.count, plan->v_dim,
+    ATTENTION_OWN(fetch_slab)(&fetched->values, fetched->from.v, fetched->from.v_size, plan->v.row_stride, plan->v_dim,
                               is_narrow, !LK_HAS_TRANSPOSING_READS);
 }
 
@@ -101,36 +102,34 @@ LK_DEVICE void ATTENTION_OWN(open)(attention_fetched *fetched, attention_lds lds
 
 /* Starts the loads of a job's first step. */
 LK_DEVICE void ATTENTION_OWN(prefetch)(attention_fetched *fetched, attention_plan plan,
-                                       attention_job job, bool prefetches)
+                                       attention_job job)
 {
     LK_CLEAR(fetched->keys);
     LK_CLEAR(fetched->values);
-    if (!prefetches)
-        return;
     const bool is_narrow = ATTENTION_DECODES && ATTENTION_OWN(has_fp8)(plan);
-    const attention_slot first = ATTENTION_OWN(find_slab)(plan, job, job.steps.first);
+    fetched->from = ATTENTION_OWN(find_slabs)(plan, job, job.steps.first);
     if (is_narrow) {
-        ATTENTION_OWN(fetch_keys)(fetched, plan, first, true);
-        ATTENTION_OWN(fetch_values)(fetched, plan, first, true);
+        ATTENTION_OWN(fetch_keys)(fetched, plan, true);
+        ATTENTION_OWN(fetch_values)(fetched, plan, true);
     } else {
-        ATTENTION_OWN(fetch_keys)(fetched, plan, first, false);
-        ATTENTION_OWN(fetch_values)(fetched, plan, first, false);
+        ATTENTION_OWN(fetch_keys)(fetched, plan, false);
+        ATTENTION_OWN(fetch_values)(fetched, plan, false);
     }
 }
 
 /* The next loads of K start before V is awaited, so that some loads are always in flight. */
 LK_DEVICE void ATTENTION_OWN(exchange)(attention_fetched *fetched, attention_lds lds,
-                                       attention_plan plan, attention_slot next, bool is_narrow)
+                                       attention_plan plan, bool is_narrow)
 {
     ATTENTION_OWN(store_rows)(ATTENTION_OWN(keys_in)(lds), ATTENTION_OWN(key_tile)(), ATTENTION_OWN(arrived)(fetched->keys, plan, is_narrow));
-    ATTENTION_OWN(fetch_keys)(fetched, plan, next, is_narrow);
+    ATTENTION_OWN(fetch_keys)(fetched, plan, is_narrow);
     lk_schedule_barrier();
     ATTENTION_OWN(vectors) rows = ATTENTION_OWN(arrived)(fetched->values, plan, is_narrow);
     if (LK_HAS_TRANSPOSING_READS)
         ATTENTION_OWN(store_rows)(ATTENTION_OWN(values_in)(lds), ATTENTION_OWN(value_tile)(), rows);
     else
         ATTENTION_OWN(store_columns)(ATTENTION_OWN(values_in)(lds), ATTENTION_OWN(value_tile)(), rows);
-    ATTENTION_OWN(fetch_values)(fetched, plan, next, is_narrow);
+    ATTENTION_OWN(fetch_values)(fetched, plan, is_narrow);
 }
 
 /* Starts the loads of the step after the one that begins at `key`, and returns the LDS in which that
@@ -140,13 +139,13 @@ LK_DEVICE attention_lds ATTENTION_OWN(advance)(attention_fetched *fetched,
                                                bool prefetches)
 {
     const attention_lds lds = fetched->lds;
-    const attention_slot next = ATTENTION_OWN(find_slab)(plan, job, key + ATTENTION_KEYS);
+    ATTENTION_OWN(move_slabs)(&fetched->from, plan, job, key + ATTENTION_KEYS);
     const bool is_narrow = ATTENTION_DECODES && ATTENTION_OWN(has_fp8)(plan);
     lk_shared_barrier();
     if (__builtin_expect(prefetches && !is_narrow, 1))
-        ATTENTION_OWN(exchange)(fetched, lds, plan, next, false);
+        ATTENTION_OWN(exchange)(fetched, lds, plan, false);
     else if (prefetches && is_narrow)
-        ATTENTION_OWN(exchange)(fetched, lds, plan, next, true);
+        ATTENTION_OWN(exchange)(fetched, lds, plan, true);
     else
         ATTENTION_OWN(copy)(lds, plan, job, key);
     lk_shared_barrier();

@@ -49,27 +49,34 @@ LK_DEVICE bool ATTENTION_OWN(has_fp8)(attention_plan plan)
 LK_DEVICE bool ATTENTION_OWN(can_fetch)(attention_plan plan)
 {
     bool is_narrow = ATTENTION_OWN(has_fp8)(plan);
-    return plan->alignment >= lk_min(LK_LOOSE_ALIGNMENT, is_narrow ? 8 : 16) &&
-           plan->page_size.value % ATTENTION_SLAB == 0 && (ATTENTION_DECODES || !is_narrow);
+    return (plan->alignment >= lk_min(LK_LOOSE_ALIGNMENT, is_narrow ? 8 : 16)) &
+           (plan->page_size.value % ATTENTION_SLAB == 0) & (ATTENTION_DECODES || !is_narrow);
 }
 
-/* Returns a buffer that ends with the slab's last key, so that its range check does the masking. */
-LK_DEVICE lk_global_u32 ATTENTION_OWN(bind_slab)(const char *start, int64_t row_stride, int keys,
-                                                 int row_words)
+/* Returns the wave's slabs in the step that begins at this key. Where the plan allows no prefetch,
+ * they are empty. */
+LK_DEVICE attention_slabs ATTENTION_OWN(find_slabs)(attention_plan plan, attention_job job, int first_key)
 {
-    const int pitch = (int)((uint32_t)row_stride / 4);
-    /* The mask changes nothing, but spares lk_bind_global its check of the size. */
-    return lk_bind_global((uint32_t *)start, lk_max(keys * pitch - (pitch - row_words), 0) & 0x1FFFFFFF);
+    const bool prefetches = ATTENTION_OWN(can_fetch)(plan);
+    const int start = ATTENTION_OWN(slab_start)(job.wave), shift = 1 + (ATTENTION_DECODES && ATTENTION_OWN(has_fp8)(plan));
+    const attention_slot slot = attention_slot_of(plan, job, first_key + start, true);
+    const int keys = prefetches ? lk_min(slot.count, ATTENTION_SLAB) : 0;
+    attention_slabs slabs = {slot.k, slot.v,
+        attention_slab_size(plan->k.row_stride, keys, plan->dim >> shift),
+        attention_slab_size(plan->v.row_stride, keys, plan->v_dim >> shift),
+        plan->page_table ? 0 : job.steps.end - start - ATTENTION_SLAB + 1};
+    return slabs;
 }
 
-/* Returns where the wave's slab lies in the step that begins at this key. */
-LK_DEVICE attention_slot ATTENTION_OWN(find_slab)(attention_plan plan, attention_job job,
-                                                  int first_key)
+/* Moves the slabs on by a step, to the one that begins at this key. */
+LK_DEVICE void ATTENTION_OWN(move_slabs)(attention_slabs *slabs, attention_plan plan, attention_job job, int first_key)
 {
-    attention_slot slot =
-        attention_slot_of(plan, job, first_key + ATTENTION_OWN(slab_start)(job.wave), true);
-    slot.count = lk_min(slot.count, ATTENTION_SLAB);
-    return slot;
+    slabs->k += ATTENTION_KEYS * plan->k.row_stride;
+    slabs->v += ATTENTION_KEYS * plan->v.row_stride;
+    if (__builtin_expect(first_key >= slabs->whole_until, 0)) {
+        const lki_attention_plan here = attention_plan_from_here(plan);
+        *slabs = ATTENTION_OWN(find_slabs)(&here, job, first_key);
+    }
 }
 
 /* Every fp8 value is exact in f16 and in bf16. */
@@ -115,9 +122,10 @@ LK_DEVICE attention_vector ATTENTION_OWN(read_vector)(attention_plan plan, const
 }
 
 /* Does the work of `advance` for any address, pitch, type and size of page. */
-LK_DEVICE void ATTENTION_OWN(copy)(attention_lds stage, attention_plan plan,
+LK_DEVICE void ATTENTION_OWN(copy)(attention_lds stage, attention_plan given,
                                    attention_job job, int first_key)
 {
+    const lki_attention_plan here = attention_plan_from_here(given), *plan = &here;
     const lk_distribution rows = lk_distribute(ATTENTION_THREADS, ATTENTION_KEYS, LK_ATTENTION_DIM);
     const attention_lds keys = ATTENTION_OWN(keys_in)(stage), values = ATTENTION_OWN(values_in)(stage);
     const lk_tile value_tile = ATTENTION_OWN(value_tile)();
