@@ -9,7 +9,8 @@
 enum { MERGED_COLUMNS = 32 };
 
 typedef struct merge_arguments {
-    lk_attention_arguments attention;
+    lki_attention_plan plan;
+    lki_attention_sequences queries;
     lk_divisor q_length, heads;
     lk_type type;
 } merge_arguments;

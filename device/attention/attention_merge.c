@@ -65,12 +65,14 @@ LK_DEVICE void store_run(lk_type type, uint16_t *out, partial all, float factor)
 
 LK_KERNEL(attention_merge, merge_arguments, args, LK_WAVE_SIZE)
 {
-    attention_plan plan = &args.attention.lki_plan;
-    const uint32_t number = (uint32_t)lk_block_id(LK_X), head = lk_divide(number, args.q_length);
-    const int sequence = (int)lk_divide(head, args.heads), parts = (int)plan->part_count.value;
-    const attention_row row = {(int)lk_remainder(head, args.heads),
-                               (int)lk_remainder(number, args.q_length)};
-    const attention_extent queries = plan->has_tables ? attention_extent_of(args.attention.lki_queries, plan->q_length, sequence) : attention_whole_extent(plan->q_length);
+    merge_arguments own;
+    lk_read_held_arguments(&own, lk_hold_arguments(&args, sizeof args), sizeof own);
+    attention_plan plan = &own.plan;
+    const uint32_t number = (uint32_t)lk_block_id(LK_X), head = lk_divide(number, own.q_length);
+    const int sequence = (int)lk_divide(head, own.heads), parts = (int)plan->part_count.value;
+    const attention_row row = {(int)lk_remainder(head, own.heads),
+                               (int)lk_remainder(number, own.q_length)};
+    const attention_extent queries = plan->has_tables ? attention_extent_of(own.queries, plan->q_length, sequence) : attention_whole_extent(plan->q_length);
     if (row.query >= queries.rows)
         return;
     const int column = lk_block_id(LK_Y) * MERGED_COLUMNS + lk_lane_id() % ACROSS * WIDTH;
@@ -100,5 +102,5 @@ LK_KERNEL(attention_merge, merge_arguments, args, LK_WAVE_SIZE)
     float factor =
         attention_close_row(plan, sequence, queries, row, all.weight, column == 0);
     char *out = attention_address(plan->out, sequence, row.head, queries.start + row.query);
-    store_run(args.type, (uint16_t *)out + column, all, factor);
+    store_run(own.type, (uint16_t *)out + column, all, factor);
 }

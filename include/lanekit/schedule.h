@@ -27,39 +27,6 @@ enum {
  * just before its use, and a short kernel then waits for memory several times. */
 #define lk_load_argument(member) LKI_NEED_SCALAR(member)
 
-/* Copies a constant number of bytes of the kernel's arguments, a multiple of 8, with one wait. The
- * compiler then keeps the copy in registers, where it might otherwise load a member again. Up to
- * about 300 bytes fit at once. Access memory at a copied pointer through a buffer or pointer.h,
- * since the compiler no longer knows that it is global. */
-LK_DEVICE void lk_keep_arguments(void *copy, const void *arguments, int bytes)
-{
-    uint64_t words[48];
-    LKI_UNROLL_ON_GPU
-    for (int i = 0; i < bytes / 8; i++)
-        LKI_COPY(&words[i], (const char *)arguments + 8 * i, 8);
-    lk_schedule_barrier();
-    LKI_UNROLL_ON_GPU
-    for (int i = 0; i < bytes / 8; i++) {
-        LKI_MOVE_SCALAR_PAIR(words[i]);
-        LKI_COPY((char *)copy + 8 * i, &words[i], 8);
-    }
-}
-
-/* Does for a struct of wave-uniform values what lk_from_here does for one int. `bytes` is a constant
- * multiple of 4, and a member that goes unused costs nothing. The note on pointers above applies. */
-LK_DEVICE void lk_copy_from_here(void *copy, const void *uniform, int bytes)
-{
-    int here = 0;
-    LKI_MARK_PLACE(here);
-    LKI_UNROLL_ON_GPU
-    for (int i = 0; i < bytes / 4; i++) {
-        uint32_t word;
-        LKI_COPY(&word, (const char *)uniform + 4 * i, 4);
-        LKI_HIDE_SCALAR_AT(word, here);
-        LKI_COPY((char *)copy + 4 * i, &word, 4);
-    }
-}
-
 /* Waits here for the loads into the static buffer at this address, whose size is a multiple of 4
  * bytes. Use it before a loop that reads the buffer: a wait inside the loop would also wait for the
  * loop's own prefetches. */

@@ -34,15 +34,17 @@
 #include <lanekit/kernels/attention/store.h>
 
 /* Attends from the job's rows to its steps of keys, and stores the result. */
-LK_DEVICE void ATTENTION_OWN(attend)(const lk_attention_arguments *args, attention_plan given,
+LK_DEVICE void ATTENTION_OWN(attend)(const lk_attention_arguments *args, 
                                      attention_job job, attention_fetched *fetched, attention_lds parked)
 {
-    const lki_attention_plan here = attention_plan_from_here(given), *plan = &here;
+    const lki_attention_plan here = attention_read_plan(job.plan), *plan = &here;
     const bool prefetches = __builtin_expect(ATTENTION_OWN(can_fetch)(plan), 1);
     attention_queries queries;
     ATTENTION_OWN(load_queries)(&queries, parked, plan, job);
     job.steps = attention_steps_of(plan, job, ATTENTION_ROWS, ATTENTION_KEYS, prefetches ? ATTENTION_SLAB : 1);
     ATTENTION_OWN(prefetch)(fetched, plan, job);
+    /* A job without steps takes one, in which all is masked. */
+    job.keys.length = job.steps.first < job.steps.end ? job.keys.length : 0;
     const attention_range seen_by_all =
         attention_sight_of(plan, job, ATTENTION_OWN(wave_corner)().row, ATTENTION_WAVE_ROWS).all;
     const uint32_t plain_steps = plan->adjusts ? 0 : (uint32_t)lk_max(seen_by_all.end - seen_by_all.first - ATTENTION_KEYS + 1, 0);
@@ -51,36 +53,36 @@ LK_DEVICE void ATTENTION_OWN(attend)(const lk_attention_arguments *args, attenti
     if (!ATTENTION_PARKS_QUERIES)
         lk_await_registers(&queries.slices);
 
+    int key = job.steps.first;
     LK_NO_UNROLL
-    for (int key = job.steps.first; key < job.steps.end; key += ATTENTION_KEYS) {
-        const attention_lds stage = ATTENTION_OWN(advance)(fetched, given, job, key, prefetches);
+    do {
+        const attention_lds stage = ATTENTION_OWN(advance)(fetched, plan, job, key, prefetches);
         attention_scores scores;
         ATTENTION_OWN(score)(&scores, &queries, ATTENTION_OWN(keys_in)(stage), fetched, plan->dim);
         if (__builtin_expect((uint32_t)(key - seen_by_all.first) >= plain_steps, 0))
-            ATTENTION_OWN(revise)(&scores, args, given, job, key, seen_by_all);
+            ATTENTION_OWN(revise)(&scores, args, job, key, seen_by_all);
         ATTENTION_OWN(make_room)(&state, &scores, plan);
         ATTENTION_OWN(add_values)(&state, &scores, ATTENTION_OWN(values_in)(stage), plan->unit, plan->v_dim);
-    }
+        key += ATTENTION_KEYS;
+    } while (key < job.steps.end);
     ATTENTION_OWN(drain)();
-    ATTENTION_OWN(store)(&state, given, job);
+    ATTENTION_OWN(store)(&state, job);
 }
 
 LK_KERNEL(LK_ATTENTION_NAME, lk_attention_arguments, args, ATTENTION_THREADS,
           LK_WAVES_PER_SIMD(ATTENTION_WAVES_PER_SIMD), (, ATTENTION_FACTS))
 {
     LK_SHARED_BUFFER(LK_ATTENTION_TYPE, lds, ATTENTION_STAGES_SIZE + ATTENTION_PARKED_SIZE);
-    lki_attention_plan plan;
-    lk_keep_arguments(&plan, &args.lki_plan, sizeof plan);
-    const lki_attention_plan first = attention_plan_from_here(&plan);
-    attention_job job = attention_job_in_grid(&args, &first, ATTENTION_ROWS);
-    if (attention_row_at(&first, job, 0).query >= job.queries.rows)
+    attention_job job = attention_job_in_grid(&args, ATTENTION_ROWS);
+    const lki_attention_plan plan = attention_read_plan(job.plan);
+    if (attention_row_at(&plan, job, 0).query >= job.queries.rows)
         return;
     attention_fetched fetched;
-    ATTENTION_OWN(open)(&fetched, lds, &first, job);
+    ATTENTION_OWN(open)(&fetched, lds, &plan, job);
     LK_NO_UNROLL
     do {
-        ATTENTION_OWN(attend)(&args, &plan, job, &fetched, lk_window(lds, ATTENTION_STAGES_SIZE, ATTENTION_PARKED_SIZE));
-    } while (!ATTENTION_DECODES && attention_take_counterpart(&plan, &job, ATTENTION_ROWS));
+        ATTENTION_OWN(attend)(&args, job, &fetched, lk_window(lds, ATTENTION_STAGES_SIZE, ATTENTION_PARKED_SIZE));
+    } while (!ATTENTION_DECODES && attention_take_counterpart(&job, ATTENTION_ROWS));
 }
 
 #undef LK_ATTENTION_NAME

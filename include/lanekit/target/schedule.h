@@ -6,24 +6,15 @@
 #if LKI_ON_GPU && !LK_IS_NVIDIA
 #define LKI_HIDE_VALUE(value) __asm__ volatile("" : "+v"(value))
 #define LKI_NEED_SCALAR(value) __asm__ volatile("" ::"s"(value))
-#define LKI_MARK_PLACE(place) __asm__ volatile("" : "=s"(place))
-#define LKI_HIDE_SCALAR_AT(value, place) __asm__("" : "+s"(value) : "s"(place))
-/* Without a real move, the sixteen registers of one load would be spilled and restored together. */
-#define LKI_MOVE_SCALAR_PAIR(value) __asm__ volatile("s_mov_b64 %0, %1" : "=s"(value) : "s"(value))
+#define LKI_WORD_OF_LANE(word, lane) ((uint32_t)__builtin_amdgcn_readlane((int)(word), lane))
 #define LKI_NEED_VECTOR(value) __asm__ volatile("" ::"v"(value))
 #elif LKI_ON_GPU
 #define LKI_HIDE_VALUE(value) asm volatile("" : "+r"(value))
 #define LKI_NEED_SCALAR(value) ((void)(value))
-#define LKI_MARK_PLACE(place) ((void)(place))
-#define LKI_HIDE_SCALAR_AT(value, place) ((void)0)
-#define LKI_MOVE_SCALAR_PAIR(value) ((void)0)
 #define LKI_NEED_VECTOR(value) ((void)(value))
 #else
 #define LKI_HIDE_VALUE(value) ((void)0)
 #define LKI_NEED_SCALAR(value) ((void)(value))
-#define LKI_MARK_PLACE(place) ((void)(place))
-#define LKI_HIDE_SCALAR_AT(value, place) ((void)0)
-#define LKI_MOVE_SCALAR_PAIR(value) ((void)0)
 #define LKI_NEED_VECTOR(value) ((void)(value))
 #endif
 

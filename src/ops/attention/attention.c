@@ -204,7 +204,7 @@ static void fill_arguments(const lk_attention_problem *p, const choice *made,
 static lk_status merge_parts(lk_stream *stream, const lk_attention_problem *p,
                              const lk_attention_arguments *args)
 {
-    merge_arguments merge = {*args, lki_divisor_of(p->q_length), lki_divisor_of(p->heads), p->type};
+    merge_arguments merge = {args->lki_plan, args->lki_queries, lki_divisor_of(p->q_length), lki_divisor_of(p->heads), p->type};
     lk_grid grid =
         lk_grid_3d(p->batch * p->heads * p->q_length, lk_ceil_div(p->v_dim, MERGED_COLUMNS), 1);
     return lk_launch(stream, &attention_merge, grid, &merge, sizeof merge);

@@ -69,7 +69,7 @@ LK_DEVICE attention_lds ATTENTION_OWN(advance)(attention_fetched *fetched,
     if (__builtin_expect(!prefetches, 0)) {
         /* The copies of empty slabs have written zeros there. */
         lk_shared_barrier();
-        ATTENTION_OWN(copy)(ready, plan, job, key);
+        ATTENTION_OWN(copy)(ready, job, key);
     }
     lk_shared_barrier();
     fetched->stage ^= 2 * ATTENTION_TILE;

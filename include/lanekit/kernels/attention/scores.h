@@ -137,10 +137,10 @@ LK_DEVICE void ATTENTION_OWN(apply_hook)(attention_scores *scores,
 
 /* Does all that may lie between a step's products and its softmax. */
 LK_DEVICE void ATTENTION_OWN(revise)(attention_scores *scores, const lk_attention_arguments *args,
-                                     attention_plan given, attention_job job, int first_key,
+                                     attention_job job, int first_key,
                                      attention_range seen_by_all)
 {
-    const lki_attention_plan here = attention_plan_from_here(given), *plan = &here;
+    const lki_attention_plan here = attention_read_plan(job.plan), *plan = &here;
     (void)args;
     if (plan->adjusts)
         ATTENTION_OWN(adjust)(scores, plan, job, first_key);

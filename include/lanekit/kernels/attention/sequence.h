@@ -4,6 +4,7 @@
 #define LANEKIT_KERNELS_ATTENTION_SEQUENCE_H
 
 #include <lanekit/access.h>
+#include <lanekit/held_arguments.h>
 #include <lanekit/kernels/attention_arguments.h>
 #include <lanekit/math.h>
 #include <lanekit/schedule.h>
@@ -19,13 +20,12 @@ typedef struct attention_range {
     int first, end;
 } attention_range;
 
-/* A rare path works from a copy of the plan. The compiler would otherwise compute all that follows
- * from the plan at the kernel's start, and hold it in registers throughout. */
-LK_DEVICE lki_attention_plan attention_plan_from_here(attention_plan plan)
+/* The plan is too large for the scalar registers, so each part of the kernel reads it anew. */
+LK_DEVICE lki_attention_plan attention_read_plan(lk_held_arguments held)
 {
-    lki_attention_plan copy;
-    lk_copy_from_here(&copy, plan, sizeof copy);
-    return copy;
+    lki_attention_plan plan;
+    lk_read_held_arguments(&plan, held, sizeof plan);
+    return plan;
 }
 
 /* The index is the same across the wave, so this is a scalar load. */
@@ -57,6 +57,7 @@ LK_DEVICE attention_extent attention_extent_of(lki_attention_sequences all, int 
 /* A block works on one head of keys. Its rows are the queries of all the heads that share it: the
  * first query of each head, then the second of each, and so on. */
 typedef struct attention_job {
+    lk_held_arguments plan;
     int sequence, kv_head, first_row;
     int wave; /* Compilers do not lift lk_wave_id out of a loop. */
     attention_extent queries, keys;
@@ -147,8 +148,11 @@ LK_DEVICE attention_sight attention_sight_of(attention_plan plan, attention_job 
 }
 
 /* Returns the block's first job, without its steps. The block has `rows` rows. */
-LK_DEVICE attention_job attention_job_in_grid(const lk_attention_arguments *args, attention_plan plan, int rows)
+LK_DEVICE attention_job attention_job_in_grid(const lk_attention_arguments *args, int rows)
 {
+    attention_job job;
+    job.plan = lk_hold_arguments(&args->lki_plan, sizeof args->lki_plan);
+    const lki_attention_plan here = attention_read_plan(job.plan), *plan = &here;
     /* Blocks with the most keys start first, and those of one head share a chiplet's cache. */
     const uint32_t block = (uint32_t)lk_block_id(LK_X), band = lk_divide(block, plan->band_blocks);
     const uint32_t in_band = lk_remainder(block, plan->band_blocks);
@@ -156,7 +160,6 @@ LK_DEVICE attention_job attention_job_in_grid(const lk_attention_arguments *args
     const lk_divisor width = band < (uint32_t)plan->whole_bands ? whole : last;
     const uint32_t run = lk_divide(in_band, width);
     const uint32_t head = band * plan->band.value + in_band - run * width.value;
-    attention_job job;
     job.sequence = (int)lk_divide(head, plan->kv_heads);
     job.kv_head = (int)lk_remainder(head, plan->kv_heads);
     job.wave = lk_wave_id();
@@ -173,8 +176,9 @@ LK_DEVICE attention_job attention_job_in_grid(const lk_attention_arguments *args
 
 /* Under a causal mask, the last run of rows and the first see as many keys between them as any
  * other such pair. Moves on to the second of the block's pair, if there is one. */
-LK_DEVICE bool attention_take_counterpart(attention_plan plan, attention_job *job, int rows)
+LK_DEVICE bool attention_take_counterpart(attention_job *job, int rows)
 {
+    const lki_attention_plan here = attention_read_plan(job->plan), *plan = &here;
     const int counterpart = (plan->row_runs - 1) * rows - job->first_row;
     if (!plan->pairs_runs || counterpart >= job->first_row)
         return false;

@@ -82,9 +82,9 @@ LK_DEVICE void ATTENTION_OWN(store_row)(const attention_softmax *state, int i, i
 }
 
 LK_DEVICE void ATTENTION_OWN(store)(const attention_softmax *state,
-                                    attention_plan given, attention_job job)
+                                    attention_job job)
 {
-    const lki_attention_plan here = attention_plan_from_here(given), *plan = &here;
+    const lki_attention_plan here = attention_read_plan(job.plan), *plan = &here;
     const attention_row_values totals = ATTENTION_OWN(whole_totals)(state);
     const float unboost = 1.0F / (1 << ATTENTION_OWN(boost));
     const int left = lk_from_here(ATTENTION_OWN(wave_corner)().column + lk_sums_column(LK_AT(state->sums, 0), 0));

@@ -147,7 +147,7 @@ LK_DEVICE attention_lds ATTENTION_OWN(advance)(attention_fetched *fetched,
     else if (prefetches && is_narrow)
         ATTENTION_OWN(exchange)(fetched, lds, plan, true);
     else
-        ATTENTION_OWN(copy)(lds, plan, job, key);
+        ATTENTION_OWN(copy)(lds, job, key);
     lk_shared_barrier();
     return lds;
 }

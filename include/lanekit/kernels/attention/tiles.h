@@ -74,7 +74,7 @@ LK_DEVICE void ATTENTION_OWN(move_slabs)(attention_slabs *slabs, attention_plan 
     slabs->k += ATTENTION_KEYS * plan->k.row_stride;
     slabs->v += ATTENTION_KEYS * plan->v.row_stride;
     if (__builtin_expect(first_key >= slabs->whole_until, 0)) {
-        const lki_attention_plan here = attention_plan_from_here(plan);
+        const lki_attention_plan here = attention_read_plan(job.plan);
         *slabs = ATTENTION_OWN(find_slabs)(&here, job, first_key);
     }
 }
@@ -122,10 +122,9 @@ LK_DEVICE attention_vector ATTENTION_OWN(read_vector)(attention_plan plan, const
 }
 
 /* Does the work of `advance` for any address, pitch, type and size of page. */
-LK_DEVICE void ATTENTION_OWN(copy)(attention_lds stage, attention_plan given,
-                                   attention_job job, int first_key)
+LK_DEVICE void ATTENTION_OWN(copy)(attention_lds stage, attention_job job, int first_key)
 {
-    const lki_attention_plan here = attention_plan_from_here(given), *plan = &here;
+    const lki_attention_plan here = attention_read_plan(job.plan), *plan = &here;
     const lk_distribution rows = lk_distribute(ATTENTION_THREADS, ATTENTION_KEYS, LK_ATTENTION_DIM);
     const attention_lds keys = ATTENTION_OWN(keys_in)(stage), values = ATTENTION_OWN(values_in)(stage);
     const lk_tile value_tile = ATTENTION_OWN(value_tile)();
