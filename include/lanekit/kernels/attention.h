@@ -39,10 +39,12 @@ LK_DEVICE void ATTENTION_OWN(attend)(const lk_attention_arguments *args,
 {
     const lki_attention_plan here = attention_read_plan(job.plan), *plan = &here;
     const bool prefetches = __builtin_expect(ATTENTION_OWN(can_fetch)(plan), 1);
+    job.steps = attention_steps_of(plan, job, ATTENTION_ROWS, ATTENTION_KEYS, prefetches ? ATTENTION_SLAB : 1);
+    fetched->from = ATTENTION_OWN(find_slabs)(plan, job, job.steps.first);
+    ATTENTION_OWN(fetch_keys)(fetched, plan);
     attention_queries queries;
     ATTENTION_OWN(load_queries)(&queries, parked, plan, job);
-    job.steps = attention_steps_of(plan, job, ATTENTION_ROWS, ATTENTION_KEYS, prefetches ? ATTENTION_SLAB : 1);
-    ATTENTION_OWN(prefetch)(fetched, plan, job);
+    ATTENTION_OWN(fetch_values)(fetched, plan);
     /* A job without steps takes one, in which all is masked. */
     job.keys.length = job.steps.first < job.steps.end ? job.keys.length : 0;
     const attention_range seen_by_all =
@@ -73,9 +75,9 @@ LK_KERNEL(LK_ATTENTION_NAME, lk_attention_arguments, args, ATTENTION_THREADS,
           LK_WAVES_PER_SIMD(ATTENTION_WAVES_PER_SIMD), (, ATTENTION_FACTS))
 {
     LK_SHARED_BUFFER(LK_ATTENTION_TYPE, lds, ATTENTION_STAGES_SIZE + ATTENTION_PARKED_SIZE);
-    attention_job job = attention_job_in_grid(&args, ATTENTION_ROWS);
+    attention_job job = attention_job_in_grid(&args, ATTENTION_ROWS, !ATTENTION_DECODES);
     const lki_attention_plan plan = attention_read_plan(job.plan);
-    if (attention_row_at(&plan, job, 0).query >= job.queries.rows)
+    if (plan.has_tables && attention_row_at(&plan, job, 0).query >= job.queries.rows)
         return;
     attention_fetched fetched;
     ATTENTION_OWN(open)(&fetched, lds, &plan, job);

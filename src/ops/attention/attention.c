@@ -77,22 +77,21 @@ static lk_status read_instance(const lk_device *device, const lk_attention_probl
     return LK_OK;
 }
 
-/* The busiest compute unit sets the time. Starting a block and merging cost a few steps each. */
+/* Decoding is bound by memory, which five sixths of the compute units keep busy, and further parts
+ * only lengthen the merge. A prefill splits where that saves more steps than the merge costs. */
 static int64_t best_parts(const lk_attention_problem *p, const choice *made, int64_t units,
                           int64_t most)
 {
-    int64_t keys = p->window ? lk_min(p->kv_length, p->window + p->q_length) : p->kv_length;
-    int64_t steps = lk_ceil_div(keys, made->step_keys), best = 1, least = INT64_MAX;
-    int64_t start = made->block_rows > DECODING_ROWS ? 4 : 1, merge = 2 * start;
-    most = lk_min(most, lk_min(steps, 8 * units / made->blocks));
-    for (int64_t parts = 1; parts <= most; parts++) {
-        int64_t cost =
-            lk_ceil_div(made->blocks * parts, units) * (lk_ceil_div(steps, parts) + start) +
-            (parts > 1 ? merge : 0);
-        best = cost < least ? parts : best;
-        least = lk_min(least, cost);
-    }
-    return best;
+    enum { LEAST_DECODING_STEPS = 4, LEAST_PREFILL_STEPS = 8 };
+    const bool decodes = made->block_rows == DECODING_ROWS;
+    const int64_t keys = p->window ? lk_min(p->kv_length, p->window + p->q_length) : p->kv_length;
+    const int64_t steps = lk_ceil_div(keys, made->step_keys);
+    /* A step of fp8 has half the bytes, so it takes two blocks to keep as many in flight. */
+    units *= decodes && p->kv_type != p->type ? 2 : 1;
+    int64_t parts = lk_max(units / made->blocks, decodes ? lk_ceil_div(5 * units / 6, made->blocks) : 1);
+    parts = lk_min(parts, lk_min(most, steps / (decodes ? LEAST_DECODING_STEPS : LEAST_PREFILL_STEPS)));
+    /* No part is left without steps. */
+    return parts > 1 ? lk_ceil_div(steps, lk_ceil_div(steps, parts)) : 1;
 }
 
 static lk_status choose(const lk_device *device, lk_attention_problem *p, size_t room, choice *made)
@@ -148,6 +147,8 @@ static lk_status check_workspace(const lk_attention_problem *p, const choice *ma
  * start first, so a wider one balances better, as long as its keys and values stay in L2. */
 static int band_of(const lk_attention_problem *p, const choice *made)
 {
+    if (made->block_rows == DECODING_ROWS)
+        return 1;
     int64_t head_bytes = lk_max(p->kv_length * (p->dim + p->v_dim) * 2, INT64_C(1));
     int64_t heads = 8 * (p->causal && !made->pairs_runs ? lk_max((4 << 20) / head_bytes, INT64_C(1)) : 1);
     return (int)lk_min(heads, p->batch * p->kv_heads);
@@ -186,7 +187,8 @@ static void fill_arguments(const lk_attention_problem *p, const choice *made,
     plan->has_tables = p->q_starts || p->kv_starts || p->q_lengths || p->kv_lengths;
     plan->dim = (int)p->dim;
     plan->v_dim = (int)p->v_dim;
-    plan->causal = p->causal;
+    /* A lone query at the end of its keys sees them all. */
+    plan->causal = p->causal && (p->q_length > 1 || p->causal_from_start || p->window);
     plan->from_start = p->causal_from_start;
     plan->window = (int)p->window;
     plan->kv_type = p->kv_type;

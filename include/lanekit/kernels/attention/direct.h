@@ -49,13 +49,18 @@ LK_DEVICE void ATTENTION_OWN(refill)(attention_fetched *fetched, int number)
     }
 }
 
-/* Starts the loads of a job's first step. */
-LK_DEVICE void ATTENTION_OWN(prefetch)(attention_fetched *fetched, attention_plan plan,
-                                       attention_job job)
+LK_DEVICE void ATTENTION_OWN(fetch_keys)(attention_fetched *fetched, attention_plan plan)
 {
-    fetched->from = ATTENTION_OWN(find_slabs)(plan, job, job.steps.first);
-    LK_STATIC_FOR (n, 2 * ATTENTION_VECTORS)
+    (void)plan;
+    LK_STATIC_FOR (n, ATTENTION_VECTORS)
         ATTENTION_OWN(refill)(fetched, n);
+}
+
+LK_DEVICE void ATTENTION_OWN(fetch_values)(attention_fetched *fetched, attention_plan plan)
+{
+    (void)plan;
+    LK_STATIC_FOR (n, ATTENTION_VECTORS)
+        ATTENTION_OWN(refill)(fetched, ATTENTION_VECTORS + n);
 }
 
 /* Returns the LDS in which the step that begins at `key` is ready. `refill` then loads the next. */

@@ -18,12 +18,16 @@ LK_DEVICE int64_t attention_row_number(attention_plan plan, int sequence,
 
 /* The workspace has a record for each part of each row: v_dim weighted sums, then the members of an
  * attention_weight, then padding that keeps the records aligned to 16 bytes. */
-LK_DEVICE float *attention_record(attention_plan plan, int sequence,
-                                  attention_row row, int part)
+LK_DEVICE int attention_record_size(int v_dim)
 {
-    return plan->parts +
-           (attention_row_number(plan, sequence, row) * plan->part_count.value + part) *
-               (plan->v_dim + 4);
+    return v_dim + 4;
+}
+
+/* There are fewer than 2^24 rows, and at most 4096 parts. */
+LK_DEVICE float *attention_record(attention_plan plan, uint32_t row_number, int part)
+{
+    const uint32_t size = (uint32_t)attention_record_size(plan->v_dim);
+    return plan->parts + ((uint64_t)row_number * (plan->part_count.value * size) + (uint32_t)part * size);
 }
 
 /* Returns the factor that turns the row's weighted sums into its output, which is zero if it saw

@@ -138,17 +138,23 @@ typedef struct attention_sight {
 LK_DEVICE attention_sight attention_sight_of(attention_plan plan, attention_job job, int first_row,
                                              int rows)
 {
+    attention_sight sight = {{0, job.keys.length}, {0, job.keys.length}};
+    if (!plan->causal)
+        return sight;
     int first = attention_row_at(plan, job, first_row).query;
     int last =
         lk_min(attention_row_at(plan, job, first_row + rows - 1).query, job.queries.length - 1);
     attention_range top = attention_keys_seen(plan, job, first);
     attention_range bottom = attention_keys_seen(plan, job, last);
-    attention_sight sight = {{top.first, first <= last ? bottom.end : 0}, {bottom.first, top.end}};
+    sight.any.first = top.first;
+    sight.any.end = first <= last ? bottom.end : 0;
+    sight.all.first = bottom.first;
+    sight.all.end = top.end;
     return sight;
 }
 
 /* Returns the block's first job, without its steps. The block has `rows` rows. */
-LK_DEVICE attention_job attention_job_in_grid(const lk_attention_arguments *args, int rows)
+LK_DEVICE attention_job attention_job_in_grid(const lk_attention_arguments *args, int rows, bool has_bands)
 {
     attention_job job;
     job.plan = lk_hold_arguments(&args->lki_plan, sizeof args->lki_plan);
@@ -158,8 +164,8 @@ LK_DEVICE attention_job attention_job_in_grid(const lk_attention_arguments *args
     const uint32_t in_band = lk_remainder(block, plan->band_blocks);
     const lk_divisor whole = plan->band, last = plan->last_band;
     const lk_divisor width = band < (uint32_t)plan->whole_bands ? whole : last;
-    const uint32_t run = lk_divide(in_band, width);
-    const uint32_t head = band * plan->band.value + in_band - run * width.value;
+    const uint32_t run = has_bands ? lk_divide(in_band, width) : in_band;
+    const uint32_t head = has_bands ? band * plan->band.value + in_band - run * width.value : band;
     job.sequence = (int)lk_divide(head, plan->kv_heads);
     job.kv_head = (int)lk_remainder(head, plan->kv_heads);
     job.wave = lk_wave_id();
@@ -210,7 +216,7 @@ LK_DEVICE attention_slot attention_slot_of(attention_plan plan, attention_job jo
 {
     int batch = job.sequence, row = job.keys.start + key;
     int count = lk_max(job.steps.end, key) - key;
-    if (plan->page_table && count > 0) {
+    if (__builtin_expect(plan->page_table != NULL, 0) && count > 0) {
         const int32_t *table = plan->page_table + (int64_t)job.sequence * plan->table_pitch;
         uint32_t entry = lk_divide((uint32_t)key, plan->page_size);
         batch = is_uniform ? attention_table_entry(table, entry) : lk_get(lk_bind_global(table, plan->table_pitch), entry);

@@ -94,7 +94,7 @@ LK_DEVICE void ATTENTION_OWN(store)(const attention_softmax *state,
         if (row.query >= job.queries.rows)
             continue;
         if (plan->parts) {
-            ATTENTION_OWN(store_part)(attention_record(plan, job.sequence, row, lk_block_id(LK_Y)),
+            ATTENTION_OWN(store_part)(attention_record(plan, (uint32_t)attention_row_number(plan, job.sequence, row), lk_block_id(LK_Y)),
                                       state, i, left, weight, plan->v_dim);
             continue;
         }

@@ -21,37 +21,36 @@ LK_DEVICE lk_point ATTENTION_OWN(place_in_slab)(int v, bool transposes)
     return transposes ? in_cell : lk_distribution_at(rows, 8, (int)thread, v);
 }
 
-LK_DEVICE void ATTENTION_OWN(fetch_slab)(ATTENTION_OWN(share) * share, const char *start,
-                                         int size, int64_t row_stride, int dim, bool is_narrow,
-                                         bool transposes)
+/* Each load takes 16 bytes, whatever the type: a branch around the loads would make the compiler
+ * wait for them. So two neighbouring lanes load the same 16 elements of fp8, and each keeps half. */
+LK_DEVICE void ATTENTION_OWN(fetch)(ATTENTION_OWN(share) * share, lk_global_u32 slab,
+                                    int64_t row_stride, int dim, bool is_narrow, bool transposes)
 {
-    const int shift = is_narrow ? 2 : 1, pitch = (int)((uint32_t)row_stride / 4);
-    const lk_global_u32 slab = attention_bind_slab(start, size);
+    const int pitch = (int)((uint32_t)row_stride / 4);
     const lk_point first = ATTENTION_OWN(place_in_slab)(0, transposes);
     const int row = first.column < dim ? first.row : ATTENTION_SLAB;
-    const int own = lk_from_here(row * pitch + (first.column >> shift));
-    LK_STATIC_FOR (v, ATTENTION_VECTORS) {
-        int word = own + (ATTENTION_OWN(place_in_slab)(v, transposes).row - first.row) * pitch;
-        if (is_narrow) {
-            LK_STATIC_BUFFER(uint32_t, 2) bytes;
-            lk_load_loose(&bytes, slab, word);
-            LK_SET_RUN(LK_AT(*share, v), 0, bytes);
-        } else {
-            lk_load_loose(&LK_AT(*share, v), slab, word);
-        }
-    }
+    const int own = lk_from_here(row * pitch + (first.column >> (1 + is_narrow) & -4));
+    LK_STATIC_FOR (v, ATTENTION_VECTORS)
+        lk_load_loose(&LK_AT(*share, v), slab, own + (ATTENTION_OWN(place_in_slab)(v, transposes).row - first.row) * pitch);
 }
 
 /* Waits for the fetched vectors, and returns their elements. */
-LK_DEVICE ATTENTION_OWN(vectors) ATTENTION_OWN(arrived)(ATTENTION_OWN(share) share, attention_plan plan,
-                                                        bool is_narrow)
+LK_DEVICE ATTENTION_OWN(vectors) ATTENTION_OWN(arrived)(ATTENTION_OWN(share) share, attention_plan plan)
 {
-    ATTENTION_OWN(vectors) rows;
-    LK_STATIC_FOR (v, ATTENTION_VECTORS) {
-        if (is_narrow)
-            ATTENTION_OWN(widen)(&LK_AT(share, v), plan->kv_type == LK_E4M3FNUZ);
-        LK_AT(rows, v) = ATTENTION_OWN(elements_of)(LK_AT(share, v));
+    if (ATTENTION_OWN(fetches_fp8)(plan)) {
+        LK_STATIC_FOR (v, ATTENTION_VECTORS)
+            LK_STATIC_FOR (i, 2)
+                LK_AT(LK_AT(share, v), i) = lk_lane_id() % 2 ? LK_AT(LK_AT(share, v), i + 2) : LK_AT(LK_AT(share, v), i);
+        if (plan->kv_type == LK_E4M3FNUZ)
+            LK_STATIC_FOR (v, ATTENTION_VECTORS)
+                ATTENTION_OWN(widen)(&LK_AT(share, v), true);
+        else
+            LK_STATIC_FOR (v, ATTENTION_VECTORS)
+                ATTENTION_OWN(widen)(&LK_AT(share, v), false);
     }
+    ATTENTION_OWN(vectors) rows;
+    LK_STATIC_FOR (v, ATTENTION_VECTORS)
+        LK_AT(rows, v) = ATTENTION_OWN(elements_of)(LK_AT(share, v));
     return rows;
 }
 
@@ -80,18 +79,16 @@ LK_DEVICE void ATTENTION_OWN(store_columns)(attention_lds lds, lk_tile tile, ATT
         lk_store_fast(lds, lk_tile_offset(tile, cell.column + i, cell.row), 0, &LK_AT(columns, i));
 }
 
-LK_DEVICE void ATTENTION_OWN(fetch_keys)(attention_fetched *fetched, attention_plan plan,
-                                         bool is_narrow)
+LK_DEVICE void ATTENTION_OWN(fetch_keys)(attention_fetched *fetched, attention_plan plan)
 {
-    ATTENTION_OWN(fetch_slab)(&fetched->keys, fetched->from.k, fetched->from.k_size, plan->k.row_stride, plan->dim,
-                              is_narrow, false);
+    ATTENTION_OWN(fetch)(&fetched->keys, attention_bind_slab(fetched->from.k, fetched->from.k_size),
+                         plan->k.row_stride, plan->dim, ATTENTION_OWN(fetches_fp8)(plan), false);
 }
 
-LK_DEVICE void ATTENTION_OWN(fetch_values)(attention_fetched *fetched, attention_plan plan,
-                                           bool is_narrow)
+LK_DEVICE void ATTENTION_OWN(fetch_values)(attention_fetched *fetched, attention_plan plan)
 {
-    ATTENTION_OWN(fetch_slab)(&fetched->values, fetched->from.v, fetched->from.v_size, plan->v.row_stride, plan->v_dim,
-                              is_narrow, !LK_HAS_TRANSPOSING_READS);
+    ATTENTION_OWN(fetch)(&fetched->values, attention_bind_slab(fetched->from.v, fetched->from.v_size),
+                         plan->v.row_stride, plan->v_dim, ATTENTION_OWN(fetches_fp8)(plan), !LK_HAS_TRANSPOSING_READS);
 }
 
 LK_DEVICE void ATTENTION_OWN(open)(attention_fetched *fetched, attention_lds lds, attention_plan plan, attention_job job)
@@ -100,56 +97,30 @@ LK_DEVICE void ATTENTION_OWN(open)(attention_fetched *fetched, attention_lds lds
     fetched->lds = lds;
 }
 
-/* Starts the loads of a job's first step. */
-LK_DEVICE void ATTENTION_OWN(prefetch)(attention_fetched *fetched, attention_plan plan,
-                                       attention_job job)
+/* Returns the LDS in which the step that begins at `key` is ready, and starts the loads of the next.
+ * Those of K start before V is awaited, so that some loads are always in flight. */
+LK_DEVICE attention_lds ATTENTION_OWN(advance)(attention_fetched *fetched, attention_plan plan,
+                                               attention_job job, int key, bool prefetches)
 {
-    LK_CLEAR(fetched->keys);
-    LK_CLEAR(fetched->values);
-    const bool is_narrow = ATTENTION_DECODES && ATTENTION_OWN(has_fp8)(plan);
-    fetched->from = ATTENTION_OWN(find_slabs)(plan, job, job.steps.first);
-    if (is_narrow) {
-        ATTENTION_OWN(fetch_keys)(fetched, plan, true);
-        ATTENTION_OWN(fetch_values)(fetched, plan, true);
-    } else {
-        ATTENTION_OWN(fetch_keys)(fetched, plan, false);
-        ATTENTION_OWN(fetch_values)(fetched, plan, false);
-    }
-}
-
-/* The next loads of K start before V is awaited, so that some loads are always in flight. */
-LK_DEVICE void ATTENTION_OWN(exchange)(attention_fetched *fetched, attention_lds lds,
-                                       attention_plan plan, bool is_narrow)
-{
-    ATTENTION_OWN(store_rows)(ATTENTION_OWN(keys_in)(lds), ATTENTION_OWN(key_tile)(), ATTENTION_OWN(arrived)(fetched->keys, plan, is_narrow));
-    ATTENTION_OWN(fetch_keys)(fetched, plan, is_narrow);
-    lk_schedule_barrier();
-    ATTENTION_OWN(vectors) rows = ATTENTION_OWN(arrived)(fetched->values, plan, is_narrow);
-    if (LK_HAS_TRANSPOSING_READS)
-        ATTENTION_OWN(store_rows)(ATTENTION_OWN(values_in)(lds), ATTENTION_OWN(value_tile)(), rows);
-    else
-        ATTENTION_OWN(store_columns)(ATTENTION_OWN(values_in)(lds), ATTENTION_OWN(value_tile)(), rows);
-    ATTENTION_OWN(fetch_values)(fetched, plan, is_narrow);
-}
-
-/* Starts the loads of the step after the one that begins at `key`, and returns the LDS in which that
- * one is ready. */
-LK_DEVICE attention_lds ATTENTION_OWN(advance)(attention_fetched *fetched,
-                                               attention_plan plan, attention_job job, int key,
-                                               bool prefetches)
-{
-    const attention_lds lds = fetched->lds;
+    const attention_lds keys = ATTENTION_OWN(keys_in)(fetched->lds), values = ATTENTION_OWN(values_in)(fetched->lds);
     ATTENTION_OWN(move_slabs)(&fetched->from, plan, job, key + ATTENTION_KEYS);
-    const bool is_narrow = ATTENTION_DECODES && ATTENTION_OWN(has_fp8)(plan);
     lk_shared_barrier();
-    if (__builtin_expect(prefetches && !is_narrow, 1))
-        ATTENTION_OWN(exchange)(fetched, lds, plan, false);
-    else if (prefetches && is_narrow)
-        ATTENTION_OWN(exchange)(fetched, lds, plan, true);
+    ATTENTION_OWN(store_rows)(keys, ATTENTION_OWN(key_tile)(), ATTENTION_OWN(arrived)(fetched->keys, plan));
+    ATTENTION_OWN(fetch_keys)(fetched, plan);
+    lk_schedule_barrier();
+    const ATTENTION_OWN(vectors) rows = ATTENTION_OWN(arrived)(fetched->values, plan);
+    if (LK_HAS_TRANSPOSING_READS)
+        ATTENTION_OWN(store_rows)(values, ATTENTION_OWN(value_tile)(), rows);
     else
-        ATTENTION_OWN(copy)(lds, job, key);
+        ATTENTION_OWN(store_columns)(values, ATTENTION_OWN(value_tile)(), rows);
+    ATTENTION_OWN(fetch_values)(fetched, plan);
+    if (__builtin_expect(!prefetches, 0)) {
+        /* The slabs were empty, so zeros have been stored. */
+        lk_shared_barrier();
+        ATTENTION_OWN(copy)(fetched->lds, job, key);
+    }
     lk_shared_barrier();
-    return lds;
+    return fetched->lds;
 }
 
 /* `advance` has started every load, and none of them writes to LDS. */

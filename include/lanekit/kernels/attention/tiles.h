@@ -45,12 +45,18 @@ LK_DEVICE bool ATTENTION_OWN(has_fp8)(attention_plan plan)
     return plan->kv_type != LK_TYPE_OF(LK_ATTENTION_TYPE);
 }
 
-/* Other tensors take `copy`. A prefill's loop has no registers to spare for widening fp8. */
+/* A prefill's loop has no registers to spare for widening fp8. */
+LK_DEVICE bool ATTENTION_OWN(fetches_fp8)(attention_plan plan)
+{
+    return ATTENTION_DECODES && ATTENTION_OWN(has_fp8)(plan);
+}
+
+/* Other tensors take `copy`. */
 LK_DEVICE bool ATTENTION_OWN(can_fetch)(attention_plan plan)
 {
-    bool is_narrow = ATTENTION_OWN(has_fp8)(plan);
-    return (plan->alignment >= lk_min(LK_LOOSE_ALIGNMENT, is_narrow ? 8 : 16)) &
-           (plan->page_size.value % ATTENTION_SLAB == 0) & (ATTENTION_DECODES || !is_narrow);
+    const bool has_whole_vectors = ATTENTION_DECODES & ((plan->dim | plan->v_dim) % 16 == 0);
+    return (plan->alignment >= LK_LOOSE_ALIGNMENT) & (plan->page_size.value % ATTENTION_SLAB == 0) &
+           (has_whole_vectors | !ATTENTION_OWN(has_fp8)(plan));
 }
 
 /* Returns the wave's slabs in the step that begins at this key. Where the plan allows no prefetch,
@@ -58,7 +64,7 @@ LK_DEVICE bool ATTENTION_OWN(can_fetch)(attention_plan plan)
 LK_DEVICE attention_slabs ATTENTION_OWN(find_slabs)(attention_plan plan, attention_job job, int first_key)
 {
     const bool prefetches = ATTENTION_OWN(can_fetch)(plan);
-    const int start = ATTENTION_OWN(slab_start)(job.wave), shift = 1 + (ATTENTION_DECODES && ATTENTION_OWN(has_fp8)(plan));
+    const int start = ATTENTION_OWN(slab_start)(job.wave), shift = 1 + ATTENTION_OWN(fetches_fp8)(plan);
     const attention_slot slot = attention_slot_of(plan, job, first_key + start, true);
     const int keys = prefetches ? lk_min(slot.count, ATTENTION_SLAB) : 0;
     attention_slabs slabs = {slot.k, slot.v,
@@ -73,7 +79,10 @@ LK_DEVICE void ATTENTION_OWN(move_slabs)(attention_slabs *slabs, attention_plan 
 {
     slabs->k += ATTENTION_KEYS * plan->k.row_stride;
     slabs->v += ATTENTION_KEYS * plan->v.row_stride;
-    if (__builtin_expect(first_key >= slabs->whole_until, 0)) {
+    if (__builtin_expect(first_key < slabs->whole_until, 1))
+        return;
+    slabs->k_size = slabs->v_size = 0;
+    if (first_key < job.steps.end) {
         const lki_attention_plan here = attention_read_plan(job.plan);
         *slabs = ATTENTION_OWN(find_slabs)(&here, job, first_key);
     }
@@ -86,13 +95,18 @@ LK_DEVICE void ATTENTION_OWN(widen)(ATTENTION_OWN(words) * words, bool is_fnuz)
     LK_STATIC_BUFFER(lk_e4m3fnuz, 8) fnuz;
     LK_STATIC_FOR (i, 8)
         LK_AT(ocp, i).bits = LK_AT(fnuz, i).bits = (uint8_t)(LK_AT(*words, i / 4) >> i % 4 * 8);
-    attention_vector wide;
+    LK_STATIC_BUFFER(float, 8) exact;
     if (is_fnuz)
-        LK_CONVERT_EACH(wide, fnuz);
+        LK_CONVERT_EACH(exact, fnuz);
     else
-        LK_CONVERT_EACH(wide, ocp);
-    LK_STATIC_FOR (i, 4)
-        LK_AT(*words, i) = LK_AT(wide, 2 * i).bits | (uint32_t)LK_AT(wide, 2 * i + 1).bits << 16;
+        LK_CONVERT_EACH(exact, ocp);
+    LK_STATIC_BUFFER(lk_f16, 8) halves;
+    LK_CONVERT_EACH(halves, exact);
+    LK_STATIC_FOR (i, 4) {
+        union { float value; uint32_t bits; } low = {LK_AT(exact, 2 * i)}, high = {LK_AT(exact, 2 * i + 1)};
+        LK_AT(*words, i) = LK_TYPE_OF(LK_ATTENTION_TYPE) == LK_BF16 ? low.bits >> 16 | (high.bits & 0xFFFF0000)
+            : LK_AT(halves, 2 * i).bits | (uint32_t)LK_AT(halves, 2 * i + 1).bits << 16;
+    }
 }
 
 LK_DEVICE attention_vector ATTENTION_OWN(elements_of)(ATTENTION_OWN(words) words)
