@@ -37,10 +37,10 @@ LK_DEVICE parts load_parts(lk_global_f32 records, int v_dim, int first, int turn
 }
 
 /* Returns op over the lanes that have the same columns. */
-#define OVER_PARTS(op, value)                                          \
-    LK_STATIC_FOR (step, PARTS_AT_ONCE == 8 ? 3 : 2) {                 \
-        float other = lk_shuffle_xor(LK_WAVE, value, ACROSS << step);  \
-        (value) = op(value, other);                                    \
+#define OVER_PARTS(op, value)                                         \
+    LK_STATIC_FOR (step, PARTS_AT_ONCE == 8 ? 3 : 2) {                \
+        float other = lk_shuffle_xor(LK_WAVE, value, ACROSS << step); \
+        (value) = op(value, other);                                   \
     }
 
 /* Adds the lane's next parts to its sum, under a reference that all lanes share. */
@@ -95,9 +95,10 @@ typedef struct place {
 LK_DEVICE place place_of(const merge_arguments *args, uint32_t number)
 {
     const uint32_t head = lk_divide(number, args->q_length);
-    place found = {(int)lk_divide(head, args->heads),
-                   {(int)lk_remainder(head, args->heads), (int)lk_remainder(number, args->q_length)},
-                   attention_whole_extent(args->plan.q_length)};
+    place found = {
+        (int)lk_divide(head, args->heads),
+        {(int)lk_remainder(head, args->heads), (int)lk_remainder(number, args->q_length)},
+        attention_whole_extent(args->plan.q_length)};
     if (__builtin_expect(args->plan.has_tables, 0))
         found.queries = attention_extent_of(args->queries, args->plan.q_length, found.sequence);
     return found;
@@ -129,7 +130,8 @@ LK_KERNEL(attention_merge, merge_arguments, args, LK_WAVE_SIZE)
     lk_schedule_barrier();
     lk_read_held_arguments(&own, held, sizeof own);
     const place at = place_of(&own, number);
-    uint16_t *out = (uint16_t *)attention_address(plan->out, at.sequence, at.row.head, at.queries.start + at.row.query);
+    uint16_t *out = (uint16_t *)attention_address(plan->out, at.sequence, at.row.head,
+                                                  at.queries.start + at.row.query);
     lk_load_argument(out);
 
     partial all;
@@ -138,8 +140,10 @@ LK_KERNEL(attention_merge, merge_arguments, args, LK_WAVE_SIZE)
     LK_CLEAR(all.sums);
     /* Most problems have no further parts. */
     LK_NO_UNROLL
-    for (int first = PARTS_AT_ONCE; __builtin_expect(first < count, 0); first += IN_FLIGHT * PARTS_AT_ONCE)
-        add_parts(&all, load_parts(records, v_dim, first, IN_FLIGHT, loaded_column), IN_FLIGHT, plan->unit);
+    for (int first = PARTS_AT_ONCE; __builtin_expect(first < count, 0);
+         first += IN_FLIGHT * PARTS_AT_ONCE)
+        add_parts(&all, load_parts(records, v_dim, first, IN_FLIGHT, loaded_column), IN_FLIGHT,
+                  plan->unit);
     add_parts(&all, loaded, 1, plan->unit);
     OVER_PARTS(lk_add, all.weight.total)
     LK_STATIC_FOR (j, WIDTH)
@@ -147,6 +151,7 @@ LK_KERNEL(attention_merge, merge_arguments, args, LK_WAVE_SIZE)
 
     if (lk_lane_id() >= ACROSS || column >= v_dim)
         return;
-    float factor = attention_close_row(plan, at.sequence, at.queries, at.row, all.weight, column == 0);
+    float factor =
+        attention_close_row(plan, at.sequence, at.queries, at.row, all.weight, column == 0);
     store_run(own.type, out + column, all, factor);
 }

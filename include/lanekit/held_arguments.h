@@ -30,7 +30,8 @@ typedef struct lk_held_arguments {
 
 LK_DEVICE lk_held_arguments lk_hold_arguments(const void *arguments, int bytes)
 {
-    LKI_REQUIRE(bytes % 4 == 0 && bytes <= LK_MAX_HELD_BYTES, "\"held arguments are whole words, up to LK_MAX_HELD_BYTES\"");
+    LKI_REQUIRE(bytes % 4 == 0 && bytes <= LK_MAX_HELD_BYTES,
+                "\"held arguments are whole words, up to LK_MAX_HELD_BYTES\"");
     lk_held_arguments held = {{0}};
     LKI_UNROLL_ON_GPU
     for (int first = 0; first < bytes / 4; first += LK_WAVE_SIZE) {
@@ -60,7 +61,8 @@ typedef struct lk_held_arguments {
 
 LK_DEVICE lk_held_arguments lk_hold_arguments(const void *arguments, int bytes)
 {
-    LKI_REQUIRE(bytes % 4 == 0 && bytes <= LK_MAX_HELD_BYTES, "\"held arguments are whole words, up to LK_MAX_HELD_BYTES\"");
+    LKI_REQUIRE(bytes % 4 == 0 && bytes <= LK_MAX_HELD_BYTES,
+                "\"held arguments are whole words, up to LK_MAX_HELD_BYTES\"");
     lk_held_arguments held = {arguments};
     return held;
 }

@@ -103,7 +103,8 @@ LK_DEVICE int lki_stage_thread(lki_stage stage)
 LK_DEVICE lk_point lki_stage_point(lki_stage stage, lk_tile tile, int v)
 {
     unsigned width = 16U / (unsigned)stage.element, columns = (unsigned)tile.columns;
-    unsigned own = (unsigned)lki_stage_thread(stage) * width, pass = (unsigned)stage.threads * width;
+    unsigned own = (unsigned)lki_stage_thread(stage) * width,
+             pass = (unsigned)stage.threads * width;
     /* Where each pass is whole periods of the swizzle, a thread's vectors share their column. */
     bool repeats = tile.lki_swizzle <= 0xFFFF && pass % (16 * columns) == 0;
     unsigned position = repeats ? own : own + (unsigned)v * pass;
@@ -155,8 +156,9 @@ LK_DEVICE void lki_check_staged_source(lki_stage stage, lki_range range, int v)
 LK_DEVICE void lki_check_staged_target(lki_stage stage, lki_view shared)
 {
     (void)stage, (void)shared;
-    LKI_WHEN_CHECKED(LKI_REQUIRE(stage.threads == lk_block_threads() || stage.threads == LK_WAVE_SIZE,
-                                 "\"the block has the threads of the stage\""));
+    LKI_WHEN_CHECKED(
+        LKI_REQUIRE(stage.threads == lk_block_threads() || stage.threads == LK_WAVE_SIZE,
+                    "\"the block has the threads of the stage\""));
     LKI_WHEN_CHECKED(lk_emu_check_access(LK_SPACE_SHARED, shared.base, shared.size, stage.element,
                                          0, 16 * stage.count * stage.threads / stage.element));
 }
@@ -177,7 +179,8 @@ LK_DEVICE void lki_stage_store(lki_stage stage, lki_view shared)
     lki_check_staged_target(stage, shared);
     LKI_UNROLL_ON_GPU
     for (int v = 0; v < stage.count; v++)
-        lki_write(LK_SPACE_SHARED, shared.base + 16 * lki_stage_thread(stage) + 16 * v * stage.threads,
+        lki_write(LK_SPACE_SHARED,
+                  shared.base + 16 * lki_stage_thread(stage) + 16 * v * stage.threads,
                   &stage.vectors[v].data, 16, 16);
 }
 

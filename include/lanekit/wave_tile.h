@@ -63,7 +63,8 @@
     } while (0)
 
 /* A lane's sums are where its LK_LANE_ROWS rows cross its LK_LANE_COLUMNS columns. Those columns
- * come in evenly spaced runs of LK_SUM_RUN neighbours: 8 if the tile has a multiple of 32, and at least 4. */
+ * come in evenly spaced runs of LK_SUM_RUN neighbours: 8 if the tile has a multiple of 32, and at
+ * least 4. */
 #define LK_LANE_ROWS(sums) \
     (LKI_SHAPE_OF(sums, rows) / LKI_SHAPE_OF(sums, side) * LKI_FRAGMENT_LINES)
 #define LK_LANE_COLUMNS(sums) \

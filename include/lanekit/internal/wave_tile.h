@@ -77,11 +77,11 @@ LK_DEVICE int lki_operand_steps(lki_shape shape)
     return shape.columns * shape.element / LKI_STEP_BYTES(shape.side);
 }
 
-LK_DEVICE int lki_operand_k_of(lki_shape shape, int vector)
+LK_DEVICE int lki_operand_k_of(lki_shape shape, int lane, int vector)
 {
     int run = vector % LK_MMA_RUNS, step = vector / LK_MMA_RUNS % lki_operand_steps(shape);
     return (int)((unsigned)(step * LKI_STEP_BYTES(shape.side) +
-                            lki_fragment_k_bytes(shape.side, lk_lane_id(), run)) /
+                            lki_fragment_k_bytes(shape.side, lane, run)) /
                  (unsigned)shape.element);
 }
 
@@ -89,7 +89,7 @@ LK_DEVICE lk_point lki_operand_at(lki_shape shape, int vector)
 {
     lk_point source = lki_operand_source(shape, vector / LK_MMA_RUNS / lki_operand_steps(shape),
                                          vector % LK_MMA_RUNS);
-    lk_point at = {source.row + source.column, lki_operand_k_of(shape, vector)};
+    lk_point at = {source.row + source.column, lki_operand_k_of(shape, lk_lane_id(), vector)};
     return at;
 }
 
@@ -117,6 +117,30 @@ LK_DEVICE void lki_load_of_operand(void *to, int width, int element, lk_space sp
                       true);
 }
 
+/* The lanes' own bits of the row and of k must lie below those of the operand's start. */
+LK_DEVICE bool lki_has_long_swizzle(lki_shape shape, lk_tile tile, int row, int k)
+{
+    return tile.lki_swizzle > 0xFFFF && shape.element == 2 && tile.columns >= 32 &&
+           row % (shape.rows == 16 ? 16 : 32) == 0 && k % 32 == 0;
+}
+
+/* A swizzle is linear in the bits of a row's number. So the bits that all lanes share become an xor
+ * and an immediate offset, and fragments with the same xor share their address register. */
+LK_DEVICE void lki_load_under_long_swizzle(void *to, lki_shape shape, lki_view view, lk_tile tile,
+                                           int row, int k, int vector)
+{
+    lk_point fragment =
+        lki_source_of_lane(shape, 0, vector / LK_MMA_RUNS / lki_operand_steps(shape), 0);
+    int common = row + fragment.row + fragment.column, start = common * tile.columns;
+    int own = (int)lk_tile_offset(tile, lki_operand_source(shape, 0, vector % LK_MMA_RUNS).column,
+                                  lki_operand_k_of(shape, lk_lane_id(), 0));
+    int shared = (int)lk_tile_offset(tile, common, k + lki_operand_k_of(shape, 0, vector)) ^ start;
+    view.base += start * shape.element;
+    view.size -= start;
+    lki_load_fast(to, 16 / shape.element, LK_SPACE_SHARED, shape.element, view, own ^ shared, 0,
+                  false, true);
+}
+
 LK_DEVICE void lki_operand_load(void *to, lki_shape shape, lk_space space, lki_view view,
                                 lk_tile tile, int row, int k)
 {
@@ -126,9 +150,12 @@ LK_DEVICE void lki_operand_load(void *to, lki_shape shape, lk_space space, lki_v
     LKI_UNROLL_ON_GPU
     for (int i = 0; i < shape.rows / shape.side * steps * LK_MMA_RUNS; i++) {
         lk_point source = lki_operand_source(shape, i / LK_MMA_RUNS / steps, i % LK_MMA_RUNS);
-        int column = k + lki_operand_k_of(shape, i);
-        lki_load_of_operand((char *)to + 16 * i, width, shape.element, space, view, tile, row,
-                            source, column);
+        int column = k + lki_operand_k_of(shape, lk_lane_id(), i);
+        if (space == LK_SPACE_SHARED && lki_has_long_swizzle(shape, tile, row, k))
+            lki_load_under_long_swizzle((char *)to + 16 * i, shape, view, tile, row, k, i);
+        else
+            lki_load_of_operand((char *)to + 16 * i, width, shape.element, space, view, tile, row,
+                                source, column);
     }
 }
 

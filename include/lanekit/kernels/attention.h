@@ -34,12 +34,13 @@
 #include <lanekit/kernels/attention/store.h>
 
 /* Attends from the job's rows to its steps of keys, and stores the result. */
-LK_DEVICE void ATTENTION_OWN(attend)(const lk_attention_arguments *args, 
-                                     attention_job job, attention_fetched *fetched, attention_lds parked)
+LK_DEVICE void ATTENTION_OWN(attend)(const lk_attention_arguments *args, attention_job job,
+                                     attention_fetched *fetched, attention_lds parked)
 {
     const lki_attention_plan here = attention_read_plan(job.plan), *plan = &here;
     const bool prefetches = __builtin_expect(ATTENTION_OWN(can_fetch)(plan), 1);
-    job.steps = attention_steps_of(plan, job, ATTENTION_ROWS, ATTENTION_KEYS, prefetches ? ATTENTION_SLAB : 1);
+    job.steps = attention_steps_of(plan, job, ATTENTION_ROWS, ATTENTION_KEYS,
+                                   prefetches ? ATTENTION_SLAB : 1);
     fetched->from = ATTENTION_OWN(find_slabs)(plan, job, job.steps.first);
     ATTENTION_OWN(fetch_keys)(fetched, plan);
     attention_queries queries;
@@ -49,7 +50,10 @@ LK_DEVICE void ATTENTION_OWN(attend)(const lk_attention_arguments *args,
     job.keys.length = job.steps.first < job.steps.end ? job.keys.length : 0;
     const attention_range seen_by_all =
         attention_sight_of(plan, job, ATTENTION_OWN(wave_corner)().row, ATTENTION_WAVE_ROWS).all;
-    const uint32_t plain_steps = plan->adjusts ? 0 : (uint32_t)lk_max(seen_by_all.end - seen_by_all.first - ATTENTION_KEYS + 1, 0);
+    const uint32_t plain_steps =
+        plan->adjusts
+            ? 0
+            : (uint32_t)lk_max(seen_by_all.end - seen_by_all.first - ATTENTION_KEYS + 1, 0);
     attention_softmax state;
     ATTENTION_OWN(begin_softmax)(&state);
     if (!ATTENTION_PARKS_QUERIES)
@@ -64,7 +68,8 @@ LK_DEVICE void ATTENTION_OWN(attend)(const lk_attention_arguments *args,
         if (__builtin_expect((uint32_t)(key - seen_by_all.first) >= plain_steps, 0))
             ATTENTION_OWN(revise)(&scores, args, job, key, seen_by_all);
         ATTENTION_OWN(make_room)(&state, &scores, plan);
-        ATTENTION_OWN(add_values)(&state, &scores, ATTENTION_OWN(values_in)(stage), plan->unit, plan->v_dim);
+        ATTENTION_OWN(add_values)(&state, &scores, ATTENTION_OWN(values_in)(stage), plan->unit,
+                                  plan->v_dim);
         key += ATTENTION_KEYS;
     } while (key < job.steps.end);
     ATTENTION_OWN(drain)();
@@ -83,7 +88,8 @@ LK_KERNEL(LK_ATTENTION_NAME, lk_attention_arguments, args, ATTENTION_THREADS,
     ATTENTION_OWN(open)(&fetched, lds, &plan, job);
     LK_NO_UNROLL
     do {
-        ATTENTION_OWN(attend)(&args, job, &fetched, lk_window(lds, ATTENTION_STAGES_SIZE, ATTENTION_PARKED_SIZE));
+        ATTENTION_OWN(attend)(&args, job, &fetched,
+                              lk_window(lds, ATTENTION_STAGES_SIZE, ATTENTION_PARKED_SIZE));
     } while (!ATTENTION_DECODES && attention_take_counterpart(&job, ATTENTION_ROWS));
 }
 

@@ -88,8 +88,10 @@ static int64_t best_parts(const lk_attention_problem *p, const choice *made, int
     const int64_t steps = lk_ceil_div(keys, made->step_keys);
     /* A step of fp8 has half the bytes, so it takes two blocks to keep as many in flight. */
     units *= decodes && p->kv_type != p->type ? 2 : 1;
-    int64_t parts = lk_max(units / made->blocks, decodes ? lk_ceil_div(5 * units / 6, made->blocks) : 1);
-    parts = lk_min(parts, lk_min(most, steps / (decodes ? LEAST_DECODING_STEPS : LEAST_PREFILL_STEPS)));
+    int64_t parts =
+        lk_max(units / made->blocks, decodes ? lk_ceil_div(5 * units / 6, made->blocks) : 1);
+    parts =
+        lk_min(parts, lk_min(most, steps / (decodes ? LEAST_DECODING_STEPS : LEAST_PREFILL_STEPS)));
     /* No part is left without steps. */
     return parts > 1 ? lk_ceil_div(steps, lk_ceil_div(steps, parts)) : 1;
 }
@@ -118,8 +120,7 @@ static lk_status choose(const lk_device *device, lk_attention_problem *p, size_t
     int64_t rows = p->batch * p->heads * p->q_length;
     made->part_bytes = (size_t)(rows * (p->v_dim + 4)) * sizeof(float);
     int64_t most = (int64_t)lk_min(room / made->part_bytes, (size_t)4096);
-    made->parts =
-        p->split_keys ? p->split_keys : best_parts(p, made, units, most);
+    made->parts = p->split_keys ? p->split_keys : best_parts(p, made, units, most);
     if (made->parts > 1 && rows > MAX_BLOCKS)
         return FAIL(LK_ERROR_UNSUPPORTED,
                     "attention: %" PRId64 " queries cannot split their keys; the limit is %d", rows,
@@ -150,7 +151,8 @@ static int band_of(const lk_attention_problem *p, const choice *made)
     if (made->block_rows == DECODING_ROWS)
         return 1;
     int64_t head_bytes = lk_max(p->kv_length * (p->dim + p->v_dim) * 2, INT64_C(1));
-    int64_t heads = 8 * (p->causal && !made->pairs_runs ? lk_max((4 << 20) / head_bytes, INT64_C(1)) : 1);
+    int64_t heads =
+        8 * (p->causal && !made->pairs_runs ? lk_max((4 << 20) / head_bytes, INT64_C(1)) : 1);
     return (int)lk_min(heads, p->batch * p->kv_heads);
 }
 
@@ -206,7 +208,8 @@ static void fill_arguments(const lk_attention_problem *p, const choice *made,
 static lk_status merge_parts(lk_stream *stream, const lk_attention_problem *p,
                              const lk_attention_arguments *args)
 {
-    merge_arguments merge = {args->lki_plan, args->lki_queries, lki_divisor_of(p->q_length), lki_divisor_of(p->heads), p->type};
+    merge_arguments merge = {args->lki_plan, args->lki_queries, lki_divisor_of(p->q_length),
+                             lki_divisor_of(p->heads), p->type};
     lk_grid grid =
         lk_grid_3d(p->batch * p->heads * p->q_length, lk_ceil_div(p->v_dim, MERGED_COLUMNS), 1);
     return lk_launch(stream, &attention_merge, grid, &merge, sizeof merge);

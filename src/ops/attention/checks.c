@@ -175,7 +175,8 @@ static int alignment_of(lki_attention_tensor at)
 static bool has_near_rows(const lk_attention_problem *p, lki_attention_tensor at)
 {
     int64_t group = p->heads / p->kv_heads, rows = lk_min(p->q_length, (int64_t)MAX_BLOCK_ROWS);
-    double span = (double)(group - 1) * (double)at.head_stride + (double)rows * (double)at.row_stride;
+    double span =
+        (double)(group - 1) * (double)at.head_stride + (double)rows * (double)at.row_stride;
     return alignment_of(at) == 16 && span <= MAX_NEAR_BYTES;
 }
 

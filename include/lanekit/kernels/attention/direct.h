@@ -21,20 +21,24 @@ LK_DEVICE void ATTENTION_OWN(aim)(ATTENTION_OWN(copies) * copies, lk_tile tile, 
     const uint32_t pitch = (uint32_t)row_stride / 4;
     LK_STATIC_FOR (v, ATTENTION_VECTORS) {
         lk_point at = lk_distribution_at(rows, 8, lk_lane_id(), v);
-        uint32_t from = (uint32_t)lk_tile_offset(tile, (first_row & 15) + at.row, at.column) - (first_row & 15) * LK_ATTENTION_DIM;
+        uint32_t from = (uint32_t)lk_tile_offset(tile, (first_row & 15) + at.row, at.column) -
+                        (first_row & 15) * LK_ATTENTION_DIM;
         uint32_t row = from / LK_ATTENTION_DIM, column = from % LK_ATTENTION_DIM;
         lk_stage_aim_vector(&LK_AT(*copies, v), 0, row * pitch + column / 2, (int)column < dim);
     }
 }
 
-LK_DEVICE void ATTENTION_OWN(open)(attention_fetched *fetched, attention_lds lds, attention_plan plan, attention_job job)
+LK_DEVICE void ATTENTION_OWN(open)(attention_fetched *fetched, attention_lds lds,
+                                   attention_plan plan, attention_job job)
 {
     const int first_row = ATTENTION_OWN(slab_start)(job.wave);
     fetched->lds = lds;
     fetched->stage = 0;
     fetched->slab = first_row * LK_ATTENTION_DIM;
-    ATTENTION_OWN(aim)(&fetched->keys, ATTENTION_OWN(key_tile)(), first_row, plan->k.row_stride, plan->dim);
-    ATTENTION_OWN(aim)(&fetched->values, ATTENTION_OWN(value_tile)(), first_row, plan->v.row_stride, plan->v_dim);
+    ATTENTION_OWN(aim)(&fetched->keys, ATTENTION_OWN(key_tile)(), first_row, plan->k.row_stride,
+                       plan->dim);
+    ATTENTION_OWN(aim)(&fetched->values, ATTENTION_OWN(value_tile)(), first_row, plan->v.row_stride,
+                       plan->v_dim);
 }
 
 /* Starts the copy with this number, if there is one: first those of K, and then those of V. */
@@ -43,9 +47,13 @@ LK_DEVICE void ATTENTION_OWN(refill)(attention_fetched *fetched, int number)
     LK_STATIC_FOR (n, 2 * ATTENTION_VECTORS) {
         const int v = n % ATTENTION_VECTORS, is_value = n / ATTENTION_VECTORS;
         const attention_slabs from = fetched->from;
-        LK_ATTENTION_TYPE *rows = lk_pointer(fetched->lds) + fetched->stage + fetched->slab + is_value * ATTENTION_TILE + v * 8 * LK_WAVE_SIZE;
+        LK_ATTENTION_TYPE *rows = lk_pointer(fetched->lds) + fetched->stage + fetched->slab +
+                                  is_value * ATTENTION_TILE + v * 8 * LK_WAVE_SIZE;
         if (n == number)
-            lk_stage_start(is_value ? &LK_AT(fetched->values, v) : &LK_AT(fetched->keys, v), lk_bind_shared((uint32_t *)rows, 4 * LK_WAVE_SIZE), attention_bind_slab(is_value ? from.v : from.k, is_value ? from.v_size : from.k_size));
+            lk_stage_start(is_value ? &LK_AT(fetched->values, v) : &LK_AT(fetched->keys, v),
+                           lk_bind_shared((uint32_t *)rows, 4 * LK_WAVE_SIZE),
+                           attention_bind_slab(is_value ? from.v : from.k,
+                                               is_value ? from.v_size : from.k_size));
     }
 }
 
@@ -64,9 +72,8 @@ LK_DEVICE void ATTENTION_OWN(fetch_values)(attention_fetched *fetched, attention
 }
 
 /* Returns the LDS in which the step that begins at `key` is ready. `refill` then loads the next. */
-LK_DEVICE attention_lds ATTENTION_OWN(advance)(attention_fetched *fetched,
-                                               attention_plan plan, attention_job job, int key,
-                                               bool prefetches)
+LK_DEVICE attention_lds ATTENTION_OWN(advance)(attention_fetched *fetched, attention_plan plan,
+                                               attention_job job, int key, bool prefetches)
 {
     const attention_lds ready = lk_window(fetched->lds, fetched->stage, 2 * ATTENTION_TILE);
     ATTENTION_OWN(move_slabs)(&fetched->from, plan, job, key + ATTENTION_KEYS);

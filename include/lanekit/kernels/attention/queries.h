@@ -14,43 +14,47 @@ LK_DEVICE lk_tile ATTENTION_OWN(query_tile)(void)
     return lk_mma_operand_tile(LK_ATTENTION_TYPE, ATTENTION_ROWS, LK_ATTENTION_DIM);
 }
 
-LK_DEVICE attention_vector ATTENTION_OWN(read_query)(attention_plan plan, attention_job job,
-                                                     int row_in_block, int column, bool is_near)
+/* Whole words take half the registers that elements do where two paths meet. */
+LK_DEVICE ATTENTION_OWN(words) ATTENTION_OWN(read_query)(attention_plan plan, attention_job job,
+                                                         int row_in_block, int column, bool is_near)
 {
     const attention_row row = attention_row_at(plan, job, row_in_block);
     const bool valid = (row.query < job.queries.length) & (column < plan->dim);
-    attention_vector read;
+    ATTENTION_OWN(words) read;
     if (is_near) {
         attention_near_rows near = attention_near_rows_of(plan, job, plan->q, ATTENTION_ROWS,
                                                           job.queries.length, plan->dim);
-        lk_load_fast_if(&read, lk_bind_global((LK_ATTENTION_TYPE *)near.start, near.bytes / 2),
-                        attention_near_offset(near, row) + column, 0, valid);
+        lk_load_fast_if(&read, lk_bind_global((uint32_t *)near.start, near.bytes / 4),
+                        (uint32_t)(attention_near_offset(near, row) + column) / 2, 0, valid);
         return read;
     }
-    const LK_ATTENTION_TYPE *elements = (const LK_ATTENTION_TYPE *)attention_address(
-        plan->q, job.sequence, row.head, job.queries.start + row.query);
+    const uint16_t *elements = (const uint16_t *)attention_address(plan->q, job.sequence, row.head,
+                                                                   job.queries.start + row.query);
     LK_CLEAR(read);
     if (valid)
         LK_STATIC_FOR (i, 8) {
-            LK_STATIC_BUFFER(LK_ATTENTION_TYPE, 1) one;
+            LK_STATIC_BUFFER(uint16_t, 1) one;
             lk_load_from(&one, elements + column + i, 1);
-            LK_AT(read, i) = LK_AT(one, 0);
+            LK_AT(read, i / 2) |= (uint32_t)LK_AT(one, 0) << i % 2 * 16;
         }
     return read;
 }
 
-LK_DEVICE void ATTENTION_OWN(gather_queries)(attention_queries *queries, attention_plan plan,
-                                             attention_job job, bool is_near)
+enum { ATTENTION_OWN(slice_vectors) = LK_LANE_VECTORS(*(ATTENTION_OWN(query_slice) *)0) };
+typedef LK_STATIC_BUFFER(ATTENTION_OWN(words),
+                         ATTENTION_SLICES *ATTENTION_OWN(slice_vectors)) ATTENTION_OWN(query_words);
+
+LK_DEVICE void ATTENTION_OWN(gather_queries)(ATTENTION_OWN(query_words) * words,
+                                             attention_plan plan, attention_job job, bool is_near)
 {
-    LK_STATIC_FOR (v, LK_LANE_VECTORS(LK_AT(queries->slices, 0))) {
-        lk_point at = lk_operand_at(LK_AT(queries->slices, 0), v);
-        at.column = lk_from_here(at.column);
-        LK_STATIC_FOR (slice, ATTENTION_SLICES) {
-            attention_vector read =
+    ATTENTION_OWN(query_slice) shape;
+    LK_STATIC_FOR (v, ATTENTION_OWN(slice_vectors)) {
+        const lk_point at = lk_operand_at(shape, v);
+        const int column = lk_from_here(at.column / 8) * 8;
+        LK_STATIC_FOR (slice, ATTENTION_SLICES)
+            LK_AT(*words, slice * ATTENTION_OWN(slice_vectors) + v) =
                 ATTENTION_OWN(read_query)(plan, job, ATTENTION_OWN(wave_corner)().row + at.row,
-                                          slice * ATTENTION_DEPTH + at.column, is_near);
-            LK_SET_RUN(LK_AT(queries->slices, slice), v, read);
-        }
+                                          slice * ATTENTION_DEPTH + column, is_near);
     }
 }
 
@@ -62,8 +66,10 @@ LK_DEVICE void ATTENTION_OWN(park_queries)(attention_lds lds, attention_plan pla
     lk_shared_barrier();
     for (int v = 0; v < ATTENTION_ROWS * LK_ATTENTION_DIM / 8 / ATTENTION_THREADS; v++) {
         lk_point at = lk_distribution_at(rows, 8, lk_thread_id(), v);
-        attention_vector read = ATTENTION_OWN(read_query)(plan, job, at.row, at.column, is_near);
-        lk_store_fast(lds, lk_tile_offset(ATTENTION_OWN(query_tile)(), at.row, at.column), 0, &read);
+        attention_vector read = ATTENTION_OWN(elements_of)(
+            ATTENTION_OWN(read_query)(plan, job, at.row, at.column, is_near));
+        lk_store_fast(lds, lk_tile_offset(ATTENTION_OWN(query_tile)(), at.row, at.column), 0,
+                      &read);
     }
 }
 
@@ -71,10 +77,18 @@ LK_DEVICE void ATTENTION_OWN(load_queries)(attention_queries *queries, attention
                                            attention_plan plan, attention_job job)
 {
     queries->lds = lds;
-    if (ATTENTION_PARKS_QUERIES)
+    if (ATTENTION_PARKS_QUERIES) {
         ATTENTION_OWN(park_queries)(lds, plan, job, plan->has_near_rows);
-    else if (__builtin_expect(plan->has_near_rows, 1))
-        ATTENTION_OWN(gather_queries)(queries, plan, job, true);
+        return;
+    }
+    ATTENTION_OWN(query_words) words;
+    if (__builtin_expect(plan->has_near_rows, 1))
+        ATTENTION_OWN(gather_queries)(&words, plan, job, true);
     else
-        ATTENTION_OWN(gather_queries)(queries, plan, job, false);
+        ATTENTION_OWN(gather_queries)(&words, plan, job, false);
+    LK_STATIC_FOR (n, LK_SIZE(words)) {
+        const attention_vector elements = ATTENTION_OWN(elements_of)(LK_AT(words, n));
+        LK_SET_RUN(LK_AT(queries->slices, n / ATTENTION_OWN(slice_vectors)),
+                   n % ATTENTION_OWN(slice_vectors), elements);
+    }
 }

@@ -10,8 +10,7 @@ typedef struct attention_weight {
     float reference, total;
 } attention_weight;
 
-LK_DEVICE int64_t attention_row_number(attention_plan plan, int sequence,
-                                       attention_row row)
+LK_DEVICE int64_t attention_row_number(attention_plan plan, int sequence, attention_row row)
 {
     return ((int64_t)sequence * plan->heads + row.head) * plan->q_length + row.query;
 }
@@ -27,14 +26,14 @@ LK_DEVICE int attention_record_size(int v_dim)
 LK_DEVICE float *attention_record(attention_plan plan, uint32_t row_number, int part)
 {
     const uint32_t size = (uint32_t)attention_record_size(plan->v_dim);
-    return plan->parts + ((uint64_t)row_number * (plan->part_count.value * size) + (uint32_t)part * size);
+    return plan->parts +
+           ((uint64_t)row_number * (plan->part_count.value * size) + (uint32_t)part * size);
 }
 
 /* Returns the factor that turns the row's weighted sums into its output, which is zero if it saw
  * nothing. One of the lanes that share the row writes its log-sum-exp. */
-LK_DEVICE float attention_close_row(attention_plan plan, int sequence,
-                                    attention_extent queries, attention_row row,
-                                    attention_weight weight, bool writes_lse)
+LK_DEVICE float attention_close_row(attention_plan plan, int sequence, attention_extent queries,
+                                    attention_row row, attention_weight weight, bool writes_lse)
 {
     bool is_live = row.query < queries.length;
     float total = is_live ? weight.total : 0.0F, kept = 1;
@@ -53,7 +52,9 @@ LK_DEVICE float attention_close_row(attention_plan plan, int sequence,
         int64_t packed = (int64_t)(queries.start + row.query) * plan->heads + row.head;
         LK_STATIC_BUFFER(float, 1) lse;
         LK_AT(lse, 0) = total == 0 ? -LK_INFINITY : lk_fma(level, 0x1.62e43p-1F, lk_log(total));
-        lk_store_to(plan->lse + (plan->packs_queries ? packed : attention_row_number(plan, sequence, row)), &lse, 1);
+        lk_store_to(plan->lse +
+                        (plan->packs_queries ? packed : attention_row_number(plan, sequence, row)),
+                    &lse, 1);
     }
     return total == 0 ? 0.0F : kept * plan->out_scale / total;
 }

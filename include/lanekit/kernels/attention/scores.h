@@ -2,19 +2,30 @@
 
 typedef LK_B_TILE(LK_ATTENTION_TYPE, 32, ATTENTION_DEPTH, ATTENTION_SIDE) ATTENTION_OWN(key_piece);
 
-/* Pieces are numbered across the step's keys first. The window makes their offsets immediate. */
+/* The swizzle repeats after 16 rows and after the banks, so those offsets can be immediate. */
+#define ATTENTION_LOAD_SLICE(operand, lds, tile, row, k)                                          \
+    lk_operand_load(                                                                              \
+        operand,                                                                                  \
+        lk_window(lds, (row) * LK_ATTENTION_DIM + ((k) & -2 * LK_SHARED_BANKS), INT32_MAX), tile, \
+        0, (k) % (2 * LK_SHARED_BANKS))
+
+/* Pieces are numbered across the step's keys first. */
 LK_DEVICE void ATTENTION_OWN(load_keys)(ATTENTION_OWN(key_piece) * piece, attention_lds keys, int n)
 {
-    lk_operand_load(piece,
-                    lk_window(keys, n % ATTENTION_HALVES * 32 * LK_ATTENTION_DIM, ATTENTION_TILE),
-                    ATTENTION_OWN(key_tile)(), 0, n / ATTENTION_HALVES * ATTENTION_DEPTH);
+    ATTENTION_LOAD_SLICE(piece, keys, ATTENTION_OWN(key_tile)(), n % ATTENTION_HALVES * 32,
+                         n / ATTENTION_HALVES * ATTENTION_DEPTH);
 }
 
 /* Multiplies the slices from `first` to before `end`, with the next pieces of K on their way. */
 LK_DEVICE void ATTENTION_OWN(score_slices)(attention_scores *scores, attention_queries *queries,
-                                           attention_lds keys, attention_fetched *fetched, int first, int end)
+                                           attention_lds keys, attention_fetched *fetched,
+                                           int first, int end)
 {
-    enum { PIECES = ATTENTION_SLICES * ATTENTION_HALVES, AHEAD = ATTENTION_KEYS_AHEAD, SPREAD = LK_ATTENTION_DIM == 128 ? 2 : 1 };
+    enum {
+        PIECES = ATTENTION_SLICES * ATTENTION_HALVES,
+        AHEAD = ATTENTION_KEYS_AHEAD,
+        SPREAD = LK_ATTENTION_DIM == 128 ? 2 : 1
+    };
     LK_STATIC_BUFFER(ATTENTION_OWN(key_piece), AHEAD + 1) ring;
     LK_STATIC_FOR (n, PIECES + AHEAD) {
         if (n >= first * ATTENTION_HALVES && n < end * ATTENTION_HALVES)
@@ -22,10 +33,10 @@ LK_DEVICE void ATTENTION_OWN(score_slices)(attention_scores *scores, attention_q
         const int due = n - AHEAD, slice = (due + PIECES) % PIECES / ATTENTION_HALVES;
         if (due < first * ATTENTION_HALVES || due >= end * ATTENTION_HALVES)
             continue;
-        if (ATTENTION_PARKS_QUERIES)
-            lk_operand_load(&LK_AT(queries->slices, slice), queries->lds,
-                            ATTENTION_OWN(query_tile)(), ATTENTION_OWN(wave_corner)().row,
-                            slice * ATTENTION_DEPTH);
+        if (ATTENTION_PARKS_QUERIES && due % ATTENTION_HALVES == 0)
+            ATTENTION_LOAD_SLICE(&LK_AT(queries->slices, slice), queries->lds,
+                                 ATTENTION_OWN(query_tile)(), ATTENTION_OWN(wave_corner)().row,
+                                 slice * ATTENTION_DEPTH);
         lk_schedule_barrier();
         lk_sums_multiply_at(scores, 0, due % ATTENTION_HALVES * 32, &LK_AT(queries->slices, slice),
                             &LK_AT(ring, (n + 1) % (AHEAD + 1)));
@@ -119,8 +130,8 @@ LK_DEVICE void ATTENTION_OWN(mask)(attention_scores *scores, attention_plan plan
 
 #ifdef LK_ATTENTION_SCORE
 LK_DEVICE void ATTENTION_OWN(apply_hook)(attention_scores *scores,
-                                         const lk_attention_arguments *args, attention_plan plan, attention_job job,
-                                         int first_key)
+                                         const lk_attention_arguments *args, attention_plan plan,
+                                         attention_job job, int first_key)
 {
     LK_STATIC_FOR (i, LK_LANE_ROWS(*scores)) {
         attention_row row = ATTENTION_OWN(row_of_lane)(plan, job, i);
@@ -137,8 +148,7 @@ LK_DEVICE void ATTENTION_OWN(apply_hook)(attention_scores *scores,
 
 /* Does all that may lie between a step's products and its softmax. */
 LK_DEVICE void ATTENTION_OWN(revise)(attention_scores *scores, const lk_attention_arguments *args,
-                                     attention_job job, int first_key,
-                                     attention_range seen_by_all)
+                                     attention_job job, int first_key, attention_range seen_by_all)
 {
     const lki_attention_plan here = attention_read_plan(job.plan), *plan = &here;
     (void)args;

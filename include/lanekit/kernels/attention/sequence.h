@@ -40,7 +40,8 @@ LK_DEVICE attention_extent attention_whole_extent(int length)
     return whole;
 }
 
-LK_DEVICE attention_extent attention_extent_of(lki_attention_sequences all, int longest, int sequence)
+LK_DEVICE attention_extent attention_extent_of(lki_attention_sequences all, int longest,
+                                               int sequence)
 {
     attention_extent own = attention_whole_extent(longest);
     if (all.starts) {
@@ -154,7 +155,8 @@ LK_DEVICE attention_sight attention_sight_of(attention_plan plan, attention_job 
 }
 
 /* Returns the block's first job, without its steps. The block has `rows` rows. */
-LK_DEVICE attention_job attention_job_in_grid(const lk_attention_arguments *args, int rows, bool has_bands)
+LK_DEVICE attention_job attention_job_in_grid(const lk_attention_arguments *args, int rows,
+                                              bool has_bands)
 {
     attention_job job;
     job.plan = lk_hold_arguments(&args->lki_plan, sizeof args->lki_plan);
@@ -192,8 +194,10 @@ LK_DEVICE bool attention_take_counterpart(attention_job *job, int rows)
     return true;
 }
 
-/* Returns the block's part of the keys that its rows see, in steps from a multiple of `grain` on. */
-LK_DEVICE attention_range attention_steps_of(attention_plan plan, attention_job job, int rows, int step, int grain)
+/* Returns the block's part of the keys that its rows see, in steps from a multiple of `grain` on.
+ */
+LK_DEVICE attention_range attention_steps_of(attention_plan plan, attention_job job, int rows,
+                                             int step, int grain)
 {
     attention_range seen = attention_sight_of(plan, job, 0, rows).any;
     int first = seen.first & -grain;
@@ -219,7 +223,8 @@ LK_DEVICE attention_slot attention_slot_of(attention_plan plan, attention_job jo
     if (__builtin_expect(plan->page_table != NULL, 0) && count > 0) {
         const int32_t *table = plan->page_table + (int64_t)job.sequence * plan->table_pitch;
         uint32_t entry = lk_divide((uint32_t)key, plan->page_size);
-        batch = is_uniform ? attention_table_entry(table, entry) : lk_get(lk_bind_global(table, plan->table_pitch), entry);
+        batch = is_uniform ? attention_table_entry(table, entry)
+                           : lk_get(lk_bind_global(table, plan->table_pitch), entry);
         row = (int)lk_remainder((uint32_t)key, plan->page_size);
         count = (uint32_t)batch < (uint32_t)plan->pages ? count : 0;
     }

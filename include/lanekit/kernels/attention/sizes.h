@@ -15,16 +15,19 @@
 
 /* Waves divide the block's rows. Where there are too few rows, or a row's sums would not fit in the
  * registers, several waves compute the same scores, and each takes some of V's columns. */
-#define ATTENTION_WAVES (ATTENTION_DECODES ? 4 : 256 / LK_WAVE_SIZE)
+#define ATTENTION_WAVES (ATTENTION_DECODES && LK_ATTENTION_DIM < 256 ? 4 : 256 / LK_WAVE_SIZE)
 #define ATTENTION_THREADS (ATTENTION_WAVES * LK_WAVE_SIZE)
 #define ATTENTION_COLUMN_WAVES \
-    (ATTENTION_DECODES ? 4 : 1 + (LK_ATTENTION_DIM == 256 && !LK_IS_CDNA))
-#define ATTENTION_WAVE_ROWS (ATTENTION_DECODES || !LK_IS_CDNA ? 16 : 32)
+    (ATTENTION_DECODES ? ATTENTION_WAVES : 1 + (LK_ATTENTION_DIM == 256 && !LK_IS_CDNA))
+#define ATTENTION_WAVE_ROWS                                                                     \
+    (ATTENTION_DECODES || !LK_IS_CDNA || (LK_ATTENTION_DIM == 256 && LK_VECTOR_REGISTERS < 256) \
+         ? 16                                                                                   \
+         : 32)
 #define ATTENTION_WAVE_COLUMNS (LK_ATTENTION_DIM / ATTENTION_COLUMN_WAVES)
 #define ATTENTION_ROWS (ATTENTION_WAVES / ATTENTION_COLUMN_WAVES * ATTENTION_WAVE_ROWS)
 
-/* A step takes this many keys. */
-#define ATTENTION_KEYS (LK_ATTENTION_DIM == 256 ? 32 : 64)
+/* A step takes this many keys: as many as leave each thread four vectors of K to move. */
+#define ATTENTION_KEYS (LK_ATTENTION_DIM * 2 > ATTENTION_THREADS ? 32 : 64)
 #define ATTENTION_TILE (ATTENTION_KEYS * LK_ATTENTION_DIM)
 #define ATTENTION_HALVES (ATTENTION_KEYS / 32)
 /* A wave fetches from a slab of this many neighbouring keys, which lie in one page. */
@@ -39,10 +42,8 @@
 #define ATTENTION_DEPTH LK_TILE_DEPTH(LK_ATTENTION_TYPE, ATTENTION_SIDE)
 #define ATTENTION_SLICES (LK_ATTENTION_DIM / ATTENTION_DEPTH)
 /* This many pieces of K, or of V, are read from LDS ahead of their products. */
-#ifndef ATTENTION_KEYS_AHEAD
-#define ATTENTION_KEYS_AHEAD (ATTENTION_SIDE == 32 || ATTENTION_DECODES && LK_IS_CDNA ? 3 : 1)
-#define ATTENTION_VALUES_AHEAD (ATTENTION_DECODES && LK_IS_CDNA ? 2 : LK_IS_CDNA)
-#endif
+#define ATTENTION_KEYS_AHEAD (!LK_IS_CDNA ? 0 : ATTENTION_DECODES || ATTENTION_SIDE == 32 ? 3 : 1)
+#define ATTENTION_VALUES_AHEAD (!LK_IS_CDNA ? 0 : ATTENTION_DECODES ? 2 : 1)
 /* A wave's columns of the output are tiles of this many. */
 #define ATTENTION_CHUNK (ATTENTION_DECODES ? 16 : 32)
 #define ATTENTION_CHUNKS (ATTENTION_WAVE_COLUMNS / ATTENTION_CHUNK)
@@ -51,14 +52,16 @@
 #define ATTENTION_IS_DIRECT (LK_STAGE_IS_DIRECT && LK_HAS_TRANSPOSING_READS && !ATTENTION_DECODES)
 #define ATTENTION_STAGES (1 + ATTENTION_IS_DIRECT)
 #define ATTENTION_STAGES_SIZE (ATTENTION_STAGES * 2 * ATTENTION_TILE)
-/* The queries stay in LDS where they would take half of the registers. */
-#define ATTENTION_PARKS_QUERIES (LK_IS_RDNA && LK_MMA_RUNS == 2 && LK_ATTENTION_DIM == 256)
+/* The queries stay in LDS where they would crowd the registers. */
+#define ATTENTION_PARKS_QUERIES \
+    (LK_IS_RDNA && LK_ATTENTION_DIM * LK_MMA_RUNS >= (ATTENTION_DECODES ? 512 : 256))
 #define ATTENTION_PARKED_SIZE (ATTENTION_PARKS_QUERIES * ATTENTION_ROWS * LK_ATTENTION_DIM)
 
-#define ATTENTION_WAVES_PER_SIMD                                                                   \
-    (ATTENTION_WAVE_ROWS * ATTENTION_WAVE_COLUMNS / LK_WAVE_SIZE > 64 || LK_VECTOR_REGISTERS < 256 \
-         ? 1                                                                                       \
-         : LK_ATTENTION_DIM == 64 && LK_IS_CDNA ? 3 : 2)
+/* This many waves share a SIMD's registers. */
+#define ATTENTION_WAVES_PER_SIMD                              \
+    (LK_ATTENTION_DIM == 256 || LK_VECTOR_REGISTERS < 256 ? 1 \
+     : LK_ATTENTION_DIM == 64 && ATTENTION_SIDE == 32     ? 3 \
+                                                          : 2)
 
 /* What an instance tells lk_attention about itself, through its handle. */
 /* clang-format off */

@@ -29,7 +29,8 @@ LK_DEVICE void ATTENTION_OWN(begin_softmax)(attention_softmax *state)
 }
 
 /* Makes each row's maximum its reference, and scales down what was summed under the old one. */
-LK_DEVICE void ATTENTION_OWN(raise)(attention_softmax *state, attention_scores *scores, attention_plan plan)
+LK_DEVICE void ATTENTION_OWN(raise)(attention_softmax *state, attention_scores *scores,
+                                    attention_plan plan)
 {
     const float unit = plan->unit;
     attention_row_values largest, rescale, shift;
@@ -46,7 +47,8 @@ LK_DEVICE void ATTENTION_OWN(raise)(attention_softmax *state, attention_scores *
         bool is_small = lk_abs(now * unit) < 256;
         LK_AT(shift, i) = is_small ? 0.0F : -finite;
         LK_AT(state->offset, i) = lk_fma(is_small ? -now : 0.0F, unit, ATTENTION_OWN(boost));
-        LK_AT(state->limit, i) = is_small ? lk_fma(ATTENTION_OWN(margin), plan->inverse_unit, now) : -LK_INFINITY;
+        LK_AT(state->limit, i) =
+            is_small ? lk_fma(ATTENTION_OWN(margin), plan->inverse_unit, now) : -LK_INFINITY;
     }
     lk_sums_with_rows(scores, lk_add, &shift);
     LK_STATIC_FOR (chunk, ATTENTION_CHUNKS)
@@ -55,7 +57,7 @@ LK_DEVICE void ATTENTION_OWN(raise)(attention_softmax *state, attention_scores *
 
 /* Raises the references if a score of this step calls for it. */
 LK_DEVICE void ATTENTION_OWN(make_room)(attention_softmax *state, attention_scores *scores,
-attention_plan plan)
+                                        attention_plan plan)
 {
     bool passes = false;
     LK_STATIC_FOR (i, LK_LANE_ROWS(*scores)) {
@@ -68,7 +70,8 @@ attention_plan plan)
         ATTENTION_OWN(raise)(state, scores, plan);
 }
 
-typedef LK_A_TILE(LK_ATTENTION_TYPE, ATTENTION_WAVE_ROWS, 32, ATTENTION_SIDE) ATTENTION_OWN(weights);
+typedef LK_A_TILE(LK_ATTENTION_TYPE, ATTENTION_WAVE_ROWS, 32, ATTENTION_SIDE)
+    ATTENTION_OWN(weights);
 
 /* Turns some of each row's scores into weights. `unit` scales a score to an exponent of two. */
 LK_DEVICE void ATTENTION_OWN(weigh)(attention_softmax *state, attention_scores *scores, int first,
@@ -82,32 +85,39 @@ LK_DEVICE void ATTENTION_OWN(weigh)(attention_softmax *state, attention_scores *
         }
 }
 
-LK_DEVICE void ATTENTION_OWN(tally)(attention_softmax *state, attention_scores *weights, int first, int count)
+LK_DEVICE void ATTENTION_OWN(tally)(attention_softmax *state, attention_scores *weights, int first,
+                                    int count)
 {
     LK_STATIC_FOR (i, LK_LANE_ROWS(*weights)) {
-        union { float sum; int bits; } total = {LK_AT(state->total, i)};
+        union {
+            float sum;
+            int bits;
+        } total = {LK_AT(state->total, i)};
         LK_STATIC_FOR (j, LK_LANE_COLUMNS(*weights))
             if (j >= first && j < first + count)
                 total.sum += LK_SUM_AT(*weights, i, j);
-        /* Two rows would otherwise share packed additions, which wait for the matrix core to idle. */
+        /* Two rows would otherwise share packed additions, which wait for the matrix core to idle.
+         */
         total.bits = lk_from_here(total.bits);
         LK_AT(state->total, i) = total.sum;
     }
 }
 
-typedef LK_B_TILE(LK_ATTENTION_TYPE, ATTENTION_CHUNK, 32, ATTENTION_SIDE) ATTENTION_OWN(value_piece);
+typedef LK_B_TILE(LK_ATTENTION_TYPE, ATTENTION_CHUNK, 32, ATTENTION_SIDE)
+    ATTENTION_OWN(value_piece);
 
 LK_DEVICE void ATTENTION_OWN(load_values)(ATTENTION_OWN(value_piece) * piece, attention_lds values,
                                           int half, int chunk)
 {
     const lk_tile tile = ATTENTION_OWN(value_tile)();
     const int column = ATTENTION_OWN(wave_corner)().column + chunk * ATTENTION_CHUNK;
-    /* The swizzle repeats beyond each window, so the window's start is an immediate offset. */
+    /* A window's start becomes an immediate offset. */
     if (LK_HAS_TRANSPOSING_READS)
-        lk_operand_load_transposed(piece, lk_window(values, half * 32 * LK_ATTENTION_DIM, ATTENTION_TILE), tile, column, 0);
+        lk_operand_load_transposed(piece,
+                                   lk_window(values, half * 32 * LK_ATTENTION_DIM, ATTENTION_TILE),
+                                   tile, column, 0);
     else
-        lk_operand_load(piece, lk_window(values, (column & -64) * ATTENTION_KEYS, ATTENTION_TILE),
-                        tile, column & 63, 32 * half);
+        lk_operand_load(piece, values, tile, column, 32 * half);
 }
 
 /* Adds the weighted values to the sums, with the next pieces of V on their way. */
@@ -126,7 +136,10 @@ LK_DEVICE void ATTENTION_OWN(add_values)(attention_softmax *state, attention_sco
             continue;
         lk_schedule_barrier();
         const int half = due / ATTENTION_CHUNKS;
-        enum { HALF = LK_LANE_COLUMNS(*scores) / ATTENTION_HALVES, SHARE = HALF / ATTENTION_CHUNKS };
+        enum {
+            HALF = LK_LANE_COLUMNS(*scores) / ATTENTION_HALVES,
+            SHARE = HALF / ATTENTION_CHUNKS
+        };
         if (due == 0)
             ATTENTION_OWN(weigh)(state, scores, 0, HALF, unit);
         if (chunk == 0)

@@ -33,8 +33,8 @@ LK_DEVICE ATTENTION_OWN(exact_run)
     return exact;
 }
 
-LK_DEVICE void ATTENTION_OWN(store_part)(float *record, const attention_softmax *state, int i, int left,
-                                         attention_weight weight, int v_dim)
+LK_DEVICE void ATTENTION_OWN(store_part)(float *record, const attention_softmax *state, int i,
+                                         int left, attention_weight weight, int v_dim)
 {
     if (left == 0) {
         LK_STATIC_BUFFER(float, 2) pair;
@@ -43,14 +43,18 @@ LK_DEVICE void ATTENTION_OWN(store_part)(float *record, const attention_softmax 
         lk_store_to(record + v_dim, &pair, 2);
     }
     LK_STATIC_FOR (n, ATTENTION_CHUNKS * ATTENTION_OWN(runs)) {
-        ATTENTION_OWN(exact_run) exact = ATTENTION_OWN(scaled_run)(state, i, n, 1.0F / (1 << ATTENTION_OWN(boost)));
+        ATTENTION_OWN(exact_run)
+        exact = ATTENTION_OWN(scaled_run)(state, i, n, 1.0F / (1 << ATTENTION_OWN(boost)));
         if (left + n * ATTENTION_OWN(spacing) < v_dim)
-            lk_store_to((float *)__builtin_assume_aligned(record + left + n * ATTENTION_OWN(spacing), 16), &exact, ATTENTION_OWN(run));
+            lk_store_to(
+                (float *)__builtin_assume_aligned(record + left + n * ATTENTION_OWN(spacing), 16),
+                &exact, ATTENTION_OWN(run));
     }
 }
 
-LK_DEVICE void ATTENTION_OWN(store_row)(const attention_softmax *state, int i, int left, float factor,
-                                        attention_plan plan, attention_job job, attention_row row)
+LK_DEVICE void ATTENTION_OWN(store_row)(const attention_softmax *state, int i, int left,
+                                        float factor, attention_plan plan, attention_job job,
+                                        attention_row row)
 {
     enum { RUNS = ATTENTION_CHUNKS * ATTENTION_OWN(runs) };
     LK_STATIC_BUFFER(ATTENTION_OWN(rounded_run), RUNS) rounded;
@@ -66,8 +70,9 @@ LK_DEVICE void ATTENTION_OWN(store_row)(const attention_softmax *state, int i, i
                                                           job.queries.rows, plan->v_dim);
         LK_STATIC_FOR (n, RUNS)
             lk_store_fast_if(lk_bind_global((LK_ATTENTION_TYPE *)near.start, near.bytes / 2),
-                             attention_near_offset(near, row) + left + n * ATTENTION_OWN(spacing), 0,
-                             &LK_AT(rounded, n), left + n * ATTENTION_OWN(spacing) < plan->v_dim);
+                             attention_near_offset(near, row) + left + n * ATTENTION_OWN(spacing),
+                             0, &LK_AT(rounded, n),
+                             left + n * ATTENTION_OWN(spacing) < plan->v_dim);
         return;
     }
     LK_ATTENTION_TYPE *out = (LK_ATTENTION_TYPE *)attention_address(
@@ -81,25 +86,26 @@ LK_DEVICE void ATTENTION_OWN(store_row)(const attention_softmax *state, int i, i
             }
 }
 
-LK_DEVICE void ATTENTION_OWN(store)(const attention_softmax *state,
-                                    attention_job job)
+LK_DEVICE void ATTENTION_OWN(store)(const attention_softmax *state, attention_job job)
 {
     const lki_attention_plan here = attention_read_plan(job.plan), *plan = &here;
     const attention_row_values totals = ATTENTION_OWN(whole_totals)(state);
     const float unboost = 1.0F / (1 << ATTENTION_OWN(boost));
-    const int left = lk_from_here(ATTENTION_OWN(wave_corner)().column + lk_sums_column(LK_AT(state->sums, 0), 0));
+    const int left = lk_from_here(ATTENTION_OWN(wave_corner)().column +
+                                  lk_sums_column(LK_AT(state->sums, 0), 0));
     LK_STATIC_FOR (i, LK_SIZE(totals)) {
         attention_row row = ATTENTION_OWN(row_of_lane)(plan, job, i);
         attention_weight weight = {LK_AT(state->reference, i), LK_AT(totals, i) * unboost};
         if (row.query >= job.queries.rows)
             continue;
         if (plan->parts) {
-            ATTENTION_OWN(store_part)(attention_record(plan, (uint32_t)attention_row_number(plan, job.sequence, row), lk_block_id(LK_Y)),
-                                      state, i, left, weight, plan->v_dim);
+            ATTENTION_OWN(store_part)(
+                attention_record(plan, (uint32_t)attention_row_number(plan, job.sequence, row),
+                                 lk_block_id(LK_Y)),
+                state, i, left, weight, plan->v_dim);
             continue;
         }
-        float factor = attention_close_row(plan, job.sequence, job.queries, row, weight,
-                                           left == 0);
+        float factor = attention_close_row(plan, job.sequence, job.queries, row, weight, left == 0);
         ATTENTION_OWN(store_row)(state, i, left, factor * unboost, plan, job, row);
     }
 }

@@ -22,7 +22,8 @@ LK_DEVICE lk_point ATTENTION_OWN(place_in_slab)(int v, bool transposes)
 }
 
 /* Each load takes 16 bytes, whatever the type: a branch around the loads would make the compiler
- * wait for them. So two neighbouring lanes load the same 16 elements of fp8, and each keeps half. */
+ * wait for them. So two neighbouring lanes load the same 16 elements of fp8, and each keeps half.
+ */
 LK_DEVICE void ATTENTION_OWN(fetch)(ATTENTION_OWN(share) * share, lk_global_u32 slab,
                                     int64_t row_stride, int dim, bool is_narrow, bool transposes)
 {
@@ -31,16 +32,21 @@ LK_DEVICE void ATTENTION_OWN(fetch)(ATTENTION_OWN(share) * share, lk_global_u32 
     const int row = first.column < dim ? first.row : ATTENTION_SLAB;
     const int own = lk_from_here(row * pitch + (first.column >> (1 + is_narrow) & -4));
     LK_STATIC_FOR (v, ATTENTION_VECTORS)
-        lk_load_loose(&LK_AT(*share, v), slab, own + (ATTENTION_OWN(place_in_slab)(v, transposes).row - first.row) * pitch);
+        lk_load_loose(&LK_AT(*share, v), slab,
+                      own + (ATTENTION_OWN(place_in_slab)(v, transposes).row - first.row) * pitch);
 }
 
 /* Waits for the fetched vectors, and returns their elements. */
-LK_DEVICE ATTENTION_OWN(vectors) ATTENTION_OWN(arrived)(ATTENTION_OWN(share) share, attention_plan plan)
+LK_DEVICE ATTENTION_OWN(vectors)
+    ATTENTION_OWN(arrived)(ATTENTION_OWN(share) share, attention_plan plan)
 {
     if (ATTENTION_OWN(fetches_fp8)(plan)) {
         LK_STATIC_FOR (v, ATTENTION_VECTORS)
-            LK_STATIC_FOR (i, 2)
-                LK_AT(LK_AT(share, v), i) = lk_lane_id() % 2 ? LK_AT(LK_AT(share, v), i + 2) : LK_AT(LK_AT(share, v), i);
+            LK_STATIC_FOR (i, 2) {
+                const uint32_t first = LK_AT(LK_AT(share, v), i),
+                               second = LK_AT(LK_AT(share, v), i + 2);
+                LK_AT(LK_AT(share, v), i) = lk_lane_id() % 2 ? second : first;
+            }
         if (plan->kv_type == LK_E4M3FNUZ)
             LK_STATIC_FOR (v, ATTENTION_VECTORS)
                 ATTENTION_OWN(widen)(&LK_AT(share, v), true);
@@ -61,7 +67,8 @@ LK_DEVICE lk_point ATTENTION_OWN(place_in_step)(int v, bool transposes)
     return at;
 }
 
-LK_DEVICE void ATTENTION_OWN(store_rows)(attention_lds lds, lk_tile tile, ATTENTION_OWN(vectors) rows)
+LK_DEVICE void ATTENTION_OWN(store_rows)(attention_lds lds, lk_tile tile,
+                                         ATTENTION_OWN(vectors) rows)
 {
     LK_STATIC_FOR (v, ATTENTION_VECTORS) {
         lk_point at = ATTENTION_OWN(place_in_step)(v, false);
@@ -69,7 +76,8 @@ LK_DEVICE void ATTENTION_OWN(store_rows)(attention_lds lds, lk_tile tile, ATTENT
     }
 }
 
-LK_DEVICE void ATTENTION_OWN(store_columns)(attention_lds lds, lk_tile tile, ATTENTION_OWN(vectors) rows)
+LK_DEVICE void ATTENTION_OWN(store_columns)(attention_lds lds, lk_tile tile,
+                                            ATTENTION_OWN(vectors) rows)
 {
     typedef LK_STATIC_BUFFER(LK_ATTENTION_TYPE, ATTENTION_VECTORS) column;
     LK_STATIC_BUFFER(column, 8) columns;
@@ -87,25 +95,30 @@ LK_DEVICE void ATTENTION_OWN(fetch_keys)(attention_fetched *fetched, attention_p
 
 LK_DEVICE void ATTENTION_OWN(fetch_values)(attention_fetched *fetched, attention_plan plan)
 {
-    ATTENTION_OWN(fetch)(&fetched->values, attention_bind_slab(fetched->from.v, fetched->from.v_size),
-                         plan->v.row_stride, plan->v_dim, ATTENTION_OWN(fetches_fp8)(plan), !LK_HAS_TRANSPOSING_READS);
+    ATTENTION_OWN(fetch)(&fetched->values,
+                         attention_bind_slab(fetched->from.v, fetched->from.v_size),
+                         plan->v.row_stride, plan->v_dim, ATTENTION_OWN(fetches_fp8)(plan),
+                         !LK_HAS_TRANSPOSING_READS);
 }
 
-LK_DEVICE void ATTENTION_OWN(open)(attention_fetched *fetched, attention_lds lds, attention_plan plan, attention_job job)
+LK_DEVICE void ATTENTION_OWN(open)(attention_fetched *fetched, attention_lds lds,
+                                   attention_plan plan, attention_job job)
 {
     (void)plan, (void)job;
     fetched->lds = lds;
 }
 
-/* Returns the LDS in which the step that begins at `key` is ready, and starts the loads of the next.
- * Those of K start before V is awaited, so that some loads are always in flight. */
+/* Returns the LDS in which the step that begins at `key` is ready, and starts the loads of the
+ * next. Those of K start before V is awaited, so that some loads are always in flight. */
 LK_DEVICE attention_lds ATTENTION_OWN(advance)(attention_fetched *fetched, attention_plan plan,
                                                attention_job job, int key, bool prefetches)
 {
-    const attention_lds keys = ATTENTION_OWN(keys_in)(fetched->lds), values = ATTENTION_OWN(values_in)(fetched->lds);
+    const attention_lds keys = ATTENTION_OWN(keys_in)(fetched->lds),
+                        values = ATTENTION_OWN(values_in)(fetched->lds);
     ATTENTION_OWN(move_slabs)(&fetched->from, plan, job, key + ATTENTION_KEYS);
     lk_shared_barrier();
-    ATTENTION_OWN(store_rows)(keys, ATTENTION_OWN(key_tile)(), ATTENTION_OWN(arrived)(fetched->keys, plan));
+    ATTENTION_OWN(store_rows)(keys, ATTENTION_OWN(key_tile)(),
+                              ATTENTION_OWN(arrived)(fetched->keys, plan));
     ATTENTION_OWN(fetch_keys)(fetched, plan);
     lk_schedule_barrier();
     const ATTENTION_OWN(vectors) rows = ATTENTION_OWN(arrived)(fetched->values, plan);
@@ -129,4 +142,6 @@ LK_DEVICE void ATTENTION_OWN(refill)(attention_fetched *fetched, int piece)
     (void)fetched, (void)piece;
 }
 
-LK_DEVICE void ATTENTION_OWN(drain)(void) {}
+LK_DEVICE void ATTENTION_OWN(drain)(void)
+{
+}

@@ -61,21 +61,24 @@ LK_DEVICE bool ATTENTION_OWN(can_fetch)(attention_plan plan)
 
 /* Returns the wave's slabs in the step that begins at this key. Where the plan allows no prefetch,
  * they are empty. */
-LK_DEVICE attention_slabs ATTENTION_OWN(find_slabs)(attention_plan plan, attention_job job, int first_key)
+LK_DEVICE attention_slabs ATTENTION_OWN(find_slabs)(attention_plan plan, attention_job job,
+                                                    int first_key)
 {
     const bool prefetches = ATTENTION_OWN(can_fetch)(plan);
-    const int start = ATTENTION_OWN(slab_start)(job.wave), shift = 1 + ATTENTION_OWN(fetches_fp8)(plan);
+    const int start = ATTENTION_OWN(slab_start)(job.wave),
+              shift = 1 + ATTENTION_OWN(fetches_fp8)(plan);
     const attention_slot slot = attention_slot_of(plan, job, first_key + start, true);
     const int keys = prefetches ? lk_min(slot.count, ATTENTION_SLAB) : 0;
     attention_slabs slabs = {slot.k, slot.v,
-        attention_slab_size(plan->k.row_stride, keys, plan->dim >> shift),
-        attention_slab_size(plan->v.row_stride, keys, plan->v_dim >> shift),
-        plan->page_table ? 0 : job.steps.end - start - ATTENTION_SLAB + 1};
+                             attention_slab_size(plan->k.row_stride, keys, plan->dim >> shift),
+                             attention_slab_size(plan->v.row_stride, keys, plan->v_dim >> shift),
+                             plan->page_table ? 0 : job.steps.end - start - ATTENTION_SLAB + 1};
     return slabs;
 }
 
 /* Moves the slabs on by a step, to the one that begins at this key. */
-LK_DEVICE void ATTENTION_OWN(move_slabs)(attention_slabs *slabs, attention_plan plan, attention_job job, int first_key)
+LK_DEVICE void ATTENTION_OWN(move_slabs)(attention_slabs *slabs, attention_plan plan,
+                                         attention_job job, int first_key)
 {
     slabs->k += ATTENTION_KEYS * plan->k.row_stride;
     slabs->v += ATTENTION_KEYS * plan->v.row_stride;
@@ -91,6 +94,9 @@ LK_DEVICE void ATTENTION_OWN(move_slabs)(attention_slabs *slabs, attention_plan 
 /* Every fp8 value is exact in f16 and in bf16. */
 LK_DEVICE void ATTENTION_OWN(widen)(ATTENTION_OWN(words) * words, bool is_fnuz)
 {
+    /* With the words hidden at both ends, conversions in software are not all under way at once. */
+    LK_STATIC_FOR (i, 2)
+        LK_AT(*words, i) = (uint32_t)lk_from_here((int)LK_AT(*words, i));
     LK_STATIC_BUFFER(lk_e4m3, 8) ocp;
     LK_STATIC_BUFFER(lk_e4m3fnuz, 8) fnuz;
     LK_STATIC_FOR (i, 8)
@@ -103,10 +109,17 @@ LK_DEVICE void ATTENTION_OWN(widen)(ATTENTION_OWN(words) * words, bool is_fnuz)
     LK_STATIC_BUFFER(lk_f16, 8) halves;
     LK_CONVERT_EACH(halves, exact);
     LK_STATIC_FOR (i, 4) {
-        union { float value; uint32_t bits; } low = {LK_AT(exact, 2 * i)}, high = {LK_AT(exact, 2 * i + 1)};
-        LK_AT(*words, i) = LK_TYPE_OF(LK_ATTENTION_TYPE) == LK_BF16 ? low.bits >> 16 | (high.bits & 0xFFFF0000)
-            : LK_AT(halves, 2 * i).bits | (uint32_t)LK_AT(halves, 2 * i + 1).bits << 16;
+        union {
+            float value;
+            uint32_t bits;
+        } low = {LK_AT(exact, 2 * i)}, high = {LK_AT(exact, 2 * i + 1)};
+        LK_AT(*words, i) = LK_TYPE_OF(LK_ATTENTION_TYPE) == LK_BF16
+                               ? low.bits >> 16 | (high.bits & 0xFFFF0000)
+                               : LK_AT(halves, 2 * i).bits | (uint32_t)LK_AT(halves, 2 * i + 1).bits
+                                                                 << 16;
+        LK_AT(*words, i) = (uint32_t)lk_from_here((int)LK_AT(*words, i));
     }
+    lk_schedule_barrier();
 }
 
 LK_DEVICE attention_vector ATTENTION_OWN(elements_of)(ATTENTION_OWN(words) words)
@@ -140,7 +153,8 @@ LK_DEVICE void ATTENTION_OWN(copy)(attention_lds stage, attention_job job, int f
 {
     const lki_attention_plan here = attention_read_plan(job.plan), *plan = &here;
     const lk_distribution rows = lk_distribute(ATTENTION_THREADS, ATTENTION_KEYS, LK_ATTENTION_DIM);
-    const attention_lds keys = ATTENTION_OWN(keys_in)(stage), values = ATTENTION_OWN(values_in)(stage);
+    const attention_lds keys = ATTENTION_OWN(keys_in)(stage),
+                        values = ATTENTION_OWN(values_in)(stage);
     const lk_tile value_tile = ATTENTION_OWN(value_tile)();
     LK_NO_UNROLL
     for (int v = 0; v < ATTENTION_VECTORS; v++) {
