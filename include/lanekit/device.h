@@ -12,6 +12,7 @@
 #include <lanekit/cursor.h>
 #include <lanekit/debug.h>
 #include <lanekit/dispatch.h>
+#include <lanekit/held_arguments.h>
 #include <lanekit/index.h>
 #include <lanekit/kernel.h>
 #include <lanekit/layout.h>

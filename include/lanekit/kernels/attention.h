@@ -7,31 +7,33 @@
  *
  * These are optional:
  *
+ *     LK_ATTENTION_DECODING   gives a block 16 rows of queries, where it otherwise has up to 128
  *     LK_ATTENTION_SCORE(score, sequence, head, query, key)
- *                             the float that enters the softmax. `score` has the problem's scale,
- *                             soft cap and bias. The hook sees the lk_attention_arguments as
- * `args`, and only keys that the problem's own mask lets through LK_ATTENTION_DECODING   gives a
- * block 16 rows of queries, where it otherwise has up to 128
+ *                             the float that enters the softmax
+ *
+ * The hook's `score` has the problem's scale, soft cap and bias. It sees the lk_attention_arguments
+ * as `args`, and runs only for the keys that the problem's own mask lets through.
  *
  * As in FlashAttention, a block walks through the keys with a running softmax, so the scores never
  * leave the registers. Names that start with attention_ or ATTENTION_ are this header's. */
+/* clang-format off */
 #include <lanekit/kernels/attention/config.h>
-
 #include <lanekit/kernels/attention/tiles.h>
-
+#include <lanekit/kernels/attention/elements.h>
+#include <lanekit/kernels/attention/slabs.h>
+#include <lanekit/kernels/attention/copy.h>
 #if ATTENTION_IS_DIRECT
 #include <lanekit/kernels/attention/direct.h>
 #else
 #include <lanekit/kernels/attention/through_registers.h>
 #endif
-
 #include <lanekit/kernels/attention/queries.h>
-
 #include <lanekit/kernels/attention/scores.h>
-
+#include <lanekit/kernels/attention/revise.h>
 #include <lanekit/kernels/attention/softmax.h>
-
+#include <lanekit/kernels/attention/values.h>
 #include <lanekit/kernels/attention/store.h>
+/* clang-format on */
 
 /* Attends from the job's rows to its steps of keys, and stores the result. */
 LK_DEVICE void ATTENTION_OWN(attend)(const lk_attention_arguments *args, attention_job job,
@@ -41,19 +43,18 @@ LK_DEVICE void ATTENTION_OWN(attend)(const lk_attention_arguments *args, attenti
     const bool prefetches = __builtin_expect(ATTENTION_OWN(can_fetch)(plan), 1);
     job.steps = attention_steps_of(plan, job, ATTENTION_ROWS, ATTENTION_KEYS,
                                    prefetches ? ATTENTION_SLAB : 1);
+    /* The queries' addresses are worked out while the first keys are on their way. */
     fetched->from = ATTENTION_OWN(find_slabs)(plan, job, job.steps.first);
     ATTENTION_OWN(fetch_keys)(fetched, plan);
     attention_queries queries;
     ATTENTION_OWN(load_queries)(&queries, parked, plan, job);
     ATTENTION_OWN(fetch_values)(fetched, plan);
+
     /* A job without steps takes one, in which all is masked. */
     job.keys.length = job.steps.first < job.steps.end ? job.keys.length : 0;
     const attention_range seen_by_all =
         attention_sight_of(plan, job, ATTENTION_OWN(wave_corner)().row, ATTENTION_WAVE_ROWS).all;
-    const uint32_t plain_steps =
-        plan->adjusts
-            ? 0
-            : (uint32_t)lk_max(seen_by_all.end - seen_by_all.first - ATTENTION_KEYS + 1, 0);
+    const attention_range plain = {seen_by_all.first, plan->adjusts ? 0 : seen_by_all.end};
     attention_softmax state;
     ATTENTION_OWN(begin_softmax)(&state);
     if (!ATTENTION_PARKS_QUERIES)
@@ -65,7 +66,7 @@ LK_DEVICE void ATTENTION_OWN(attend)(const lk_attention_arguments *args, attenti
         const attention_lds stage = ATTENTION_OWN(advance)(fetched, plan, job, key, prefetches);
         attention_scores scores;
         ATTENTION_OWN(score)(&scores, &queries, ATTENTION_OWN(keys_in)(stage), fetched, plan->dim);
-        if (__builtin_expect((uint32_t)(key - seen_by_all.first) >= plain_steps, 0))
+        if (__builtin_expect(attention_step_leaves(plain, key, ATTENTION_KEYS), 0))
             ATTENTION_OWN(revise)(&scores, args, job, key, seen_by_all);
         ATTENTION_OWN(make_room)(&state, &scores, plan);
         ATTENTION_OWN(add_values)(&state, &scores, ATTENTION_OWN(values_in)(stage), plan->unit,

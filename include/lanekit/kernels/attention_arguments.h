@@ -18,8 +18,7 @@ typedef struct lki_attention_sequences {
 } lki_attention_sequences;
 
 /* The grid's x counts the runs of rows in each head of keys, and its y the parts of the keys. Flags
- * are ints, since a scalar load takes no byte. Users' objects hold this layout, so a new
- * member goes last, and its zero leaves an older instance right. */
+ * are ints, since a scalar register holds no byte. */
 typedef struct lki_attention_plan {
     lki_attention_tensor q, k, v, out, bias;
     const int32_t *page_table;
@@ -46,7 +45,10 @@ typedef struct lki_attention_plan {
     float scale, softcap, unit, inverse_unit, out_scale;
 } lki_attention_plan;
 
-/* A hook sees this as `args`. Its public members are those of lk_attention_problem. */
+/* A hook sees this as `args`. Its public members are those of lk_attention_problem.
+ *
+ * Users' objects hold this layout, the plan's included. So a new member goes at this struct's end,
+ * and its zero leaves an older instance right. */
 typedef struct lk_attention_arguments {
     const void *user[2];
     int heads, q_length, kv_length;

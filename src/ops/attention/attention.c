@@ -67,7 +67,7 @@ static lk_status read_instance(const lk_device *device, const lk_attention_probl
             "attention: kernel %s takes %s heads of up to %" PRId64 ", not %s heads of %" PRId64,
             name, lk_type_name(type), dim, lk_type_name(p->type), lk_max(p->dim, p->v_dim));
     made->argument_bytes = build.facts[LKI_FACT_ARGUMENT_BYTES];
-    if (made->argument_bytes != sizeof(lk_attention_arguments))
+    if (made->argument_bytes > sizeof(lk_attention_arguments))
         return FAIL(LK_ERROR_UNSUPPORTED,
                     "attention: kernel %s was built with a later lanekit's headers: rebuild it",
                     name);
@@ -229,7 +229,8 @@ lk_status lk_attention(lk_stream *stream, const lk_attention_problem *problem)
     if (made.blocks == 0)
         return LK_OK;
     fill_arguments(&p, &made, &args);
-    TRY(lk_launch(stream, made.kernel, lk_grid_3d(made.blocks, made.parts, 1), &args, sizeof args));
+    TRY(lk_launch(stream, made.kernel, lk_grid_3d(made.blocks, made.parts, 1), &args,
+                  made.argument_bytes));
     return made.parts > 1 ? merge_parts(stream, &p, &args) : LK_OK;
 }
 

@@ -18,7 +18,7 @@ LK_DEVICE void ATTENTION_OWN(aim)(ATTENTION_OWN(copies) * copies, lk_tile tile, 
                                   int64_t row_stride, int dim)
 {
     const lk_distribution rows = lk_distribute(LK_WAVE_SIZE, ATTENTION_SLAB, LK_ATTENTION_DIM);
-    const uint32_t pitch = (uint32_t)row_stride / 4;
+    const uint32_t pitch = (uint32_t)attention_pitch(row_stride);
     LK_STATIC_FOR (v, ATTENTION_VECTORS) {
         lk_point at = lk_distribution_at(rows, 8, lk_lane_id(), v);
         uint32_t from = (uint32_t)lk_tile_offset(tile, (first_row & 15) + at.row, at.column) -

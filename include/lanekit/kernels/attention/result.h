@@ -2,10 +2,10 @@
 #ifndef LANEKIT_KERNELS_ATTENTION_RESULT_H
 #define LANEKIT_KERNELS_ATTENTION_RESULT_H
 
-#include <lanekit/kernels/attention/sequence.h>
+#include <lanekit/kernels/attention/addresses.h>
 #include <lanekit/pointer.h>
 
-/* `total` is the sum of exp(score - reference) over a row's keys. */
+/* `total` is the sum of exp2(unit * (score - reference)) over a row's keys. */
 typedef struct attention_weight {
     float reference, total;
 } attention_weight;

@@ -27,7 +27,7 @@ LK_DEVICE lk_point ATTENTION_OWN(place_in_slab)(int v, bool transposes)
 LK_DEVICE void ATTENTION_OWN(fetch)(ATTENTION_OWN(share) * share, lk_global_u32 slab,
                                     int64_t row_stride, int dim, bool is_narrow, bool transposes)
 {
-    const int pitch = (int)((uint32_t)row_stride / 4);
+    const int pitch = attention_pitch(row_stride);
     const lk_point first = ATTENTION_OWN(place_in_slab)(0, transposes);
     const int row = first.column < dim ? first.row : ATTENTION_SLAB;
     const int own = lk_from_here(row * pitch + (first.column >> (1 + is_narrow) & -4));
