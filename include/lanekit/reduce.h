@@ -1,7 +1,8 @@
-/* Reductions and scans over a group of lanes, or over a block.
+/* Reductions and scans over a group of lanes, a block, or a team of a block's threads.
  *
- * Every lane of the group takes part, so none may have returned. An operator must be associative,
- * and for a reduction also commutative. Every lane gets the result. */
+ * Every member takes part, so none may have returned. An operator must be associative, and for a
+ * reduction it must also be commutative. Values are combined in a fixed order, so results repeat
+ * bit for bit. */
 #ifndef LANEKIT_REDUCE_H
 #define LANEKIT_REDUCE_H
 
@@ -11,6 +12,7 @@
 #include <lanekit/target/debug.h>
 #include <lanekit/wave.h>
 
+/* Combines the values of all the lanes of the group, and gives each lane the result. */
 #define lk_reduce(group, op, value)                                  \
     LKI_VALUE(({                                                     \
         lk_group lki_group = (group);                                \
@@ -22,7 +24,7 @@
         lki_total;                                                   \
     }))
 
-/* Over the lanes up to and including this one; and over those before it. */
+/* Combines the values of the group's lanes up to and including the caller. */
 #define lk_scan(group, op, identity, value)                          \
     LKI_VALUE(({                                                     \
         lk_group lki_group = (group);                                \
@@ -34,6 +36,7 @@
             LKI_SCAN(lki_group, op, lki_total);                      \
         lki_total;                                                   \
     }))
+/* Combines the values of the lanes before the caller. The first lane gets `identity`. */
 #define lk_scan_exclusive(group, op, identity, value)                                       \
     LKI_VALUE(({                                                                            \
         lk_group lki_lanes = (group);                                                       \
@@ -46,18 +49,20 @@
         lki_upto;                                                                           \
     }))
 
-/* LDS for block collectives on values of up to 16 bytes. Calls use its two halves in turn, so each
- * needs one barrier, and the next may follow at once. */
+/* The LDS through which waves exchange values of up to 16 bytes. Calls alternate between its two
+ * halves, so each call needs only one barrier, and the next may follow at once. */
 typedef struct lk_block_scratch {
     char *lki_halves;
     int lki_waves, lki_turn;
 } lk_block_scratch;
 
+/* Declares an lk_block_scratch in a kernel whose blocks have this many threads. */
 #define LK_BLOCK_SCRATCH(name, threads)                                                    \
     LK_STATIC_ASSERT((threads) % LK_WAVE_SIZE == 0, "block collectives need whole waves"); \
     LKI_SHARED_ARRAY(char, lki_array_##name, #name, (threads) / LK_WAVE_SIZE * 32, 16);    \
     lk_block_scratch name = {lki_array_##name, (threads) / LK_WAVE_SIZE, 0}
 
+/* Combines the values of all the block's threads, and gives each thread the result. */
 #define lk_block_reduce(scratch, op, value)                      \
     LKI_VALUE(({                                                 \
         LKI_AUTO lki_whole = (value);                            \
@@ -74,6 +79,74 @@ typedef struct lk_block_scratch {
     LKI_BLOCK_SCAN(scratch, op, identity, value, total, false)
 #define lk_block_scan_exclusive(scratch, op, identity, value, total) \
     LKI_BLOCK_SCAN(scratch, op, identity, value, total, true)
+
+/* A team is an aligned run of `threads` threads, such as those that share a row. Its size is a
+ * power of two that divides the block's, and may be chosen at run time. Every thread of the block
+ * makes the call with the same size, and gets its own team's result. Only a team of several waves
+ * waits at a barrier. */
+#define lk_team_reduce(scratch, threads, op, value)                                     \
+    LKI_VALUE(({                                                                        \
+        const int lki_team = (threads);                                                 \
+        LKI_AUTO lki_whole = (value);                                                   \
+        LKI_CHECK_TEAM(lki_team);                                                       \
+        if (lki_team >= LK_WAVE_SIZE)                                                   \
+            LKI_REDUCE(LK_WAVE, op, lki_whole);                                         \
+        else                                                                            \
+            for (int lki_bit = 1; lki_bit < lki_team; lki_bit *= 2) {                   \
+                LKI_AUTO lki_other = lk_shuffle_xor(LK_WAVE, lki_whole, lki_bit);       \
+                lki_whole = op(lki_other, lki_whole);                                   \
+            }                                                                           \
+        if (lki_team > LK_WAVE_SIZE) {                                                  \
+            LKI_SHARE_WAVE_TOTALS(scratch, lki_whole);                                  \
+            lki_totals += lki_first_wave_of(lki_team);                                  \
+            lki_whole = op(lki_totals[0], lki_totals[1]);                               \
+            for (int lki_wave = 2; lki_wave < lki_team / LK_WAVE_SIZE; lki_wave += 2) { \
+                LKI_AUTO lki_pair = op(lki_totals[lki_wave], lki_totals[lki_wave + 1]); \
+                lki_whole = op(lki_whole, lki_pair);                                    \
+            }                                                                           \
+        }                                                                               \
+        lki_whole;                                                                      \
+    }))
+
+/* Combines the values of the team's threads before the caller, and stores the team's total through
+ * the pointer `total`. The first thread gets `identity`. */
+#define lk_team_scan_exclusive(scratch, threads, op, identity, value, total)             \
+    LKI_VALUE(({                                                                         \
+        const int lki_team = (threads), lki_lanes = lk_min(lki_team, LK_WAVE_SIZE);      \
+        const int lki_lane = lk_lane_id() & (lki_lanes - 1);                             \
+        LKI_AUTO lki_own = (value);                                                      \
+        LKI_CHECK_TEAM(lki_team);                                                        \
+        if (lki_team >= LK_WAVE_SIZE) {                                                  \
+            LKI_SCAN(LK_WAVE, op, lki_own);                                              \
+        } else {                                                                         \
+            for (int lki_step = 1; lki_step < lki_team; lki_step *= 2) {                 \
+                LKI_AUTO lki_other = lk_shuffle_up(LK_WAVE, lki_own, lki_step);          \
+                if (lki_lane >= lki_step)                                                \
+                    lki_own = op(lki_other, lki_own);                                    \
+            }                                                                            \
+        }                                                                                \
+        LKI_AUTO lki_all = lk_shuffle(LK_WAVE, lki_own, lk_lane_id() | (lki_lanes - 1)); \
+        LKI_AUTO lki_before = lk_shuffle_up(LK_WAVE, lki_own, 1);                        \
+        if (lki_lane == 0)                                                               \
+            lki_before = (identity);                                                     \
+        if (lki_team > LK_WAVE_SIZE) {                                                   \
+            LKI_SHARE_WAVE_TOTALS(scratch, lki_own);                                     \
+            const int lki_first = lki_first_wave_of(lki_team);                           \
+            lki_all = lki_totals[lki_first];                                             \
+            for (int lki_wave = 1; lki_wave < lki_team / LK_WAVE_SIZE; lki_wave++) {     \
+                if (lki_first + lki_wave == lk_wave_id())                                \
+                    lki_before = op(lki_all, lki_before);                                \
+                lki_all = op(lki_all, lki_totals[lki_first + lki_wave]);                 \
+            }                                                                            \
+        }                                                                                \
+        *(total) = lki_all;                                                              \
+        lki_before;                                                                      \
+    }))
+
+#define LKI_CHECK_TEAM(threads)                                                         \
+    LKI_WHEN_CHECKED(LKI_REQUIRE((threads) > 0 && ((threads) & ((threads) - 1)) == 0 && \
+                                     lk_block_threads() % (threads) == 0,               \
+                                 "\"a team's size is a power of two that divides the block's\""))
 
 #define LKI_BLOCK_SCAN(scratch, op, identity, value, total, exclusive)           \
     LKI_VALUE(({                                                                 \
@@ -92,7 +165,7 @@ typedef struct lk_block_scratch {
 
 #define LKI_SCRATCH_RULE "\"the block has the threads that LK_BLOCK_SCRATCH was given\""
 
-/* Declares lki_totals[lki_waves], the value of each wave's last lane. */
+/* Declares lki_totals[lki_waves], which holds the value of each wave's last lane. */
 #define LKI_SHARE_WAVE_TOTALS(scratch, x)                                                 \
     LK_STATIC_ASSERT(sizeof(x) <= 16, "block collectives take values of up to 16 bytes"); \
     lk_block_scratch *lki_scratch = (scratch);                                            \
@@ -142,13 +215,18 @@ typedef struct lk_block_scratch {
         }                                                                                  \
     } while (0)
 
-/* The nearest lane of the group below the caller, or the caller if there is none. */
+/* Returns the nearest lane of the group below the caller, or the caller if there is none. */
 LK_DEVICE int lki_member_below(lk_group group)
 {
     if (!group.lki_is_masked)
         return lki_source_by(group, -1);
     uint64_t below = group.lki_mask & ((UINT64_C(1) << lk_lane_id()) - 1);
     return below != 0 ? lki_highest_bit(below) : lk_lane_id();
+}
+
+LK_DEVICE int lki_first_wave_of(int team_threads)
+{
+    return lk_wave_id() & -(team_threads / LK_WAVE_SIZE);
 }
 
 LK_DEVICE char *lki_next_half(lk_block_scratch *scratch)

@@ -1,5 +1,7 @@
 #include "ops/common/rows.h"
 
+#include <math.h>
+
 lk_status lki_check_rows(const char *operation, lk_type type, row_arguments args, operand *in)
 {
     *in = (operand){"in", args.in, type, 0};
@@ -22,4 +24,14 @@ lk_status lki_map_rows(const char *operation, const lk_kernel *const *instances,
     return in.elements == 0 ? LK_OK
                             : lk_launch(stream, instances[type], lki_grid_for_rows(stream, args),
                                         &args, sizeof args);
+}
+
+lk_status lki_check_norm(const char *operation, lk_type type, lk_type weight_type, float eps)
+{
+    TRY(lki_check_float_type(operation, type));
+    if (weight_type != type && weight_type != LK_F32)
+        return UNSUPPORTED_TYPE(operation, weight_type, "weights of f32 or of the rows' type");
+    if (!(eps >= 0 && eps < INFINITY))
+        return INVALID("%s: eps is %g, and must be a number from 0 up", operation, (double)eps);
+    return LK_OK;
 }

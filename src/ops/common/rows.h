@@ -12,4 +12,6 @@ lk_grid lki_grid_for_rows(const lk_stream *stream, row_arguments args);
 lk_status lki_map_rows(const char *operation, const lk_kernel *const *instances, lk_stream *stream,
                        lk_type type, row_arguments args);
 
+lk_status lki_check_norm(const char *operation, lk_type type, lk_type weight_type, float eps);
+
 #endif

@@ -43,7 +43,7 @@ lk_status lk_layernorm_mixed(lk_stream *stream, lk_type type, void *out, const v
                              lk_type weight_type, const void *gamma, const void *beta, int64_t rows,
                              int64_t columns, float eps)
 {
-    normalize_arguments args = {{out, in, rows, columns}, gamma, beta, .centres = true};
+    normalize_arguments args = {{out, in, rows, .columns = columns}, gamma, beta, .centres = true};
     return normalize("layernorm", stream, type, weight_type, args, eps);
 }
 
@@ -51,7 +51,7 @@ lk_status lk_rmsnorm_mixed(lk_stream *stream, lk_type type, void *out, const voi
                            lk_type weight_type, const void *gamma, int64_t rows, int64_t columns,
                            float eps)
 {
-    normalize_arguments args = {{out, in, rows, columns}, gamma, .centres = false};
+    normalize_arguments args = {{out, in, rows, .columns = columns}, gamma, .centres = false};
     return normalize("rmsnorm", stream, type, weight_type, args, eps);
 }
 

@@ -9,7 +9,7 @@ lk_status lk_reduce_rows(lk_stream *stream, lk_reduction reduction, lk_type type
     REQUIRE(stream);
     if ((unsigned)reduction > LK_REDUCE_ARGMAX)
         return INVALID("reduce: %d is not an lk_reduction", (int)reduction);
-    reduce_arguments args = {{out, in, rows, columns},
+    reduce_arguments args = {{out, in, rows, .columns = columns},
                              reduction == LK_REDUCE_SUM,
                              reduction == LK_REDUCE_MIN,
                              reduction == LK_REDUCE_ARGMAX};

@@ -7,5 +7,5 @@ lk_status lk_scan_rows(lk_stream *stream, lk_type type, void *out, const void *i
 {
     TRY(lki_check_number_type("scan", type));
     return lki_map_rows("scan", scan_instances, stream, type,
-                        (row_arguments){out, in, rows, columns});
+                        (row_arguments){out, in, rows, .columns = columns});
 }

@@ -1,0 +1,136 @@
+/* Adds a residual to each row, applies RMSNorm, and quantises the result. An instance defines NAME
+ * and ELEMENT.
+ *
+ * The weights are applied before the row's factor is known. One exchange then finds both the sum of
+ * squares and the largest weighted value, from which the row's scale follows. */
+#include "arguments.h"
+#include "common/row_squares.h"
+
+typedef struct summary {
+    double squares, largest;
+} summary;
+
+LK_DEVICE summary merge(summary a, summary b)
+{
+    summary both = {a.squares + b.squares, b.largest > a.largest ? b.largest : a.largest};
+    return both;
+}
+
+/* A thread's share of (x + residual) * gamma, in multiples of `unit`. */
+typedef struct weighted_tile {
+    row_tile values;
+    double unit;
+    float squares; /* This sums the squares before the weights, in multiples of unit * unit. */
+} weighted_tile;
+
+LK_DEVICE void add_to(stored_tile *x, const stored_tile *residual)
+{
+    row_tile sum, addend;
+    LK_CONVERT_EACH(sum, *x);
+    LK_CONVERT_EACH(addend, *residual);
+    EACH_HELD (i)
+        LK_AT(sum, i) += LK_AT(addend, i);
+    LK_CONVERT_EACH(*x, sum);
+}
+
+/* The sum may overwrite an input, so only the last read of a tile may store it. */
+LK_DEVICE void load_weighted(weighted_tile *tile, row_team team, add_rmsnorm_arguments args,
+                             int64_t column, bool is_last_read)
+{
+    tile_place place = place_in_rows(team, column), in_gamma = place_in_weights(team, column);
+    bool gamma_is_wider = sizeof(ELEMENT) < sizeof(float) && args.weight_type == LK_F32;
+    stored_tile x, residual;
+    row_tile gamma;
+    LOAD_STORED(x, args.rows.in, place);
+    LK_CLEAR(residual);
+    if (args.residual)
+        LOAD_STORED(residual, args.residual, place);
+    if (!args.gamma)
+        LK_FILL(gamma, 1);
+    else if (gamma_is_wider)
+        LOAD_STORED(gamma, args.gamma, in_gamma);
+    else
+        load_tile(&gamma, args.gamma, in_gamma);
+
+    if (args.residual)
+        add_to(&x, &residual);
+    if (args.sum && is_last_read)
+        STORE_STORED(args.sum, place, x);
+
+    LK_CONVERT_EACH(tile->values, x);
+    tile->unit = scale_into_range(&tile->values);
+    tile->squares = sum_of_squares(&tile->values);
+    EACH_HELD (i)
+        LK_AT(tile->values, i) *= LK_AT(gamma, i);
+}
+
+#define QUANTIZE(bytes, T, values)                    \
+    do {                                              \
+        ROW_TILE(T) rounded;                          \
+        LK_CONVERT_EACH_SATURATING(rounded, values);  \
+        EACH_HELD (i)                                 \
+            LK_AT(bytes, i) = LK_AT(rounded, i).bits; \
+    } while (0)
+
+LK_DEVICE void store_quantized(void *out, lk_type type, tile_place place, const row_tile *values)
+{
+    ROW_TILE(uint8_t) bytes;
+    if (type == LK_E4M3)
+        QUANTIZE(bytes, lk_e4m3, *values);
+    else if (type == LK_E4M3FNUZ)
+        QUANTIZE(bytes, lk_e4m3fnuz, *values);
+    else
+        EACH_HELD (i)
+            LK_AT(bytes, i) = (uint8_t)LK_CONVERT(int8_t, LK_AT(*values, i));
+    STORE_STORED(out, place, bytes);
+}
+
+LK_KERNEL(NAME, add_rmsnorm_arguments, args, THREADS)
+{
+    LK_BLOCK_SCRATCH(scratch, THREADS);
+    row_team team = team_for(args.rows, &scratch);
+    float scale = args.scale ? *args.scale : 1.0F;
+
+    weighted_tile tile;
+    LK_CLEAR(tile.values);
+    tile.unit = 1;
+    summary row = {0, 0};
+    if (team.pass == ROW_SECOND_PASS)
+        EACH_PART (part, args.rows.parts)
+            row = merge(row, *(const summary *)summary_of(team, args.rows, part));
+    else
+        EACH_TILE (column, team) {
+            load_weighted(&tile, team, args, column, stays_in_registers(team, column));
+            summary own = {(double)tile.squares * tile.unit * tile.unit,
+                           (double)largest_magnitude(&tile.values) * tile.unit};
+            row = merge(row, own);
+        }
+    row = TEAM_REDUCE(team, merge, row);
+    if (team.pass == ROW_FIRST_PASS) {
+        if (leads(team))
+            *(summary *)summary_of(team, args.rows, team.part) = row;
+        return;
+    }
+
+    double factor = lk_rsqrt(row.squares * args.one_over_columns + (double)args.eps);
+    if (args.row_scales) {
+        scale = (float)(row.largest * factor) / args.largest_quantized;
+        scale = scale < LK_SMALLEST_NORMAL(float) ? 1.0F : scale;
+        if (leads(team) && team.part == 0)
+            args.row_scales[row_of(team)] = scale;
+    }
+    factor *= (double)(1 / scale);
+
+    EACH_TILE_BACKWARDS (column, team) {
+        if (!stays_in_registers(team, column))
+            load_weighted(&tile, team, args, column, true);
+        float own_factor = (float)(factor * tile.unit);
+        EACH_HELD (i)
+            LK_AT(tile.values, i) *= own_factor;
+        if (args.out_type == LK_TYPE_OF(ELEMENT))
+            store_tile(args.rows.out, place_in_rows(team, column), &tile.values);
+        else
+            store_quantized(args.rows.out, args.out_type, place_in_rows(team, column),
+                            &tile.values);
+    }
+}

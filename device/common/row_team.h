@@ -1,0 +1,83 @@
+/* Which threads work on which row. A team is just large enough to hold its row in registers, so
+ * short rows share a wave. A row that is longer than a tile gets a whole block, which walks it, or
+ * one part of it, a tile at a time. */
+#ifndef DEVICE_COMMON_ROW_TEAM_H
+#define DEVICE_COMMON_ROW_TEAM_H
+
+#include "common/row_arguments.h"
+
+#include <lanekit/device.h>
+
+typedef struct row_team {
+    lk_block_scratch *scratch;
+    int threads, rank;
+    int lanes; /* The team has this many threads in each of its waves. */
+    /* The block has `block_rows` rows from `block_row` on. A team past those only takes part in the
+     * exchanges. */
+    int64_t block_row;
+    int block_rows, row_in_block;
+    int64_t columns;
+    int64_t first, end; /* These columns bound the team's part of the row. */
+    int part;
+    row_pass pass;
+    bool is_aligned;
+} row_team;
+
+LK_DEVICE row_team team_for(row_arguments args, lk_block_scratch *scratch)
+{
+    row_team team;
+    team.scratch = scratch;
+    team.threads = 1 << args.log2_team_threads;
+    team.rank = lk_thread_id() & (team.threads - 1);
+    team.lanes = lk_min(team.threads, LK_WAVE_SIZE);
+    int teams = THREADS >> args.log2_team_threads;
+    team.block_row = lk_flat_block_id() * teams;
+    team.block_rows = lk_clamp_count(args.rows - team.block_row, teams);
+    team.row_in_block = lk_thread_id() >> args.log2_team_threads;
+    team.columns = args.columns;
+    team.part = lk_block_id(LK_Z);
+    team.first = team.part * args.part_columns;
+    team.end = lk_min(team.first + args.part_columns, args.columns);
+    team.pass = args.pass;
+    team.is_aligned = args.is_aligned != 0;
+    return team;
+}
+
+#define TEAM_REDUCE(team, op, value) lk_team_reduce((team).scratch, (team).threads, op, value)
+
+LK_DEVICE int64_t row_of(row_team team)
+{
+    return team.block_row + team.row_in_block;
+}
+
+/* One thread of a team writes what there is one of in a row. */
+LK_DEVICE bool leads(row_team team)
+{
+    return team.rank == 0 && team.row_in_block < team.block_rows;
+}
+
+/* These loops give `column` the first column of each tile of the team's part. */
+#define EACH_TILE(column, team) \
+    for (int64_t column = (team).first; (column) < (team).end; (column) += ROW_TILE_COLUMNS)
+/* A second walk goes backwards, because the last tile is still in registers, and those just before
+ * it are the likeliest to be in a cache. */
+#define EACH_TILE_BACKWARDS(column, team)                                                 \
+    for (int64_t column = ((team).end - 1) & -ROW_TILE_COLUMNS; (column) >= (team).first; \
+         (column) -= ROW_TILE_COLUMNS)
+
+/* Says whether this tile stays in registers from the first walk to the second. */
+LK_DEVICE bool stays_in_registers(row_team team, int64_t column)
+{
+    return team.pass == ROW_ONLY_PASS && column + ROW_TILE_COLUMNS >= team.end;
+}
+
+/* The threads share out the summaries of a row's first `count` parts. */
+#define EACH_PART(part, count) for (int part = lk_thread_id(); (part) < (count); (part) += THREADS)
+
+/* Returns the place of one part's summary in the workspace. */
+LK_DEVICE void *summary_of(row_team team, row_arguments args, int part)
+{
+    return (char *)args.summaries + (team.block_row * args.parts + part) * ROW_SUMMARY_BYTES;
+}
+
+#endif
