@@ -16,8 +16,6 @@ enum {
  * its sum, to the workspace. The second merges a row's summaries, and writes the results. */
 typedef enum row_pass { ROW_ONLY_PASS, ROW_FIRST_PASS, ROW_SECOND_PASS } row_pass;
 
-enum { WAVE_ROW_LIMIT = 1024 };
-
 typedef struct row_arguments {
     void *out;
     const void *in;

@@ -6,9 +6,10 @@
 
 typedef struct normalize_arguments {
     row_arguments rows;
-    const void *gamma, *beta; /* or NULL */
-    float half_root_eps;
-    int centres;
+    const void *gamma, *beta; /* Either may be NULL. */
+    double one_over_columns;
+    float eps;
+    int centres; /* LayerNorm subtracts the mean, and RMSNorm does not. */
 } normalize_arguments;
 
 #endif

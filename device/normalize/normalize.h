@@ -1,132 +1,140 @@
-/* Layer and RMS normalisation of each row. The head of a row stays in registers, so most rows are
- * read once; what lies beyond is read twice. An instance defines NAME and ELEMENT, and WEIGHT
- * if gamma and beta are of another type.
+/* Applies LayerNorm or RMSNorm to each row. An instance defines NAME and ELEMENT, and WEIGHT if
+ * gamma and beta are of another type.
  *
- * It works on d = (x - the row's first element) / 2, which loses nothing to a large offset and
- * cannot overflow, and scales the squares by the largest of those, so that they cannot either. */
+ * A thread centres its share of a tile on that share's own mean, and shifts it once the row's mean
+ * is known. So a row of one tile is read once, and a large offset costs no precision. RMSNorm is
+ * the same with every mean held at zero. */
 #include "arguments.h"
-#include "common/row.h"
+#include "common/row_squares.h"
 
 #ifndef WEIGHT
 #define WEIGHT ELEMENT
 #endif
 
-enum { HELD_STEPS = 32 / WIDTH };
+/* `squares` adds up (x - mean) * (x - mean) over `count` elements. */
+typedef struct summary {
+    double count, mean, squares;
+} summary;
 
-typedef struct extent {
-    float mean, largest;
-} extent;
-
-LK_DEVICE extent join(extent a, extent b)
+/* This is the pairwise update of Chan, Golub and LeVeque. */
+LK_DEVICE summary merge(summary a, summary b, bool centres)
 {
-    extent both = {a.mean + b.mean, lk_max(a.largest, b.largest)};
+    summary both = {a.count + b.count, 0, a.squares + b.squares};
+    if (centres) {
+        double gap = b.mean - a.mean;
+        double share = (double)((float)b.count / lk_max((float)both.count, 1.0F));
+        both.mean = a.mean + gap * share;
+        both.squares += gap * gap * share * a.count;
+    }
     return both;
 }
 
-/* Zero past the row's end. */
-LK_DEVICE numbers load_distances(row_team team, row_arguments args, int64_t first, float pivot)
+typedef struct totals {
+    double count, sum;
+} totals;
+
+LK_DEVICE totals add_totals(totals a, totals b)
 {
-    numbers values = load_step(team, args, first, pivot);
-    LK_STATIC_FOR (i, WIDTH)
-        LK_AT(values, i) = 0.5F * LK_AT(values, i) - 0.5F * pivot;
-    return values;
+    totals both = {a.count + b.count, a.sum + b.sum};
+    return both;
 }
 
-LK_DEVICE int count_inside(row_team team, row_arguments args, int64_t first)
+LK_DEVICE summary merge_across(row_team team, summary own, bool centres)
 {
-    return lk_clamp_count(args.columns - first - team.rank * WIDTH, WIDTH);
-}
-
-/* Gamma or beta. */
-LK_DEVICE numbers load_weights(row_team team, row_arguments args, const void *weights,
-                               int64_t first, float absent)
-{
-    numbers values;
-    LK_FILL(values, absent);
-    if (weights) {
-        LK_STATIC_BUFFER(WEIGHT, WIDTH) stored;
-        int count = lk_clamp_count(args.columns - first, team.stride);
-        lk_load(&stored, lk_bind_global((const WEIGHT *)weights + first, count), team.rank * WIDTH);
-        LK_CONVERT_EACH(values, stored);
+    summary all = own;
+    if (centres) {
+        totals sums = {own.count, own.count * own.mean};
+        sums = TEAM_REDUCE(team, add_totals, sums);
+        all.count = sums.count;
+        all.mean = sums.sum / sums.count;
+        own.squares += own.count * (own.mean - all.mean) * (own.mean - all.mean);
     }
-    return values;
+    all.squares = TEAM_REDUCE(team, lk_add, own.squares);
+    return all;
 }
 
-LK_DEVICE void store_normalized(row_team team, normalize_arguments args, int64_t first,
-                                numbers distances, float mean, float scale, float factor)
+/* A thread's share of a tile: x = mean + values * unit, and `values` is zero past the row's end. */
+typedef struct centred_tile {
+    row_tile values;
+    double mean, unit;
+} centred_tile;
+
+LK_DEVICE void subtract(row_tile *tile, tile_place place, float amount)
 {
-    numbers gamma = load_weights(team, args.rows, args.gamma, first, 1);
-    numbers results = load_weights(team, args.rows, args.beta, first, 0);
-    LK_STATIC_FOR (i, WIDTH)
-        LK_AT(results, i) = lk_fma((LK_AT(distances, i) - mean) * scale * factor, LK_AT(gamma, i),
-                                   LK_AT(results, i));
-    store_step(team, args.rows, first, results);
+    EACH_HELD (i)
+        LK_AT(*tile, i) -= amount;
+    pad_tile(tile, place, 0);
+}
+
+LK_DEVICE void load_centred(centred_tile *tile, const void *in, tile_place place, bool centres)
+{
+    load_tile(&tile->values, in, place);
+    tile->unit = scale_into_range(&tile->values);
+    tile->mean = 0;
+    if (!centres)
+        return;
+    /* Subtracting one element first takes any offset out of the sum. */
+    float pivot = LK_AT(tile->values, 0);
+    subtract(&tile->values, place, pivot);
+    float rest = sum_of(tile->values) / (float)lk_max(count_inside(place), 1);
+    subtract(&tile->values, place, rest);
+    tile->mean = ((double)pivot + (double)rest) * tile->unit;
+}
+
+LK_DEVICE void apply_weights(row_tile *tile, normalize_arguments args, tile_place place)
+{
+    ROW_TILE(WEIGHT) weights;
+    if (args.gamma) {
+        LOAD_STORED(weights, args.gamma, place);
+        EACH_HELD (i)
+            LK_AT(*tile, i) *= lk_to_f32(LK_AT(weights, i));
+    }
+    if (args.beta) {
+        LOAD_STORED(weights, args.beta, place);
+        EACH_HELD (i)
+            LK_AT(*tile, i) += lk_to_f32(LK_AT(weights, i));
+    }
 }
 
 LK_KERNEL(NAME, normalize_arguments, args, THREADS)
 {
     LK_BLOCK_SCRATCH(scratch, THREADS);
-    row_arguments rows = args.rows;
-    row_team team = team_for(rows.columns);
-    if (team.row >= rows.rows)
-        return;
-    int head = lk_clamp_count(rows.columns, HELD_STEPS * team.stride);
-    float share = 1 / (float)rows.columns;
-    /* Only first lanes read it: in place, no other is ordered before its overwriting. */
-    const ELEMENT *start = (const ELEMENT *)rows.in + team.row * rows.columns;
-    float pivot = lk_uniform(args.centres && lk_lane_id() == 0 ? lk_to_f32(*start) : 0.0F);
+    row_team team = team_for(args.rows, &scratch);
+    bool centres = args.centres != 0;
 
-    extent seen = {0, 0};
-    double tail_sum = 0, tail_squares = 0, tail_count = 0;
-    for (int64_t first = head; first < rows.columns; first += team.stride) {
-        numbers distances = load_distances(team, rows, first, pivot);
-        LK_STATIC_FOR (i, WIDTH) {
-            double distance = LK_AT(distances, i);
-            tail_sum += distance;
-            tail_squares += distance * distance;
-            seen.largest = lk_max(seen.largest, lk_abs(LK_AT(distances, i)));
+    centred_tile tile;
+    LK_CLEAR(tile.values);
+    tile.mean = tile.unit = 0;
+    summary row = {0, 0, 0};
+    if (team.pass == ROW_SECOND_PASS)
+        EACH_PART (part, args.rows.parts)
+            row = merge(row, *(const summary *)summary_of(team, args.rows, part), centres);
+    else
+        EACH_TILE (column, team) {
+            tile_place place = place_in_rows(team, column);
+            load_centred(&tile, args.rows.in, place, centres);
+            summary in_tile = {(double)count_inside(place), tile.mean,
+                               (double)sum_of_squares(&tile.values) * tile.unit * tile.unit};
+            row = merge(row, in_tile, centres);
         }
-        tail_count += count_inside(team, rows, first);
+    row = merge_across(team, row, centres);
+    if (team.pass == ROW_FIRST_PASS) {
+        if (leads(team))
+            *(summary *)summary_of(team, args.rows, team.part) = row;
+        return;
     }
-    /* An infinite sum must not meet RMSNorm's mean of zero. */
-    tail_sum = args.centres ? tail_sum : 0;
-    seen.mean = (float)(tail_sum * (double)share);
 
-    LK_STATIC_BUFFER(numbers, HELD_STEPS) held;
-    LK_CLEAR(held);
-    LK_STATIC_FOR (step, HELD_STEPS)
-        if (step * team.stride < head)
-            LK_AT(held, step) = load_step(team, rows, step * team.stride, pivot);
-    LK_STATIC_FOR (step, HELD_STEPS)
-        if (step * team.stride < head)
-            LK_STATIC_FOR (i, WIDTH) {
-                float distance = 0.5F * LK_AT(LK_AT(held, step), i) - 0.5F * pivot;
-                LK_AT(LK_AT(held, step), i) = distance;
-                seen.mean = lk_fma(distance, share, seen.mean);
-                seen.largest = lk_max(seen.largest, lk_abs(distance));
-            }
-    seen = TEAM_REDUCE(team, &scratch, join, seen);
-    float mean = args.centres ? seen.mean : 0;
-    float scale = 1 / lk_min(lk_max(lk_max(seen.largest, args.half_root_eps), 0x1p-100F), 0x1p100F);
-
-    double wide_mean = mean, wide_scale = scale;
-    float squares = (float)((tail_squares - wide_mean * (2 * tail_sum - tail_count * wide_mean)) *
-                            wide_scale * wide_scale);
-    LK_STATIC_FOR (step, HELD_STEPS)
-        if (step * team.stride < head)
-            LK_STATIC_FOR (i, WIDTH) {
-                float spread = (LK_AT(LK_AT(held, step), i) - mean) * scale;
-                squares += i < count_inside(team, rows, step * team.stride) ? spread * spread : 0;
-            }
-    float root_eps = args.half_root_eps * scale;
-    float factor =
-        lk_rsqrt(TEAM_REDUCE(team, &scratch, lk_add, squares) * share + root_eps * root_eps);
-
-    LK_STATIC_FOR (step, HELD_STEPS)
-        if (step * team.stride < head)
-            store_normalized(team, args, step * team.stride, LK_AT(held, step), mean, scale,
-                             factor);
-    for (int64_t first = head; first < rows.columns; first += team.stride)
-        store_normalized(team, args, first, load_distances(team, rows, first, pivot), mean, scale,
-                         factor);
+    double factor = lk_rsqrt(row.squares * args.one_over_columns + (double)args.eps);
+    EACH_TILE_BACKWARDS (column, team) {
+        tile_place place = place_in_rows(team, column);
+        if (!stays_in_registers(team, column))
+            load_centred(&tile, args.rows.in, place, centres);
+        /* Only a row with no spread has a slope that overflows, and its zeros must stay zeros. */
+        float slope = lk_min((float)(factor * tile.unit), LK_LARGEST(float));
+        float offset = (float)(factor * (tile.mean - row.mean));
+        EACH_HELD (i)
+            LK_AT(tile.values, i) = lk_fma(LK_AT(tile.values, i), slope, offset);
+        apply_weights(&tile.values, args, place_in_weights(team, column));
+        store_tile(args.rows.out, place, &tile.values);
+    }
 }

@@ -6,7 +6,7 @@
 
 typedef struct reduce_arguments {
     row_arguments rows;
-    bool sums, negates, gives_index;
+    int sums, finds_least, gives_index;
 } reduce_arguments;
 
 #endif

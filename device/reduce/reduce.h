@@ -1,49 +1,92 @@
-/* One result per row. An instance defines NAME and ELEMENT. */
+/* Reduces each row to one value. An instance defines NAME and ELEMENT, and what row_sum.h needs. */
 #include "arguments.h"
-#include "common/row.h"
+#include "common/row_sum.h"
 
-LK_DEVICE float row_sum(row_team team, row_arguments args, lk_block_scratch *scratch)
+/* Integers are added without their sign, and compared with it. */
+#ifndef ORDERED
+#define ORDERED float
+#define LEAST (-LK_INFINITY)
+#define REVERSED(x) (-(x))
+#define IS_NAN(x) ((x) != (x))
+#else
+#define LEAST LK_LOWEST(ORDERED)
+#define REVERSED(x) (~(x)) /* Unlike a negation, this cannot overflow. */
+#define IS_NAN(x) false
+#endif
+
+/* Only rows of up to 2^30 elements are asked for their index, so it may wrap in longer ones. */
+typedef struct candidate {
+    ORDERED value;
+    uint32_t index;
+} candidate;
+
+/* As in NumPy, a NaN beats every number, and the earlier of equal values wins. */
+LK_DEVICE bool beats_later(ORDERED value, ORDERED later)
 {
-    double sum = 0; /* a float would drift in a row of millions */
-    for (int64_t first = 0; first < args.columns; first += team.stride) {
-        numbers values = load_step(team, args, first, 0);
-        float step_sum = 0;
-        LK_STATIC_FOR (i, WIDTH)
-            step_sum += LK_AT(values, i);
-        sum += (double)step_sum;
-    }
-    return TEAM_REDUCE(team, scratch, lk_add, (float)sum);
+    return value >= later || IS_NAN(value);
 }
 
-/* A minimum is the maximum with a sign of -1. */
-LK_DEVICE lk_indexed row_arg_max(row_team team, row_arguments args, lk_block_scratch *scratch,
-                                 float sign)
+LK_DEVICE candidate better(candidate a, candidate b)
 {
-    lk_indexed best = {-LK_INFINITY, INT32_MAX};
-    for (int64_t first = 0; first < args.columns; first += team.stride) {
-        numbers values = load_step(team, args, first, -sign * LK_INFINITY);
-        LK_STATIC_FOR (i, WIDTH) {
-            lk_indexed here = {sign * LK_AT(values, i), (int32_t)(first + team.rank * WIDTH + i)};
-            best = lk_arg_max(best, here);
-        }
+    bool takes_a =
+        a.index < b.index ? beats_later(a.value, b.value) : !beats_later(b.value, a.value);
+    candidate best = {takes_a ? a.value : b.value, takes_a ? a.index : b.index};
+    return best;
+}
+
+LK_DEVICE candidate best_in_tile(row_team team, reduce_arguments args, int64_t column)
+{
+    tile_place place = place_in_rows(team, column);
+    row_tile tile;
+    load_tile(&tile, args.rows.in, place);
+    if (args.finds_least)
+        EACH_HELD (i)
+            LK_AT(tile, i) = REVERSED(LK_AT(tile, i));
+    pad_tile(&tile, place, (NUMBER)LEAST);
+
+    ORDERED largest = LEAST;
+    int held_at = 0;
+    EACH_HELD (from_end) {
+        ORDERED value = (ORDERED)LK_AT(tile, ROW_HELD - 1 - from_end);
+        bool wins = beats_later(value, largest);
+        largest = wins ? value : largest;
+        held_at = wins ? ROW_HELD - 1 - from_end : held_at;
     }
-    return TEAM_REDUCE(team, scratch, lk_arg_max, best);
+    candidate best = {largest, (uint32_t)(column + place.column + distance_to(place, held_at))};
+    return best;
+}
+
+/* Finds the best of the team's part of the row or, in the second pass, that of all its parts. The
+ * first pass leaves it in the workspace. A minimum is the maximum in the reversed order. */
+LK_DEVICE candidate best_of_parts(row_team team, reduce_arguments args)
+{
+    candidate best = {LEAST, UINT32_MAX};
+    if (team.pass == ROW_SECOND_PASS)
+        EACH_PART (part, args.rows.parts)
+            best = better(best, *(const candidate *)summary_of(team, args.rows, part));
+    else
+        EACH_TILE (column, team)
+            best = better(best, best_in_tile(team, args, column));
+    best = TEAM_REDUCE(team, better, best);
+    if (team.pass == ROW_FIRST_PASS && leads(team))
+        *(candidate *)summary_of(team, args.rows, team.part) = best;
+    best.value = args.finds_least ? REVERSED(best.value) : best.value;
+    return best;
 }
 
 LK_KERNEL(NAME, reduce_arguments, args, THREADS)
 {
     LK_BLOCK_SCRATCH(scratch, THREADS);
-    row_team team = team_for(args.rows.columns);
-    if (team.row >= args.rows.rows)
-        return;
-    float sign = args.negates ? -1.0F : 1.0F;
-    lk_indexed result = {0, 0};
+    row_team team = team_for(args.rows, &scratch);
+    candidate result = {0, 0};
     if (args.sums)
-        result.value = row_sum(team, args.rows, &scratch);
+        result.value = (ORDERED)sum_of_parts(team, args.rows, args.rows.parts);
     else
-        result = row_arg_max(team, args.rows, &scratch, sign);
-    if (team.rank == 0 && args.gives_index)
-        ((int64_t *)args.rows.out)[team.row] = result.index;
-    else if (team.rank == 0)
-        ((ELEMENT *)args.rows.out)[team.row] = LK_CONVERT(ELEMENT, sign * result.value);
+        result = best_of_parts(team, args);
+    if (team.pass == ROW_FIRST_PASS || !leads(team))
+        return;
+    if (args.gives_index)
+        ((int64_t *)args.rows.out)[row_of(team)] = (int64_t)result.index;
+    else
+        ((ELEMENT *)args.rows.out)[row_of(team)] = LK_CONVERT(ELEMENT, result.value);
 }

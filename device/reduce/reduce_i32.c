@@ -1,3 +1,6 @@
 #define NAME reduce_i32
-#define ELEMENT int32_t
-#include "integers.h"
+#define ELEMENT uint32_t
+#define NUMBER ELEMENT
+#define TOTAL ELEMENT
+#define ORDERED int32_t
+#include "reduce.h"

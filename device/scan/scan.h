@@ -1,37 +1,49 @@
-/* The running sum along each row. An instance defines NAME and ELEMENT. One for integers defines
- * NUMBER and CARRY too, all unsigned, so that sums may wrap. */
-#include "common/row.h"
+/* Computes the running sum along each row. An instance defines NAME and ELEMENT, and what row_sum.h
+ * needs. */
+#include "common/row_sum.h"
 
-#ifndef CARRY
-#define CARRY double /* a float would drift in a row of millions */
-#endif
+#define SUM_BEFORE(team, threads, value, total) \
+    lk_team_scan_exclusive((team).scratch, threads, lk_add, (NUMBER)0, value, total)
 
-/* The sum of the values of the team's earlier threads, and in *total of all. */
-LK_DEVICE NUMBER sum_before(row_team team, lk_block_scratch *scratch, NUMBER value, NUMBER *total)
+/* Replaces the consecutive columns that a wave holds of a row by their running sums, and returns
+ * their total. */
+LK_DEVICE NUMBER scan_in_wave(row_team team, row_tile *tile)
 {
-    if (!team.is_wave)
-        return lk_block_scan_exclusive(scratch, lk_add, (NUMBER)0, value, total);
-    NUMBER before = lk_scan_exclusive(LK_WAVE, lk_add, (NUMBER)0, value);
-    *total = lk_broadcast(before + value, LK_WAVE_SIZE - 1);
-    return before;
+    NUMBER earlier_vectors = 0;
+    LK_STATIC_FOR (v, VECTORS) {
+        LK_STATIC_FOR (i, WIDTH - 1)
+            LK_AT(*tile, v * WIDTH + i + 1) += LK_AT(*tile, v * WIDTH + i);
+        NUMBER own = LK_AT(*tile, v * WIDTH + WIDTH - 1), total;
+        NUMBER before = earlier_vectors + SUM_BEFORE(team, team.lanes, own, &total);
+        LK_STATIC_FOR (i, WIDTH)
+            LK_AT(*tile, v * WIDTH + i) += before;
+        earlier_vectors += total;
+    }
+    return earlier_vectors;
 }
 
 LK_KERNEL(NAME, row_arguments, args, THREADS)
 {
     LK_BLOCK_SCRATCH(scratch, THREADS);
-    row_team team = team_for(args.columns);
-    if (team.row >= args.rows)
+    row_team team = team_for(args, &scratch);
+    TOTAL earlier_tiles = team.pass == ROW_ONLY_PASS ? 0 : sum_of_parts(team, args, team.part);
+    if (team.pass == ROW_FIRST_PASS)
         return;
-    CARRY carried = 0;
-    for (int64_t first = 0; first < args.columns; first += team.stride) {
-        numbers values = load_step(team, args, first, 0);
-        LK_STATIC_FOR (i, WIDTH - 1)
-            LK_AT(values, i + 1) += LK_AT(values, i);
-        NUMBER total, before = sum_before(team, &scratch, LK_AT(values, WIDTH - 1), &total);
-        before = (NUMBER)(carried + (CARRY)before);
-        LK_STATIC_FOR (i, WIDTH)
-            LK_AT(values, i) += before;
-        store_step(team, args, first, values);
-        carried += (CARRY)total;
+
+    EACH_TILE (column, team) {
+        tile_place place = place_in_rows(team, column);
+        row_tile tile;
+        load_tile(&tile, args.in, place);
+        NUMBER total = scan_in_wave(team, &tile), earlier_waves = 0;
+        if (team.threads > LK_WAVE_SIZE) {
+            /* A wave's last lane offers its total, so that only later waves count it. */
+            NUMBER offered = lk_lane_id() == LK_WAVE_SIZE - 1 ? total : 0;
+            earlier_waves = SUM_BEFORE(team, team.threads, offered, &total);
+        }
+        NUMBER before = (NUMBER)(earlier_tiles + (TOTAL)earlier_waves);
+        EACH_HELD (i)
+            LK_AT(tile, i) += before;
+        store_tile(args.out, place, &tile);
+        earlier_tiles += (TOTAL)total;
     }
 }

@@ -1,5 +1,5 @@
 #define NAME scan_i32
 #define ELEMENT uint32_t
 #define NUMBER ELEMENT
-#define CARRY ELEMENT
+#define TOTAL ELEMENT
 #include "scan.h"

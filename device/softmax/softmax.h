@@ -1,82 +1,80 @@
-/* Softmax of each row. The head of a row stays in registers, so most rows are read once; what lies
- * beyond is read twice. An instance defines NAME and ELEMENT. */
-#include "common/row.h"
+/* Computes the softmax of each row. An instance defines NAME and ELEMENT.
+ *
+ * A thread exponentiates its share of a tile relative to its own largest value, and rescales it
+ * once the row's largest is known. So a row of one tile is read once, and costs one exponential for
+ * each element. */
+#include "common/row_tile.h"
 
-enum { HELD_STEPS = 32 / WIDTH };
+/* `sum` adds up exp(x - largest). In a row of millions, a float would drift. */
+typedef struct summary {
+    double sum;
+    float largest;
+} summary;
 
-LK_DEVICE float largest_of(numbers values, float largest)
+/* The largest value starts finite, so that subtracting it from -infinity gives no NaN. */
+#define NOTHING_SEEN LK_LOWEST(float)
+
+/* Results of 16 bits do not show the error of the bare instruction. */
+LK_DEVICE float exponential(float x)
 {
-    LK_STATIC_FOR (i, WIDTH)
-        largest = lk_max(largest, LK_AT(values, i));
+    return sizeof(ELEMENT) == 2 ? lk_exp2_normal(x * 0x1.715476p0F) : lk_exp(x);
+}
+
+LK_DEVICE summary merge(summary a, summary b)
+{
+    bool b_is_larger = b.largest > a.largest;
+    double shrink = (double)exponential(-lk_abs(a.largest - b.largest));
+    summary both = {b_is_larger ? a.sum * shrink + b.sum : b.sum * shrink + a.sum,
+                    lk_max(a.largest, b.largest)};
+    return both;
+}
+
+/* Loads exp(x - largest) for the thread's own largest x, which it returns. */
+LK_DEVICE float load_exponentials(row_tile *tile, const void *in, tile_place place)
+{
+    load_tile(tile, in, place);
+    pad_tile(tile, place, -LK_INFINITY);
+    float largest = NOTHING_SEEN;
+    EACH_HELD (i)
+        largest = lk_max(largest, LK_AT(*tile, i));
+    EACH_HELD (i)
+        LK_AT(*tile, i) = exponential(LK_AT(*tile, i) - largest);
     return largest;
-}
-
-/* While all that was seen is masked, subtracting its maximum would give NaN. */
-LK_DEVICE float shift_for(float largest)
-{
-    return largest == -LK_INFINITY ? 0.0F : largest;
-}
-
-/* Replaces x by exp(x - shift), and returns the sum. */
-LK_DEVICE float exponentiate(numbers *values, float shift)
-{
-    float sum = 0;
-    LK_STATIC_FOR (i, WIDTH) {
-        LK_AT(*values, i) = lk_exp(LK_AT(*values, i) - shift);
-        sum += LK_AT(*values, i);
-    }
-    return sum;
-}
-
-LK_DEVICE numbers scaled(numbers values, float factor)
-{
-    LK_STATIC_FOR (i, WIDTH)
-        LK_AT(values, i) *= factor;
-    return values;
 }
 
 LK_KERNEL(NAME, row_arguments, args, THREADS)
 {
     LK_BLOCK_SCRATCH(scratch, THREADS);
-    row_team team = team_for(args.columns);
-    if (team.row >= args.rows)
-        return;
-    int head = lk_clamp_count(args.columns, HELD_STEPS * team.stride);
+    row_team team = team_for(args, &scratch);
 
-    float tail_largest = -LK_INFINITY;
-    double tail_sum = 0; /* a float would drift in a row of millions */
-    for (int64_t first = head; first < args.columns; first += team.stride) {
-        numbers values = load_step(team, args, first, -LK_INFINITY);
-        float largest = largest_of(values, tail_largest);
-        tail_sum *= (double)lk_exp(tail_largest - shift_for(largest));
-        tail_sum += (double)exponentiate(&values, shift_for(largest));
-        tail_largest = largest;
+    row_tile tile;
+    LK_CLEAR(tile);
+    summary in_tile = {0, NOTHING_SEEN}, seen = in_tile;
+    if (team.pass == ROW_SECOND_PASS)
+        EACH_PART (part, args.parts)
+            seen = merge(seen, *(const summary *)summary_of(team, args, part));
+    else
+        EACH_TILE (column, team) {
+            in_tile.largest = load_exponentials(&tile, args.in, place_in_rows(team, column));
+            in_tile.sum = (double)sum_of(tile);
+            seen = merge(seen, in_tile);
+        }
+    float largest = TEAM_REDUCE(team, lk_max, seen.largest);
+    float sum = TEAM_REDUCE(team, lk_add, (float)seen.sum * exponential(seen.largest - largest));
+    if (team.pass == ROW_FIRST_PASS) {
+        summary part = {(double)sum, largest};
+        if (leads(team))
+            *(summary *)summary_of(team, args, team.part) = part;
+        return;
     }
 
-    LK_STATIC_BUFFER(numbers, HELD_STEPS) held;
-    LK_CLEAR(held);
-    float largest = tail_largest;
-    LK_STATIC_FOR (step, HELD_STEPS)
-        if (step * team.stride < head)
-            LK_AT(held, step) = load_step(team, args, step * team.stride, -LK_INFINITY);
-    LK_STATIC_FOR (step, HELD_STEPS)
-        if (step * team.stride < head)
-            largest = largest_of(LK_AT(held, step), largest);
-    float shift = shift_for(TEAM_REDUCE(team, &scratch, lk_max, largest));
-
-    float sum = (float)tail_sum * lk_exp(tail_largest - shift);
-    LK_STATIC_FOR (step, HELD_STEPS)
-        if (step * team.stride < head)
-            sum += exponentiate(&LK_AT(held, step), shift);
-    sum = TEAM_REDUCE(team, &scratch, lk_add, sum);
-    float factor = sum == 0 ? 0.0F : 1 / sum;
-
-    LK_STATIC_FOR (step, HELD_STEPS)
-        if (step * team.stride < head)
-            store_step(team, args, step * team.stride, scaled(LK_AT(held, step), factor));
-    for (int64_t first = head; first < args.columns; first += team.stride) {
-        numbers values = load_step(team, args, first, -LK_INFINITY);
-        exponentiate(&values, shift);
-        store_step(team, args, first, scaled(values, factor));
+    EACH_TILE_BACKWARDS (column, team) {
+        tile_place place = place_in_rows(team, column);
+        if (!stays_in_registers(team, column))
+            in_tile.largest = load_exponentials(&tile, args.in, place);
+        float factor = sum == 0 ? 0.0F : exponential(in_tile.largest - largest) / sum;
+        EACH_HELD (i)
+            LK_AT(tile, i) *= factor;
+        store_tile(args.out, place, &tile);
     }
 }

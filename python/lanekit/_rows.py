@@ -7,41 +7,51 @@ import numpy as np
 
 from lanekit import _native
 from lanekit._calls import Call, Tensor, View, require, require_rank
-from lanekit._operations import Where, finished, index_in, like_input
+from lanekit._operations import Where, finished, index_in
 from lanekit._types import code_of, dtype_of
 
-# These are in the order of their enum in C.
+# These are in the order of their enums in C.
 Reduction = Literal["sum", "max", "min", "argmax"]
+SOFTMAX, LAYERNORM, RMSNORM, REDUCE, SCAN = range(1, 6)
 F32 = dtype_of("f32")
-
-
-def rows_of(view: View) -> tuple[int, int]:
-    require_rank("x", view, 1)
-    return math.prod(view.shape[:-1]), view.shape[-1]
 
 
 def sizes_and_workspace(call: Call, source: View) -> dict[str, int]:
     """The members that both problems of rows have. Only a few long rows need a workspace."""
-    rows, columns = rows_of(source)
+    require_rank("x", source, 1)
+    rows, columns = math.prod(source.shape[:-1]), source.shape[-1]
     needed = _native.rows_workspace(call.device._handle, rows, columns)
     workspace = call.scratch((needed,), dtype_of("u8")).address if needed else 0
     return {"rows": rows, "columns": columns, "workspace": workspace, "workspace_bytes": needed}
 
 
-def softmax(x: Tensor, *, out: Tensor | None = None, device: Where = None) -> Tensor:
-    call = Call(device, x, out)
-    result, source, tensors = like_input(x, out, call)
-    _native.softmax(call.stream, *tensors, *rows_of(source))
-    return finished(call, result)
-
-
-def weights_of(call: Call, source: View, **weights: Any) -> list[int]:
-    """Their type, and then their addresses."""
+def weights_of(call: Call, source: View, **weights: Any) -> dict[str, int]:
+    """The addresses of those that are given, and their type."""
     views = {name: call.packed(each) for name, each in weights.items() if each is not None}
     dtype = next(iter(views.values()), source).dtype
     for name, view in views.items():
         require(name, view, source.shape[-1:], dtype)
-    return [code_of(dtype), *(views[name].address if name in views else 0 for name in weights)]
+    return {"weight_type": code_of(dtype)} | {name: view.address for name, view in views.items()}
+
+
+def run_rows(call: Call, operation: int, source: View, target: View, **members: object) -> None:
+    members |= sizes_and_workspace(call, source) | {"in": source.address, "out": target.address}
+    call.stream.run(_native.rows(operation=operation, type=source.type, **members))
+
+
+def map_rows(
+    operation: int, x: Tensor, out: Tensor | None, device: Where, eps: float = 0, **weights: Any
+) -> Tensor:
+    """Runs an operation whose result is like its input."""
+    call = Call(device, x, *weights.values(), out)
+    source = call.packed(x)
+    result, target = call.output(out, source.shape, source.dtype)
+    run_rows(call, operation, source, target, eps=float(eps), **weights_of(call, source, **weights))
+    return finished(call, result)
+
+
+def softmax(x: Tensor, *, out: Tensor | None = None, device: Where = None) -> Tensor:
+    return map_rows(SOFTMAX, x, out, device)
 
 
 def layernorm(
@@ -54,11 +64,7 @@ def layernorm(
     device: Where = None,
 ) -> Tensor:
     """gamma * (x - mean) / sqrt(variance + eps) + beta. The weights are of x's type, or f32."""
-    call = Call(device, x, gamma, beta, out)
-    result, source, tensors = like_input(x, out, call)
-    weights = weights_of(call, source, gamma=gamma, beta=beta)
-    _native.layernorm_mixed(call.stream, *tensors, *weights, *rows_of(source), float(eps))
-    return finished(call, result)
+    return map_rows(LAYERNORM, x, out, device, eps, gamma=gamma, beta=beta)
 
 
 def rmsnorm(
@@ -70,11 +76,7 @@ def rmsnorm(
     device: Where = None,
 ) -> Tensor:
     """gamma * x / sqrt(mean(x * x) + eps). gamma is of x's type, or f32."""
-    call = Call(device, x, gamma, out)
-    result, source, tensors = like_input(x, out, call)
-    weights = weights_of(call, source, gamma=gamma)
-    _native.rmsnorm_mixed(call.stream, *tensors, *weights, *rows_of(source), float(eps))
-    return finished(call, result)
+    return map_rows(RMSNORM, x, out, device, eps, gamma=gamma)
 
 
 def add_rmsnorm(
@@ -99,7 +101,7 @@ def add_rmsnorm(
     call = Call(device, x, residual, gamma, scale, row_scales, sum_out, out)
     source = call.packed(x)
     problem = sizes_and_workspace(call, source) | {"type": source.type, "x": source.address}
-    problem["weight_type"], problem["gamma"] = weights_of(call, source, gamma=gamma)
+    problem |= weights_of(call, source, gamma=gamma)
     problem["scale"] = call.vector("scale", scale, 1, F32)
     if residual is not None:
         addend = call.packed(residual)
@@ -126,16 +128,12 @@ def reduce(
     """One result for each row, of x's type or, for "argmax", i64."""
     call = Call(device, x, out)
     source = call.packed(x)
-    sizes, dtype = rows_of(source), np.dtype(np.int64) if op == "argmax" else source.dtype
+    dtype = np.dtype(np.int64) if op == "argmax" else source.dtype
     result, target = call.output(out, source.shape[:-1], dtype)
-    tensors = source.type, target.address, source.address
-    _native.reduce_rows(call.stream, index_in(Reduction, op), *tensors, *sizes)
+    run_rows(call, REDUCE, source, target, reduction=index_in(Reduction, op))
     return finished(call, result)
 
 
 def scan(x: Tensor, *, out: Tensor | None = None, device: Where = None) -> Tensor:
     """The running sum along each row."""
-    call = Call(device, x, out)
-    result, source, tensors = like_input(x, out, call)
-    _native.scan_rows(call.stream, *tensors, *rows_of(source))
-    return finished(call, result)
+    return map_rows(SCAN, x, out, device)

@@ -10,6 +10,14 @@ size_t rows_workspace(Device &device, int64_t rows, int64_t columns)
     return bytes;
 }
 
+Work rows(const nb::kwargs &given)
+{
+    lk_rows_problem problem = LK_ROWS_PROBLEM;
+    TAKE(operation), TAKE(type), TAKE(rows), TAKE(columns), TAKE(in), TAKE(out), TAKE(reduction);
+    TAKE(weight_type), TAKE(gamma), TAKE(beta), TAKE(eps), TAKE(workspace), TAKE(workspace_bytes);
+    return {[problem](lk_stream *stream) { return lk_rows(stream, &problem); }};
+}
+
 Work add_rmsnorm(const nb::kwargs &given)
 {
     lk_add_rmsnorm_problem problem = LK_ADD_RMSNORM_PROBLEM;
@@ -23,7 +31,7 @@ Work add_rmsnorm(const nb::kwargs &given)
 
 void bind_rows(nb::module_ &module)
 {
-    BIND(softmax), BIND(layernorm_mixed), BIND(rmsnorm_mixed), BIND(reduce_rows), BIND(scan_rows);
+    module.def("rows", rows);
     module.def("rows_workspace", rows_workspace);
     module.def("add_rmsnorm", add_rmsnorm);
 }

@@ -1,5 +1,4 @@
 #include "add_rmsnorm/arguments.h"
-#include "ops/common/row_launch.h"
 #include "ops/common/rows.h"
 
 #include <lanekit/limits.h>
@@ -32,11 +31,6 @@ static lk_status check_quantization(const lk_add_rmsnorm_problem *p, int64_t ele
         return INVALID("%s: an out_type of %s needs scale or row_scales, and each is NULL", name,
                        lk_type_name(p->out_type));
     return LK_OK;
-}
-
-static operand optional(const char *role, const void *pointer, lk_type type, int64_t elements)
-{
-    return (operand){role, pointer, type, pointer ? elements : 0};
 }
 
 enum { X, RESIDUAL, GAMMA, SUM, OUT };
@@ -94,12 +88,12 @@ lk_status lk_add_rmsnorm(lk_stream *stream, const lk_add_rmsnorm_problem *proble
         .args = &args.rows,
         .argument_bytes = sizeof args,
         .tiled = {[X] = {"x", p.x, p.type, elements},
-                  [RESIDUAL] = optional("residual", p.residual, p.type, elements),
-                  [GAMMA] = optional("gamma", p.gamma, p.weight_type, p.columns),
-                  [SUM] = optional("sum", p.sum, p.type, elements),
+                  [RESIDUAL] = lki_optional_operand("residual", p.residual, p.type, elements),
+                  [GAMMA] = lki_optional_operand("gamma", p.gamma, p.weight_type, p.columns),
+                  [SUM] = lki_optional_operand("sum", p.sum, p.type, elements),
                   [OUT] = {"out", p.out, p.out_type, elements}},
-        .others = {[SCALE] = optional("scale", p.scale, LK_F32, 1),
-                   [ROW_SCALES] = optional("row_scales", p.row_scales, LK_F32, p.rows)},
+        .others = {[SCALE] = lki_optional_operand("scale", p.scale, LK_F32, 1),
+                   [ROW_SCALES] = lki_optional_operand("row_scales", p.row_scales, LK_F32, p.rows)},
         .workspace = p.workspace,
         .workspace_bytes = p.workspace_bytes,
     };

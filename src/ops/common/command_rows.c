@@ -3,6 +3,20 @@
 const option norm_eps_option = {.name = "--eps", .takes_value = true};
 const option norm_weights_dtype_option = {.name = "--weights-dtype", .takes_value = true};
 
+lk_rows_problem rows_problem_of(const job *call, lk_row_operation kind)
+{
+    lk_rows_problem problem = LK_ROWS_PROBLEM;
+    problem.operation = kind;
+    problem.type = call->inputs[0].type;
+    problem.rows = count_before(&call->inputs[0].shape, 1);
+    problem.columns = size_from_end(&call->inputs[0].shape, 1);
+    problem.in = call->device_inputs[0];
+    problem.out = call->device_output;
+    problem.workspace = call->workspace;
+    problem.workspace_bytes = call->workspace_bytes;
+    return problem;
+}
+
 lk_status measure_row_workspace(const job *call, size_t *bytes)
 {
     const shape *in = &call->inputs[0].shape;

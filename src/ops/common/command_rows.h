@@ -6,6 +6,8 @@
 
 extern const option norm_eps_option, norm_weights_dtype_option;
 
+/* Describes the job's rows, output and workspace. */
+lk_rows_problem rows_problem_of(const job *call, lk_row_operation kind);
 lk_status measure_row_workspace(const job *call, size_t *bytes);
 
 float eps_of(const job *call);

@@ -2,28 +2,34 @@
 
 #include <math.h>
 
-lk_status lki_check_rows(const char *operation, lk_type type, row_arguments args, operand *in)
+lk_status lki_describe_rows(const lk_rows_problem *problem, row_launch *launch)
 {
-    *in = (operand){"in", args.in, type, 0};
-    return lki_count_elements(operation, args.rows, args.columns, 1, &in->elements);
+    int64_t elements;
+    TRY(lki_count_elements(launch->operation, problem->rows, problem->columns, 1, &elements));
+    *launch->args =
+        (row_arguments){problem->out, problem->in, problem->rows, .columns = problem->columns};
+    launch->type = problem->type;
+    launch->tiled[TILED_IN] = (operand){"in", problem->in, problem->type, elements};
+    launch->tiled[TILED_OUT] = (operand){"out", problem->out, problem->type, elements};
+    launch->workspace = problem->workspace;
+    launch->workspace_bytes = problem->workspace_bytes;
+    return LK_OK;
 }
 
-lk_grid lki_grid_for_rows(const lk_stream *stream, row_arguments args)
-{
-    int waves = THREADS / lk_device_describe(lk_stream_device(stream))->wave_size;
-    return lk_grid_flat(args.columns <= WAVE_ROW_LIMIT ? lk_ceil_div(args.rows, waves) : args.rows);
-}
-
-lk_status lki_map_rows(const char *operation, const lk_kernel *const *instances, lk_stream *stream,
-                       lk_type type, row_arguments args)
+lk_status lki_map_rows(const char *operation, const lk_kernel *kernel, lk_stream *stream,
+                       const lk_rows_problem *problem)
 {
     REQUIRE(stream);
-    operand in;
-    TRY(lki_check_rows(operation, type, args, &in));
-    TRY(lki_check_operands(operation, (operand){"out", args.out, type, in.elements}, in, true));
-    return in.elements == 0 ? LK_OK
-                            : lk_launch(stream, instances[type], lki_grid_for_rows(stream, args),
-                                        &args, sizeof args);
+    row_arguments args;
+    row_launch launch = {operation, kernel, .args = &args, .argument_bytes = sizeof args};
+    TRY(lki_describe_rows(problem, &launch));
+    TRY(lki_check_operands(operation, launch.tiled[TILED_OUT], launch.tiled[TILED_IN], true));
+    return launch.tiled[TILED_IN].elements == 0 ? LK_OK : lki_launch_rows(stream, &launch);
+}
+
+operand lki_optional_operand(const char *name, const void *pointer, lk_type type, int64_t elements)
+{
+    return (operand){name, pointer, type, pointer ? elements : 0};
 }
 
 lk_status lki_check_norm(const char *operation, lk_type type, lk_type weight_type, float eps)

@@ -1,8 +1,6 @@
 #include "normalize/arguments.h"
 #include "ops/common/rows.h"
 
-#include <math.h>
-
 FLOAT_INSTANCES(normalize);
 SHIPPED_KERNEL(normalize_f16_mixed);
 SHIPPED_KERNEL(normalize_bf16_mixed);
@@ -14,45 +12,64 @@ static const lk_kernel *instance_for(lk_type type, lk_type weight_type)
                                : &normalize_bf16_mixed;
 }
 
-static lk_status normalize(const char *operation, lk_stream *stream, lk_type type,
-                           lk_type weight_type, normalize_arguments args, float eps)
+lk_status lki_normalize(lk_stream *stream, const lk_rows_problem *problem)
 {
     REQUIRE(stream);
-    operand in;
-    TRY(lki_check_float_type(operation, type));
-    if (weight_type != type && weight_type != LK_F32)
-        return UNSUPPORTED_TYPE(operation, weight_type, "weights of f32 or of the rows' type");
-    TRY(lki_check_rows(operation, type, args.rows, &in));
-    if (!(eps >= 0 && eps < INFINITY))
-        return INVALID("%s: eps is %g, and must be a number from 0 up", operation, (double)eps);
-    args.half_root_eps = sqrtf(eps) / 2;
-    int64_t columns = args.rows.columns;
-    operand out = {"out", args.rows.out, type, in.elements};
-    TRY(lki_check_operands(operation, out, in, true));
-    TRY(lki_check_operands(operation, out,
-                           (operand){"gamma", args.gamma, weight_type, args.gamma ? columns : 0},
-                           false));
-    TRY(lki_check_operands(
-        operation, out, (operand){"beta", args.beta, weight_type, args.beta ? columns : 0}, false));
-    return in.elements == 0 ? LK_OK
-                            : lk_launch(stream, instance_for(type, weight_type),
-                                        lki_grid_for_rows(stream, args.rows), &args, sizeof args);
+    bool centres = problem->operation == LK_ROWS_LAYERNORM;
+    const char *name = centres ? "layernorm" : "rmsnorm";
+    TRY(lki_check_norm(name, problem->type, problem->weight_type, problem->eps));
+    normalize_arguments args = {.gamma = problem->gamma,
+                                .beta = centres ? problem->beta : NULL,
+                                .eps = problem->eps,
+                                .centres = centres};
+    row_launch launch = {name, instance_for(problem->type, problem->weight_type),
+                         .args = &args.rows, .argument_bytes = sizeof args};
+    TRY(lki_describe_rows(problem, &launch));
+    operand *tiled = launch.tiled;
+    tiled[TILED_GAMMA] =
+        lki_optional_operand("gamma", args.gamma, problem->weight_type, problem->columns);
+    tiled[TILED_BETA] =
+        lki_optional_operand("beta", args.beta, problem->weight_type, problem->columns);
+    TRY(lki_check_operands(name, tiled[TILED_OUT], tiled[TILED_IN], true));
+    TRY(lki_check_operands(name, tiled[TILED_OUT], tiled[TILED_GAMMA], false));
+    TRY(lki_check_operands(name, tiled[TILED_OUT], tiled[TILED_BETA], false));
+    if (tiled[TILED_IN].elements == 0)
+        return LK_OK;
+    args.one_over_columns = 1 / (double)problem->columns;
+    return lki_launch_rows(stream, &launch);
 }
 
 lk_status lk_layernorm_mixed(lk_stream *stream, lk_type type, void *out, const void *in,
                              lk_type weight_type, const void *gamma, const void *beta, int64_t rows,
                              int64_t columns, float eps)
 {
-    normalize_arguments args = {{out, in, rows, .columns = columns}, gamma, beta, .centres = true};
-    return normalize("layernorm", stream, type, weight_type, args, eps);
+    lk_rows_problem problem = {.operation = LK_ROWS_LAYERNORM,
+                               .type = type,
+                               .rows = rows,
+                               .columns = columns,
+                               .in = in,
+                               .out = out,
+                               .weight_type = weight_type,
+                               .gamma = gamma,
+                               .beta = beta,
+                               .eps = eps};
+    return lki_normalize(stream, &problem);
 }
 
 lk_status lk_rmsnorm_mixed(lk_stream *stream, lk_type type, void *out, const void *in,
                            lk_type weight_type, const void *gamma, int64_t rows, int64_t columns,
                            float eps)
 {
-    normalize_arguments args = {{out, in, rows, .columns = columns}, gamma, .centres = false};
-    return normalize("rmsnorm", stream, type, weight_type, args, eps);
+    lk_rows_problem problem = {.operation = LK_ROWS_RMSNORM,
+                               .type = type,
+                               .rows = rows,
+                               .columns = columns,
+                               .in = in,
+                               .out = out,
+                               .weight_type = weight_type,
+                               .gamma = gamma,
+                               .eps = eps};
+    return lki_normalize(stream, &problem);
 }
 
 lk_status lk_layernorm(lk_stream *stream, lk_type type, void *out, const void *in,

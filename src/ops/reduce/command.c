@@ -1,4 +1,4 @@
-#include "ops/common/command_shapes.h"
+#include "ops/common/command_rows.h"
 
 #include <math.h>
 #include <strings.h>
@@ -40,10 +40,9 @@ static outcome plan(job *call)
 
 static lk_status launch(const job *call, lk_stream *stream)
 {
-    const tensor *in = &call->inputs[0];
-    return lk_reduce_rows(stream, (lk_reduction)reduction_of(call), in->type, call->device_output,
-                          call->device_inputs[0], count_before(&in->shape, 1),
-                          size_from_end(&in->shape, 1));
+    lk_rows_problem problem = rows_problem_of(call, LK_ROWS_REDUCE);
+    problem.reduction = (lk_reduction)reduction_of(call);
+    return lk_rows(stream, &problem);
 }
 
 static void reference(const job *call, const double *const *inputs, expectation expected)
@@ -68,7 +67,7 @@ static void reference(const job *call, const double *const *inputs, expectation 
     }
 }
 
-/* By turns, rows are all positive, all negative, full of ties, and dotted with NaN. */
+/* In rotation, rows are all positive, all negative, full of ties, and dotted with NaN. */
 static void roughen(job *call)
 {
     tensor *in = &call->inputs[0];
@@ -99,19 +98,24 @@ static const char *const cases[] = {
     "--shape 3,0 --op sum",
     "--shape 0,3 --op max",
     "--shape 9,133 --op sum",
-    "--shape 4,20011 --op sum",
+    "--shape 2,16388 --op sum",
     "--shape 4,5003 --op max",
+    "--shape 4,16388 --op min",
     "--shape 9,1 --op argmax",
     "--shape 9,1023 --op min --dtype f16",
-    "--shape 4,5003 --op argmax --dtype f16",
-    "--shape 4,5003 --op sum --dtype bf16",
+    "--shape 4,16392 --op argmax --dtype f16",
+    "--shape 35,128 --op sum --dtype f16",
+    "--shape 2,9001 --op sum --dtype f16",
+    "--shape 1,16392 --op sum --dtype bf16",
     "--shape 9,77 --op argmax --dtype bf16",
-    "--shape 9,77 --op sum --dtype f16",
+    "--shape 4,4096 --op min --dtype bf16",
     "--shape 9,77 --op max --dtype bf16",
-    "--shape 4,5003 --op sum --dtype i32",
+    "--shape 1,16388 --op sum --dtype i32",
     "--shape 9,77 --op min --dtype i32",
-    "--shape 9,77 --op sum --dtype i64",
-    "--shape 4,5003 --op argmax --dtype i64",
+    "--shape 4,4096 --op max --dtype i32",
+    "--shape 9,76 --op sum --dtype i64",
+    "--shape 9,77 --op min --dtype i64",
+    "--shape 2,16388 --op argmax --dtype i64",
     NULL,
 };
 
@@ -127,6 +131,7 @@ static const operation reduce_operation = {
     .reference = reference,
     .roughen = roughen,
     .describe_for_peers = describe_for_peers,
+    .measure_workspace = measure_row_workspace,
     .cases = cases,
 };
 

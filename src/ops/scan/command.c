@@ -1,4 +1,4 @@
-#include "ops/common/command_shapes.h"
+#include "ops/common/command_rows.h"
 
 #include <math.h>
 
@@ -10,9 +10,8 @@ static outcome plan(job *call)
 
 static lk_status launch(const job *call, lk_stream *stream)
 {
-    const shape *in = &call->inputs[0].shape;
-    return lk_scan_rows(stream, call->output.type, call->device_output, call->device_inputs[0],
-                        count_before(in, 1), size_from_end(in, 1));
+    lk_rows_problem problem = rows_problem_of(call, LK_ROWS_SCAN);
+    return lk_rows(stream, &problem);
 }
 
 static void reference(const job *call, const double *const *inputs, expectation expected)
@@ -35,13 +34,20 @@ static const char *const cases[] = {
     "--shape 3,0",
     "--shape 9,1",
     "--shape 9,1023",
-    "--shape 3,20011",
+    "--shape 35,128",
+    "--shape 2,16388",
     "--dtype f16 --shape 9,133",
     "--dtype f16 --shape 2,9001",
+    "--dtype f16 --shape 1,16392",
+    "--dtype bf16 --shape 9,72",
     "--dtype bf16 --shape 3,2049",
+    "--dtype bf16 --shape 1,16392",
+    "--dtype i32 --shape 9,76",
     "--dtype i32 --shape 3,5003",
+    "--dtype i32 --shape 1,16388",
     "--dtype i64 --shape 9,133",
     "--dtype i64 --shape 2,2049",
+    "--dtype i64 --shape 1,16388",
     NULL,
 };
 
@@ -54,6 +60,7 @@ static const operation scan_operation = {
     .launch = launch,
     .reference = reference,
     .describe_for_peers = describe_for_peers,
+    .measure_workspace = measure_row_workspace,
     .cases = cases,
 };
 

@@ -1,12 +1,11 @@
-#include "ops/common/command_shapes.h"
+#include "ops/common/command_rows.h"
 
 #include <math.h>
 
 static lk_status launch(const job *call, lk_stream *stream)
 {
-    const shape *in = &call->inputs[0].shape;
-    return lk_softmax(stream, call->output.type, call->device_output, call->device_inputs[0],
-                      count_before(in, 1), size_from_end(in, 1));
+    lk_rows_problem problem = rows_problem_of(call, LK_ROWS_SOFTMAX);
+    return lk_rows(stream, &problem);
 }
 
 static void reference(const job *call, const double *const *inputs, expectation expected)
@@ -29,7 +28,7 @@ static void reference(const job *call, const double *const *inputs, expectation 
     }
 }
 
-/* By turns, rows have a wide range, a large offset, masked entries, and nothing but those. */
+/* In rotation, rows have a wide range, a large offset, masked entries, and nothing but those. */
 static void roughen(job *call)
 {
     tensor *in = &call->inputs[0];
@@ -53,13 +52,16 @@ static const char *const cases[] = {
     "--shape 4,1024",
     "--shape 4,1025",
     "--shape 4,8192",
-    "--shape 4,20011",
+    "--shape 4,16388",
     "--dtype f16 --shape 9,3",
     "--dtype f16 --shape 19,1023",
+    "--dtype f16 --shape 35,128",
     "--dtype f16 --shape 4,4096",
-    "--dtype f16 --shape 4,20011",
+    "--dtype f16 --shape 4,16392",
     "--dtype bf16 --shape 8,517",
-    "--dtype bf16 --shape 4,9001",
+    "--dtype bf16 --shape 9,72",
+    "--dtype bf16 --shape 2,9001",
+    "--dtype bf16 --shape 4,16392",
     NULL,
 };
 
@@ -72,6 +74,7 @@ static const operation softmax_operation = {
     .launch = launch,
     .reference = reference,
     .roughen = roughen,
+    .measure_workspace = measure_row_workspace,
     .cases = cases,
 };
 
