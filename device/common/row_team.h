@@ -1,6 +1,6 @@
 /* Which threads work on which row. A team is just large enough to hold its row in registers, so
  * short rows share a wave. A row that is longer than a tile gets a whole block, which walks it, or
- * one part of it, a tile at a time. */
+ * one part of it, a tile at a time. The including file defines ELEMENT. */
 #ifndef DEVICE_COMMON_ROW_TEAM_H
 #define DEVICE_COMMON_ROW_TEAM_H
 
@@ -11,7 +11,7 @@
 typedef struct row_team {
     lk_block_scratch *scratch;
     int threads, rank;
-    int lanes; /* The team has this many threads in each of its waves. */
+    int lanes, log2_lanes; /* The team has this many threads in each of its waves. */
     /* The block has `block_rows` rows from `block_row` on. A team past those only takes part in the
      * exchanges. */
     int64_t block_row;
@@ -21,6 +21,7 @@ typedef struct row_team {
     int part;
     row_pass pass;
     bool is_aligned;
+    bool is_interleaved; /* The lanes take single elements in rotation, and not vectors. */
 } row_team;
 
 LK_DEVICE row_team team_for(row_arguments args, lk_block_scratch *scratch)
@@ -29,7 +30,8 @@ LK_DEVICE row_team team_for(row_arguments args, lk_block_scratch *scratch)
     team.scratch = scratch;
     team.threads = 1 << args.log2_team_threads;
     team.rank = lk_thread_id() & (team.threads - 1);
-    team.lanes = lk_min(team.threads, LK_WAVE_SIZE);
+    team.log2_lanes = lk_min(args.log2_team_threads, LK_WAVE_SIZE == 64 ? 6 : 5);
+    team.lanes = 1 << team.log2_lanes;
     int teams = THREADS >> args.log2_team_threads;
     team.block_row = lk_flat_block_id() * teams;
     team.block_rows = lk_clamp_count(args.rows - team.block_row, teams);
@@ -40,6 +42,7 @@ LK_DEVICE row_team team_for(row_arguments args, lk_block_scratch *scratch)
     team.end = lk_min(team.first + args.part_columns, args.columns);
     team.pass = args.pass;
     team.is_aligned = args.is_aligned != 0;
+    team.is_interleaved = args.columns % ROW_VECTOR_WIDTH(sizeof(ELEMENT)) != 0;
     return team;
 }
 

@@ -2,7 +2,9 @@
  * if it does not compute in f32.
  *
  * Each wave of a team holds consecutive columns. Within those, the lanes take vectors in rotation,
- * so that each load instruction reads consecutive bytes. */
+ * so that each load instruction reads consecutive bytes. If a row is not made of whole vectors,
+ * they take single elements in rotation instead. Which columns a thread holds depends only on the
+ * shape, so the tensors' addresses do not change the order of any sum. */
 #ifndef DEVICE_COMMON_ROW_TILE_H
 #define DEVICE_COMMON_ROW_TILE_H
 
@@ -25,10 +27,21 @@ typedef struct tile_place {
     int64_t start, size; /* This range of the tensor holds the tiles of the whole block. */
     int at;              /* The thread's first element is this far into that range, */
     int column;          /* and this far into its tile. */
-    int left;            /* The row has this many more from there on, which may be negative. */
-    int stride;          /* The thread's vectors are this far apart. */
+    int count;           /* Its first `count` elements lie inside the row. */
+    int step;            /* The elements of one of its vectors are this far apart, */
+    int stride;          /* and its vectors are this far apart. */
     bool is_aligned;
 } tile_place;
+
+/* Returns how many elements a thread holds of the `left` columns that start at its first one. */
+LK_DEVICE int count_held(row_team team, int left)
+{
+    left = lk_max(left, 0);
+    int vectors = left / WIDTH >> team.log2_lanes, rest = left & (team.lanes * WIDTH - 1);
+    int interleaved = (left + team.lanes - 1) >> team.log2_lanes;
+    return lk_min(team.is_interleaved ? interleaved : vectors * WIDTH + lk_min(rest, (int)WIDTH),
+                  (int)ROW_HELD);
+}
 
 /* Locates the tile that starts at `column` in a tensor that has one row, such as gamma. */
 LK_DEVICE tile_place place_in_weights(row_team team, int64_t column)
@@ -38,8 +51,11 @@ LK_DEVICE tile_place place_in_weights(row_team team, int64_t column)
     tile_place place;
     place.start = column;
     place.size = columns;
-    place.at = place.column = (team.rank - lane) * ROW_HELD + lane * WIDTH;
-    place.left = team.row_in_block < team.block_rows ? columns - place.column : 0;
+    place.column = (team.rank - lane) * ROW_HELD + (team.is_interleaved ? lane : lane * WIDTH);
+    place.at = place.column;
+    place.count =
+        count_held(team, team.row_in_block < team.block_rows ? columns - place.column : 0);
+    place.step = team.is_interleaved ? team.lanes : 1;
     place.stride = team.lanes * WIDTH;
     place.is_aligned = team.is_aligned;
     return place;
@@ -59,17 +75,40 @@ LK_DEVICE tile_place place_in_rows(row_team team, int64_t column)
 /* Returns how many columns lie between the thread's first element and its element i. */
 LK_DEVICE int distance_to(tile_place place, int i)
 {
-    return i / WIDTH * place.stride + i % WIDTH;
+    return i / WIDTH * place.stride + i % WIDTH * place.step;
 }
 
-/* Returns how many of the thread's elements lie inside the row. */
-LK_DEVICE int count_inside(tile_place place)
+/* Keeps the compiler from computing the offsets of single elements ahead of the branch that needs
+ * them, where they would cost aligned rows time and registers. */
+LK_DEVICE tile_place from_here(tile_place place)
 {
-    int count = 0;
-    LK_STATIC_FOR (v, VECTORS)
-        count += lk_min(lk_max(place.left - v * place.stride, 0), WIDTH);
-    return count;
+    place.count = lk_from_here(place.count);
+    place.step = lk_from_here(place.step);
+    place.stride = lk_from_here(place.stride);
+    return place;
 }
+
+#define LOAD_RUNS(tile, from, place, width)                                        \
+    do {                                                                           \
+        tile_place runs = (place);                                                 \
+        LK_STATIC_BUFFER(LK_ELEMENT(tile), width) run;                             \
+        LK_STATIC_FOR (r, ROW_HELD / (width)) {                                    \
+            int i = r * (width);                                                   \
+            lk_load_fast_if(&run, from, runs.at + distance_to(runs, i), 0, i < runs.count); \
+            LK_SET_RUN(tile, r, run);                                              \
+        }                                                                          \
+    } while (0)
+
+#define STORE_RUNS(to, place, tile, width)                                         \
+    do {                                                                           \
+        tile_place runs = (place);                                                 \
+        LK_STATIC_BUFFER(LK_ELEMENT(tile), width) run;                             \
+        LK_STATIC_FOR (r, ROW_HELD / (width)) {                                    \
+            int i = r * (width);                                                   \
+            LK_GET_RUN(run, tile, r);                                              \
+            lk_store_fast_if(to, runs.at + distance_to(runs, i), 0, &run, i < runs.count); \
+        }                                                                          \
+    } while (0)
 
 /* Loads a ROW_TILE of any type as it is stored, with zeros past the row's end. It does not use the
  * values, so all its loads are in flight together. */
@@ -78,20 +117,10 @@ LK_DEVICE int count_inside(tile_place place)
         typedef LK_ELEMENT(tile) element;                                                  \
         LK_GLOBAL(element) from =                                                          \
             lk_bind_global((const element *)(tensor) + (place).start, (place).size);       \
-        LK_STATIC_BUFFER(element, WIDTH) vector;                                           \
         if ((place).is_aligned)                                                            \
-            LK_STATIC_FOR (v, VECTORS) {                                                   \
-                int skip = v * (place).stride;                                             \
-                lk_load_fast_if(&vector, from, (place).at + skip, 0, skip < (place).left); \
-                LK_SET_RUN(tile, v, vector);                                               \
-            }                                                                              \
+            LOAD_RUNS(tile, from, place, WIDTH);                                           \
         else                                                                               \
-            LK_STATIC_FOR (v, VECTORS) {                                                   \
-                int skip = v * (place).stride;                                             \
-                lk_load_first(&vector, from, lk_from_here((place).at) + skip,              \
-                              (place).left - skip);                                        \
-                LK_SET_RUN(tile, v, vector);                                               \
-            }                                                                              \
+            LOAD_RUNS(tile, from, from_here(place), 1);                                    \
     } while (0)
 
 /* Stores those elements of a ROW_TILE of any type that lie inside the row. */
@@ -99,19 +128,10 @@ LK_DEVICE int count_inside(tile_place place)
     do {                                                                                           \
         typedef LK_ELEMENT(tile) element;                                                          \
         LK_GLOBAL(element) to = lk_bind_global((element *)(tensor) + (place).start, (place).size); \
-        LK_STATIC_BUFFER(element, WIDTH) vector;                                                   \
         if ((place).is_aligned)                                                                    \
-            LK_STATIC_FOR (v, VECTORS) {                                                           \
-                int skip = v * (place).stride;                                                     \
-                LK_GET_RUN(vector, tile, v);                                                       \
-                lk_store_fast_if(to, (place).at + skip, 0, &vector, skip < (place).left);          \
-            }                                                                                      \
+            STORE_RUNS(to, place, tile, WIDTH);                                                    \
         else                                                                                       \
-            LK_STATIC_FOR (v, VECTORS) {                                                           \
-                int skip = v * (place).stride;                                                     \
-                LK_GET_RUN(vector, tile, v);                                                       \
-                lk_store_first(to, lk_from_here((place).at) + skip, &vector, (place).left - skip); \
-            }                                                                                      \
+            STORE_RUNS(to, from_here(place), tile, 1);                                             \
     } while (0)
 
 LK_DEVICE void load_tile(row_tile *tile, const void *tensor, tile_place place)
@@ -131,10 +151,11 @@ LK_DEVICE void store_tile(void *tensor, tile_place place, const row_tile *tile)
 /* Sets the elements past the row's end to `padding`. */
 LK_DEVICE void pad_tile(row_tile *tile, tile_place place, NUMBER padding)
 {
-    if (distance_to(place, ROW_HELD - 1) < place.left)
+    if (place.count == ROW_HELD)
         return;
+    int count = lk_from_here(place.count);
     EACH_HELD (i)
-        LK_AT(*tile, i) = distance_to(place, i) < place.left ? LK_AT(*tile, i) : padding;
+        LK_AT(*tile, i) = i < count ? LK_AT(*tile, i) : padding;
 }
 
 /* Adds in pairs, which loses less than adding in order. */

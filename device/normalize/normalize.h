@@ -29,24 +29,13 @@ LK_DEVICE summary merge(summary a, summary b, bool centres)
     return both;
 }
 
-typedef struct totals {
-    double count, sum;
-} totals;
-
-LK_DEVICE totals add_totals(totals a, totals b)
-{
-    totals both = {a.count + b.count, a.sum + b.sum};
-    return both;
-}
-
-LK_DEVICE summary merge_across(row_team team, summary own, bool centres)
+/* `count` is the number of elements that the whole team has seen. */
+LK_DEVICE summary merge_across(row_team team, summary own, int64_t count, bool centres)
 {
     summary all = own;
     if (centres) {
-        totals sums = {own.count, own.count * own.mean};
-        sums = TEAM_REDUCE(team, add_totals, sums);
-        all.count = sums.count;
-        all.mean = sums.sum / sums.count;
+        all.count = (double)count;
+        all.mean = TEAM_REDUCE(team, lk_add, own.count * own.mean) / all.count;
         own.squares += own.count * (own.mean - all.mean) * (own.mean - all.mean);
     }
     all.squares = TEAM_REDUCE(team, lk_add, own.squares);
@@ -76,24 +65,26 @@ LK_DEVICE void load_centred(centred_tile *tile, const void *in, tile_place place
     /* Subtracting one element first takes any offset out of the sum. */
     float pivot = LK_AT(tile->values, 0);
     subtract(&tile->values, place, pivot);
-    float rest = sum_of(tile->values) / (float)lk_max(count_inside(place), 1);
+    float rest = sum_of(tile->values) / (float)lk_max(place.count, 1);
     subtract(&tile->values, place, rest);
     tile->mean = ((double)pivot + (double)rest) * tile->unit;
 }
 
 LK_DEVICE void apply_weights(row_tile *tile, normalize_arguments args, tile_place place)
 {
-    ROW_TILE(WEIGHT) weights;
-    if (args.gamma) {
-        LOAD_STORED(weights, args.gamma, place);
+    ROW_TILE(WEIGHT) gamma, beta;
+    LK_CLEAR(gamma);
+    LK_CLEAR(beta);
+    if (args.gamma)
+        LOAD_STORED(gamma, args.gamma, place);
+    if (args.beta)
+        LOAD_STORED(beta, args.beta, place);
+    if (args.gamma)
         EACH_HELD (i)
-            LK_AT(*tile, i) *= lk_to_f32(LK_AT(weights, i));
-    }
-    if (args.beta) {
-        LOAD_STORED(weights, args.beta, place);
+            LK_AT(*tile, i) *= lk_to_f32(LK_AT(gamma, i));
+    if (args.beta)
         EACH_HELD (i)
-            LK_AT(*tile, i) += lk_to_f32(LK_AT(weights, i));
-    }
+            LK_AT(*tile, i) += lk_to_f32(LK_AT(beta, i));
 }
 
 LK_KERNEL(NAME, normalize_arguments, args, THREADS)
@@ -113,11 +104,12 @@ LK_KERNEL(NAME, normalize_arguments, args, THREADS)
         EACH_TILE (column, team) {
             tile_place place = place_in_rows(team, column);
             load_centred(&tile, args.rows.in, place, centres);
-            summary in_tile = {(double)count_inside(place), tile.mean,
+            summary in_tile = {(double)place.count, tile.mean,
                                (double)sum_of_squares(&tile.values) * tile.unit * tile.unit};
-            row = merge(row, in_tile, centres);
+            row = column == team.first ? in_tile : merge(row, in_tile, centres);
         }
-    row = merge_across(team, row, centres);
+    int64_t count = team.pass == ROW_FIRST_PASS ? team.end - team.first : team.columns;
+    row = merge_across(team, row, count, centres);
     if (team.pass == ROW_FIRST_PASS) {
         if (leads(team))
             *(summary *)summary_of(team, args.rows, team.part) = row;

@@ -8,10 +8,12 @@
 #define LEAST (-LK_INFINITY)
 #define REVERSED(x) (-(x))
 #define IS_NAN(x) ((x) != (x))
+#define NOT_A_NUMBER (LK_INFINITY - LK_INFINITY)
 #else
 #define LEAST LK_LOWEST(ORDERED)
 #define REVERSED(x) (~(x)) /* Unlike a negation, this cannot overflow. */
 #define IS_NAN(x) false
+#define NOT_A_NUMBER 0
 #endif
 
 /* Only rows of up to 2^30 elements are asked for their index, so it may wrap in longer ones. */
@@ -45,14 +47,21 @@ LK_DEVICE candidate best_in_tile(row_team team, reduce_arguments args, int64_t c
     pad_tile(&tile, place, (NUMBER)LEAST);
 
     ORDERED largest = LEAST;
-    int held_at = 0;
-    EACH_HELD (from_end) {
-        ORDERED value = (ORDERED)LK_AT(tile, ROW_HELD - 1 - from_end);
-        bool wins = beats_later(value, largest);
-        largest = wins ? value : largest;
-        held_at = wins ? ROW_HELD - 1 - from_end : held_at;
+    bool has_nan = false;
+    EACH_HELD (i) {
+        largest = lk_max(largest, (ORDERED)LK_AT(tile, i));
+        has_nan |= IS_NAN(LK_AT(tile, i));
     }
-    candidate best = {largest, (uint32_t)(column + place.column + distance_to(place, held_at))};
+    /* The search goes backwards, so that it ends on the first match. */
+    enum { LAST = ROW_HELD - 1 };
+    int held_at = 0;
+    if (has_nan)
+        EACH_HELD (i)
+            held_at = IS_NAN(LK_AT(tile, LAST - i)) ? LAST - i : held_at;
+    else if (args.gives_index)
+        EACH_HELD (i)
+            held_at = (ORDERED)LK_AT(tile, LAST - i) == largest ? LAST - i : held_at;
+    candidate best = {has_nan ? NOT_A_NUMBER : largest, (uint32_t)(column + place.column + distance_to(place, held_at))};
     return best;
 }
 

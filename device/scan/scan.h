@@ -26,6 +26,7 @@ LK_KERNEL(NAME, row_arguments, args, THREADS)
 {
     LK_BLOCK_SCRATCH(scratch, THREADS);
     row_team team = team_for(args, &scratch);
+    team.is_interleaved = false; /* A thread scans the elements of a vector by itself. */
     TOTAL earlier_tiles = team.pass == ROW_ONLY_PASS ? 0 : sum_of_parts(team, args, team.part);
     if (team.pass == ROW_FIRST_PASS)
         return;
@@ -43,7 +44,7 @@ LK_KERNEL(NAME, row_arguments, args, THREADS)
         NUMBER before = (NUMBER)(earlier_tiles + (TOTAL)earlier_waves);
         EACH_HELD (i)
             LK_AT(tile, i) += before;
-        store_tile(args.out, place, &tile);
         earlier_tiles += (TOTAL)total;
+        store_tile(args.out, place, &tile);
     }
 }

@@ -1,5 +1,7 @@
 #include "ops/common/row_launch.h"
 
+#include "ops/common/units.h"
+
 #include <lanekit/math.h>
 
 enum {
@@ -16,7 +18,7 @@ static int64_t part_columns_for(const lk_device *device, int64_t rows, int64_t c
     int64_t tiles = lk_ceil_div(columns, ROW_TILE_COLUMNS);
     if (rows == 0 || tiles < LEAST_TILES_TO_CUT)
         return columns;
-    int64_t blocks = (int64_t)lk_device_describe(device)->compute_units * BLOCKS_PER_UNIT;
+    int64_t blocks = (int64_t)lki_compute_units(device) * BLOCKS_PER_UNIT;
     int64_t summaries = (int64_t)(workspace_bytes / ROW_SUMMARY_BYTES);
     int64_t parts = lk_min(lk_min(blocks, summaries) / rows, (int64_t)LK_MAX_GRID_YZ);
     return parts < 2 ? columns : lk_ceil_div(tiles, parts) * ROW_TILE_COLUMNS;
