@@ -23,6 +23,22 @@ typedef struct weighted_tile {
     float squares; /* This sums the squares before the weights, in multiples of unit * unit. */
 } weighted_tile;
 
+LK_DEVICE float largest_magnitude(const row_tile *tile)
+{
+    float largest = 0;
+    EACH_HELD (i)
+        largest = lk_max(largest, lk_abs(LK_AT(*tile, i)));
+    return largest;
+}
+
+/* A tensor that is NULL loads as zeros, with no trip to memory. */
+LK_DEVICE void load_optional(stored_tile *tile, const void *tensor, tile_place place)
+{
+    if (!tensor)
+        place.start = place.size = place.count = 0;
+    LOAD_STORED(*tile, tensor, place);
+}
+
 LK_DEVICE void add_to(stored_tile *x, const stored_tile *residual)
 {
     row_tile sum, addend;
@@ -39,18 +55,10 @@ LK_DEVICE void load_weighted(weighted_tile *tile, row_team team, add_rmsnorm_arg
 {
     tile_place place = place_in_rows(team, column), in_gamma = place_in_weights(team, column);
     bool gamma_is_wider = sizeof(ELEMENT) < sizeof(float) && args.weight_type == LK_F32;
-    stored_tile x, residual;
-    row_tile gamma;
+    stored_tile x, residual, gamma;
     LOAD_STORED(x, args.rows.in, place);
-    LK_CLEAR(residual);
-    if (args.residual)
-        LOAD_STORED(residual, args.residual, place);
-    if (!args.gamma)
-        LK_FILL(gamma, 1);
-    else if (gamma_is_wider)
-        LOAD_STORED(gamma, args.gamma, in_gamma);
-    else
-        load_tile(&gamma, args.gamma, in_gamma);
+    load_optional(&residual, args.residual, place);
+    load_optional(&gamma, gamma_is_wider ? NULL : args.gamma, in_gamma);
 
     if (args.residual)
         add_to(&x, &residual);
@@ -60,8 +68,16 @@ LK_DEVICE void load_weighted(weighted_tile *tile, row_team team, add_rmsnorm_arg
     LK_CONVERT_EACH(tile->values, x);
     tile->unit = scale_into_range(&tile->values);
     tile->squares = sum_of_squares(&tile->values);
-    EACH_HELD (i)
-        LK_AT(tile->values, i) *= LK_AT(gamma, i);
+    if (args.gamma && !gamma_is_wider)
+        EACH_HELD (i)
+            LK_AT(tile->values, i) *= lk_to_f32(LK_AT(gamma, i));
+    /* Wide weights are loaded last, when there are registers to spare. */
+    if (args.gamma && gamma_is_wider) {
+        row_tile wide;
+        LOAD_STORED(wide, args.gamma, in_gamma);
+        EACH_HELD (i)
+            LK_AT(tile->values, i) *= LK_AT(wide, i);
+    }
 }
 
 #define QUANTIZE(bytes, T, values)                    \
@@ -72,12 +88,16 @@ LK_DEVICE void load_weighted(weighted_tile *tile, row_team team, add_rmsnorm_arg
             LK_AT(bytes, i) = LK_AT(rounded, i).bits; \
     } while (0)
 
-/* This gives what LK_CONVERT(int8_t, x) does, in a third of the instructions. Adding 1.5 * 2^23
- * leaves no bit for a fraction, so the addition does the rounding. */
-LK_DEVICE int round_to_i8(float x)
+/* This gives the bits of LK_CONVERT(int8_t, x) in a third of the instructions. Adding 1.5 * 2^23
+ * rounds to an integer, and leaves it in the low bits of the float. */
+LK_DEVICE uint8_t round_to_i8(float x)
 {
     float clamped = x == x ? lk_min(lk_max(x, -128.0F), 127.0F) : 0;
-    return (int)(clamped + 0x1.8p23F - 0x1.8p23F);
+    union {
+        float number;
+        uint32_t bits;
+    } sum = {clamped + 0x1.8p23F};
+    return (uint8_t)sum.bits;
 }
 
 LK_DEVICE void store_quantized(void *out, lk_type type, tile_place place, const row_tile *values)
@@ -89,7 +109,7 @@ LK_DEVICE void store_quantized(void *out, lk_type type, tile_place place, const 
         QUANTIZE(bytes, lk_e4m3fnuz, *values);
     else
         EACH_HELD (i)
-            LK_AT(bytes, i) = (uint8_t)round_to_i8(LK_AT(*values, i));
+            LK_AT(bytes, i) = round_to_i8(LK_AT(*values, i));
     STORE_STORED(out, place, bytes);
 }
 
@@ -105,7 +125,7 @@ LK_KERNEL(NAME, add_rmsnorm_arguments, args, THREADS)
     summary row = {0, 0};
     if (team.pass == ROW_SECOND_PASS)
         EACH_PART (part, args.rows.parts)
-            row = merge(row, *(const summary *)summary_of(team, args.rows, part));
+            row = merge(row, SUMMARIES(summary, team, args.rows)[part]);
     else
         EACH_TILE (column, team) {
             load_weighted(&tile, team, args, column, stays_in_registers(team, column));
@@ -116,7 +136,7 @@ LK_KERNEL(NAME, add_rmsnorm_arguments, args, THREADS)
     row = TEAM_REDUCE(team, merge, row);
     if (team.pass == ROW_FIRST_PASS) {
         if (leads(team))
-            *(summary *)summary_of(team, args.rows, team.part) = row;
+            SUMMARIES(summary, team, args.rows)[team.part] = row;
         return;
     }
 

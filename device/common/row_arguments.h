@@ -8,7 +8,7 @@ enum {
     /* A thread holds this many elements of a row at once, and so a block holds a tile of 8,192. */
     ROW_HELD = 32,
     ROW_TILE_COLUMNS = THREADS * ROW_HELD,
-    /* The workspace has this much for each part of each row. */
+    /* The workspace has room for this much for each part of each row. */
     ROW_SUMMARY_BYTES = 32,
 };
 

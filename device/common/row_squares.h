@@ -6,27 +6,6 @@
 
 #include "common/row_tile.h"
 
-LK_DEVICE float largest_magnitude(const row_tile *tile)
-{
-    float largest = 0;
-    EACH_HELD (i)
-        largest = lk_max(largest, lk_abs(LK_AT(*tile, i)));
-    return largest;
-}
-
-/* Divides the tile by a power of two, which is exact, and returns that unit. */
-LK_DEVICE double scale_into_range(row_tile *tile)
-{
-    if (LK_TYPE_OF(ELEMENT) == LK_F16) /* Every f16 is in range. */
-        return 1;
-    float largest = largest_magnitude(tile);
-    bool is_huge = largest > 0x1p40F, is_tiny = largest < 0x1p-30F;
-    float factor = is_huge ? 0x1p-70F : is_tiny ? 0x1p88F : 1.0F;
-    EACH_HELD (i)
-        LK_AT(*tile, i) *= factor;
-    return is_huge ? 0x1p70 : is_tiny ? 0x1p-88 : 1.0;
-}
-
 LK_DEVICE float sum_of_squares(const row_tile *tile)
 {
     /* Four chains are shorter than one, so they lose less, and wait less for each other. */
@@ -35,6 +14,20 @@ LK_DEVICE float sum_of_squares(const row_tile *tile)
     EACH_HELD (i)
         LK_AT(sums, i % 4) = lk_fma(LK_AT(*tile, i), LK_AT(*tile, i), LK_AT(sums, i % 4));
     return (LK_AT(sums, 0) + LK_AT(sums, 2)) + (LK_AT(sums, 1) + LK_AT(sums, 3));
+}
+
+/* Divides the tile by a power of two, which is exact, and returns that unit. */
+LK_DEVICE double scale_into_range(row_tile *tile)
+{
+    if (LK_TYPE_OF(ELEMENT) == LK_F16) /* Every f16 is in range. */
+        return 1;
+    /* Even if this sum overflows or underflows, it tells which way to scale. */
+    float squares = sum_of_squares(tile);
+    bool is_huge = squares > 0x1p80F, is_tiny = squares < 0x1p-60F;
+    float factor = is_huge ? 0x1p-70F : is_tiny ? 0x1p88F : 1.0F;
+    EACH_HELD (i)
+        LK_AT(*tile, i) *= factor;
+    return is_huge ? 0x1p70 : is_tiny ? 0x1p-88 : 1.0;
 }
 
 #endif

@@ -77,10 +77,7 @@ LK_DEVICE bool stays_in_registers(row_team team, int64_t column)
 /* The threads share out the summaries of a row's first `count` parts. */
 #define EACH_PART(part, count) for (int part = lk_thread_id(); (part) < (count); (part) += THREADS)
 
-/* Returns the place of one part's summary in the workspace. */
-LK_DEVICE void *summary_of(row_team team, row_arguments args, int part)
-{
-    return (char *)args.summaries + (team.block_row * args.parts + part) * ROW_SUMMARY_BYTES;
-}
+/* Points to the summaries of the row's parts, which are of type T. */
+#define SUMMARIES(T, team, args) ((T *)(args).summaries + (team).block_row * (args).parts)
 
 #endif

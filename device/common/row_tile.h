@@ -30,7 +30,7 @@ typedef struct tile_place {
     int count;           /* Its first `count` elements lie inside the row. */
     int step;            /* The elements of one of its vectors are this far apart, */
     int stride;          /* and its vectors are this far apart. */
-    bool is_aligned;
+    bool is_aligned, is_in_weights;
 } tile_place;
 
 /* Returns how many elements a thread holds of the `left` columns that start at its first one. */
@@ -58,6 +58,7 @@ LK_DEVICE tile_place place_in_weights(row_team team, int64_t column)
     place.step = team.is_interleaved ? team.lanes : 1;
     place.stride = team.lanes * WIDTH;
     place.is_aligned = team.is_aligned;
+    place.is_in_weights = true;
     return place;
 }
 
@@ -69,6 +70,7 @@ LK_DEVICE tile_place place_in_rows(row_team team, int64_t column)
     place.start += team.block_row * team.columns;
     place.size = team.block_rows * columns;
     place.at += team.row_in_block * columns;
+    place.is_in_weights = false;
     return place;
 }
 
@@ -88,6 +90,8 @@ LK_DEVICE tile_place from_here(tile_place place)
     return place;
 }
 
+/* Each single element takes a register while it is in flight. Weights are loaded beside a row's
+ * tile, and mostly from a cache, so they come half at a time. */
 #define LOAD_RUNS(tile, from, place, width)                                        \
     do {                                                                           \
         tile_place runs = (place);                                                 \
@@ -95,7 +99,9 @@ LK_DEVICE tile_place from_here(tile_place place)
         LK_STATIC_FOR (r, ROW_HELD / (width)) {                                    \
             int i = r * (width);                                                   \
             lk_load_fast_if(&run, from, runs.at + distance_to(runs, i), 0, i < runs.count); \
-            LK_SET_RUN(tile, r, run);                                              \
+            LK_SET_RUN(tile, r, run);   \
+            if ((width) == 1 && r == ROW_HELD / 2 - 1 && runs.is_in_weights) \
+                lk_schedule_barrier();                                              \
         }                                                                          \
     } while (0)
 

@@ -62,9 +62,13 @@ LK_DEVICE void load_centred(centred_tile *tile, const void *in, tile_place place
     tile->mean = 0;
     if (!centres)
         return;
-    /* Subtracting one element first takes any offset out of the sum. */
-    float pivot = LK_AT(tile->values, 0);
-    subtract(&tile->values, place, pivot);
+    /* Subtracting one element first takes any offset out of the sum. Elements of 16 bits need no
+     * such help, because f32 has bits to spare for their sum. */
+    float pivot = 0;
+    if (sizeof(ELEMENT) == sizeof(float)) {
+        pivot = LK_AT(tile->values, 0);
+        subtract(&tile->values, place, pivot);
+    }
     float rest = sum_of(tile->values) / (float)lk_max(place.count, 1);
     subtract(&tile->values, place, rest);
     tile->mean = ((double)pivot + (double)rest) * tile->unit;
@@ -72,19 +76,17 @@ LK_DEVICE void load_centred(centred_tile *tile, const void *in, tile_place place
 
 LK_DEVICE void apply_weights(row_tile *tile, normalize_arguments args, tile_place place)
 {
-    ROW_TILE(WEIGHT) gamma, beta;
-    LK_CLEAR(gamma);
-    LK_CLEAR(beta);
-    if (args.gamma)
-        LOAD_STORED(gamma, args.gamma, place);
-    if (args.beta)
-        LOAD_STORED(beta, args.beta, place);
-    if (args.gamma)
+    ROW_TILE(WEIGHT) weights;
+    if (args.gamma) {
+        LOAD_STORED(weights, args.gamma, place);
         EACH_HELD (i)
-            LK_AT(*tile, i) *= lk_to_f32(LK_AT(gamma, i));
-    if (args.beta)
+            LK_AT(*tile, i) *= lk_to_f32(LK_AT(weights, i));
+    }
+    if (args.beta) {
+        LOAD_STORED(weights, args.beta, place);
         EACH_HELD (i)
-            LK_AT(*tile, i) += lk_to_f32(LK_AT(beta, i));
+            LK_AT(*tile, i) += lk_to_f32(LK_AT(weights, i));
+    }
 }
 
 LK_KERNEL(NAME, normalize_arguments, args, THREADS)
@@ -99,7 +101,7 @@ LK_KERNEL(NAME, normalize_arguments, args, THREADS)
     summary row = {0, 0, 0};
     if (team.pass == ROW_SECOND_PASS)
         EACH_PART (part, args.rows.parts)
-            row = merge(row, *(const summary *)summary_of(team, args.rows, part), centres);
+            row = merge(row, SUMMARIES(summary, team, args.rows)[part], centres);
     else
         EACH_TILE (column, team) {
             tile_place place = place_in_rows(team, column);
@@ -112,7 +114,7 @@ LK_KERNEL(NAME, normalize_arguments, args, THREADS)
     row = merge_across(team, row, count, centres);
     if (team.pass == ROW_FIRST_PASS) {
         if (leads(team))
-            *(summary *)summary_of(team, args.rows, team.part) = row;
+            SUMMARIES(summary, team, args.rows)[team.part] = row;
         return;
     }
 

@@ -72,13 +72,13 @@ LK_DEVICE candidate best_of_parts(row_team team, reduce_arguments args)
     candidate best = {LEAST, UINT32_MAX};
     if (team.pass == ROW_SECOND_PASS)
         EACH_PART (part, args.rows.parts)
-            best = better(best, *(const candidate *)summary_of(team, args.rows, part));
+            best = better(best, SUMMARIES(candidate, team, args.rows)[part]);
     else
         EACH_TILE (column, team)
             best = better(best, best_in_tile(team, args, column));
     best = TEAM_REDUCE(team, better, best);
     if (team.pass == ROW_FIRST_PASS && leads(team))
-        *(candidate *)summary_of(team, args.rows, team.part) = best;
+        SUMMARIES(candidate, team, args.rows)[team.part] = best;
     best.value = args.finds_least ? REVERSED(best.value) : best.value;
     return best;
 }

@@ -52,7 +52,7 @@ LK_KERNEL(NAME, row_arguments, args, THREADS)
     summary in_tile = {0, NOTHING_SEEN}, seen = in_tile;
     if (team.pass == ROW_SECOND_PASS)
         EACH_PART (part, args.parts)
-            seen = merge(seen, *(const summary *)summary_of(team, args, part));
+            seen = merge(seen, SUMMARIES(summary, team, args)[part]);
     else
         EACH_TILE (column, team) {
             in_tile.largest = load_exponentials(&tile, args.in, place_in_rows(team, column));
@@ -64,7 +64,7 @@ LK_KERNEL(NAME, row_arguments, args, THREADS)
     if (team.pass == ROW_FIRST_PASS) {
         summary part = {(double)sum, largest};
         if (leads(team))
-            *(summary *)summary_of(team, args, team.part) = part;
+            SUMMARIES(summary, team, args)[team.part] = part;
         return;
     }
 

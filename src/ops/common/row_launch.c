@@ -5,8 +5,8 @@
 #include <lanekit/math.h>
 
 enum {
-    /* A compute unit needs about this many blocks to hide the latency of memory. */
-    BLOCKS_PER_UNIT = 4,
+    /* This many blocks hide the latency of memory, and fit on a compute unit at once. */
+    BLOCKS_PER_UNIT = 3,
     /* A block finishes a shorter row before a second launch would. */
     LEAST_TILES_TO_CUT = 3,
 };
