@@ -29,24 +29,13 @@ LK_DEVICE summary merge(summary a, summary b, bool centres)
     return both;
 }
 
-typedef struct totals {
-    double count, sum;
-} totals;
-
-LK_DEVICE totals add_totals(totals a, totals b)
-{
-    totals both = {a.count + b.count, a.sum + b.sum};
-    return both;
-}
-
-LK_DEVICE summary merge_across(row_team team, summary own, bool centres)
+/* `count` is the number of elements that the whole team has seen. */
+LK_DEVICE summary merge_across(row_team team, summary own, int64_t count, bool centres)
 {
     summary all = own;
     if (centres) {
-        totals sums = {own.count, own.count * own.mean};
-        sums = TEAM_REDUCE(team, add_totals, sums);
-        all.count = sums.count;
-        all.mean = sums.sum / sums.count;
+        all.count = (double)count;
+        all.mean = TEAM_REDUCE(team, lk_add, own.count * own.mean) / all.count;
         own.squares += own.count * (own.mean - all.mean) * (own.mean - all.mean);
     }
     all.squares = TEAM_REDUCE(team, lk_add, own.squares);
@@ -73,10 +62,14 @@ LK_DEVICE void load_centred(centred_tile *tile, const void *in, tile_place place
     tile->mean = 0;
     if (!centres)
         return;
-    /* Subtracting one element first takes any offset out of the sum. */
-    float pivot = LK_AT(tile->values, 0);
-    subtract(&tile->values, place, pivot);
-    float rest = sum_of(tile->values) / (float)lk_max(count_inside(place), 1);
+    /* Subtracting one element first takes any offset out of the sum. Elements of 16 bits need no
+     * such help, because f32 has bits to spare for their sum. */
+    float pivot = 0;
+    if (sizeof(ELEMENT) == sizeof(float)) {
+        pivot = LK_AT(tile->values, 0);
+        subtract(&tile->values, place, pivot);
+    }
+    float rest = sum_of(tile->values) / (float)lk_max(place.count, 1);
     subtract(&tile->values, place, rest);
     tile->mean = ((double)pivot + (double)rest) * tile->unit;
 }
@@ -108,19 +101,20 @@ LK_KERNEL(NAME, normalize_arguments, args, THREADS)
     summary row = {0, 0, 0};
     if (team.pass == ROW_SECOND_PASS)
         EACH_PART (part, args.rows.parts)
-            row = merge(row, *(const summary *)summary_of(team, args.rows, part), centres);
+            row = merge(row, SUMMARIES(summary, team, args.rows)[part], centres);
     else
         EACH_TILE (column, team) {
             tile_place place = place_in_rows(team, column);
             load_centred(&tile, args.rows.in, place, centres);
-            summary in_tile = {(double)count_inside(place), tile.mean,
+            summary in_tile = {(double)place.count, tile.mean,
                                (double)sum_of_squares(&tile.values) * tile.unit * tile.unit};
-            row = merge(row, in_tile, centres);
+            row = column == team.first ? in_tile : merge(row, in_tile, centres);
         }
-    row = merge_across(team, row, centres);
+    int64_t count = team.pass == ROW_FIRST_PASS ? team.end - team.first : team.columns;
+    row = merge_across(team, row, count, centres);
     if (team.pass == ROW_FIRST_PASS) {
         if (leads(team))
-            *(summary *)summary_of(team, args.rows, team.part) = row;
+            SUMMARIES(summary, team, args.rows)[team.part] = row;
         return;
     }
 
