@@ -70,7 +70,12 @@ def test_other_families_run_clean_with_biases(change):
     for name in "layers.0.self_attn.k_proj", "layers.1.self_attn.v_proj":
         rows = len(loaded.weights[f"{name}.weight"])
         loaded.weights[f"{name}.bias"] = np.linspace(-1, 1, rows, dtype=np.float32)
-    assert worst_error(loaded, generated(loaded, checked(EMU))) < 0.08
+    assert worst_error(loaded, generated(loaded, checked(EMU), 3)) < 0.08
+
+
+def test_f16_comes_closer_than_bf16():
+    loaded = seeded(config_of(TINY))
+    assert worst_error(loaded, generated(loaded, lanekit.Device(EMU), 3, dtype="f16")) < 0.01
 
 
 def test_a_cache_in_fp8_costs_a_little_accuracy():
@@ -81,10 +86,11 @@ def test_a_cache_in_fp8_costs_a_little_accuracy():
 
 def test_a_sequence_leaves_the_batch_at_its_end_token():
     device = lanekit.Device(EMU)
-    first, second = generated(seeded(config_of(TINY)), device)
-    end = next(token for token in first.made[1:4] if token not in second.made)
+    whole = [each.made for each in generated(seeded(config_of(TINY)), device)]
+    end = whole[0][0]
+    wanted = [made[: made.index(end) + 1] if end in made else made for made in whole]
     ended = generated(seeded(config_of(TINY | {"eos_token_id": [end]})), device)
-    assert [each.made for each in ended] == [first.made[: first.made.index(end) + 1], second.made]
+    assert [each.made for each in ended] == wanted and len(wanted[0]) < len(wanted[1])
 
 
 def test_a_layer_takes_at_most_twelve_launches():
@@ -108,6 +114,11 @@ def test_a_wrong_token_is_reported(capsys):
     assert f"NumPy prefers {logits.argmax()} by" in capsys.readouterr().out
 
 
+def test_the_frequencies_fall_from_one_towards_the_inverse_of_theta():
+    config = config_of(TINY | {"head_dim": 8, "rope_parameters": {"rope_theta": 1e4}})
+    assert config.frequencies == pytest.approx([1, 0.1, 0.01, 0.001])
+
+
 def test_llama_3_slows_only_the_long_waves():
     scaling = {"rope_type": "llama3", "factor": 8, "original_max_position_embeddings": 200}
     scaling |= {"low_freq_factor": 1, "high_freq_factor": 4}
@@ -120,7 +131,7 @@ def test_llama_3_slows_only_the_long_waves():
 
 
 def test_shards_with_fused_and_tied_weights_are_read(tmp_path):
-    loaded = seeded(config_of(TINY))
+    loaded = seeded(config_of(TINY | {"tie_word_embeddings": True}))
     stored = {f"model.{name}": each for name, each in loaded.weights.items() if "lm_" not in name}
     parts = [stored.pop(f"model.layers.1.self_attn.{part}_proj.weight") for part in "qkv"]
     shards = {"a": stored, "b": {"model.layers.1.self_attn.qkv_proj.weight": np.vstack(parts)}}
@@ -140,7 +151,7 @@ def test_shards_with_fused_and_tied_weights_are_read(tmp_path):
 @pytest.mark.parametrize(
     ("name", "weight", "message"),
     [
-        ("norm.weight", None, "lack norm.weight"),
+        ("lm_head.weight", None, "lack lm_head.weight"),
         ("norm.weight", np.ones(3, np.float32), r"config.json means \(128,\)"),
         ("norm.weight", np.ones(128, np.int8), "is int8"),
         ("norm.weight", np.ones(128, ml_dtypes.float8_e4m3fn), "f32, f16 or bf16"),

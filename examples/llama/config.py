@@ -25,6 +25,7 @@ class Config:
     longest: int
     eps: float
     frequencies: tuple[float, ...]  # in radians a position, for each pair that RoPE rotates
+    ties_embeddings: bool  # they also give the logits
     end_tokens: tuple[int, ...]
 
 
@@ -48,7 +49,7 @@ def frequencies_of(given: dict[str, Any], head_size: int) -> NDArray[np.float64]
     pairs = int(head_size * number_in(rope, "partial_rotary_factor", 1)) // 2
     if not 0 < 2 * pairs <= head_size:
         raise ValueError(f"config.json: RoPE cannot rotate {pairs} pairs in a head of {head_size}")
-    plain = np.power(number_in(rope, "rope_theta", 10000), -np.arange(pairs) / pairs)
+    plain = np.geomspace(1, 1 / number_in(rope, "rope_theta", 10000), pairs, endpoint=False)
     kind = rope.get("rope_type", rope.get("type", "default"))
     if kind == "default":
         return plain
@@ -60,7 +61,8 @@ def frequencies_of(given: dict[str, Any], head_size: int) -> NDArray[np.float64]
     # Llama 3 slows only the pairs that made few turns over the length that it was trained on.
     turns = plain * size_in(rope, "original_max_position_embeddings") / (2 * np.pi)
     band = [number_in(rope, "low_freq_factor"), number_in(rope, "high_freq_factor")]
-    return slowed + np.interp(turns, band, [0, 1]) * (plain - slowed)
+    kept: NDArray[np.float64] = np.interp(turns, band, [0, 1])
+    return slowed + kept * (plain - slowed)
 
 
 def refuse_other_models(given: dict[str, Any]) -> None:
@@ -100,5 +102,6 @@ def config_of(given: dict[str, Any]) -> Config:
         longest=size_in(given, "max_position_embeddings", 2048),
         eps=number_in(given, "rms_norm_eps", 1e-6),
         frequencies=tuple(frequencies_of(given, head_size)),
+        ties_embeddings=bool(given.get("tie_word_embeddings")),
         end_tokens=tuple(ends if isinstance(ends, list) else [] if ends is None else [ends]),
     )
