@@ -28,8 +28,8 @@ def example(*arguments, status=0):
     return run(*program, *arguments, env={"PYTHONPATH": f"{BUILD}/python"}, status=status)
 
 
-def generated(loaded, device, tokens=6, **options):
-    generator = Generator(loaded, [*map(loaded.encode, PROMPTS)], tokens, device, **options)
+def generated(loaded, device, tokens=6, prompts=PROMPTS, **options):
+    generator = Generator(loaded, [*map(loaded.encode, prompts)], tokens, device, **options)
     while generator.unread:
         generator.step()
     return generator.sequences
@@ -85,11 +85,11 @@ def test_a_cache_in_fp8_costs_a_little_accuracy():
 
 
 def test_a_sequence_leaves_the_batch_at_its_end_token():
-    device = lanekit.Device(EMU)
-    whole = [each.made for each in generated(seeded(config_of(TINY)), device)]
+    options = {"device": lanekit.Device(EMU), "prompts": ["One", "Another"]}
+    whole = [each.made for each in generated(seeded(config_of(TINY)), **options)]
     end = whole[0][0]
     wanted = [made[: made.index(end) + 1] if end in made else made for made in whole]
-    ended = generated(seeded(config_of(TINY | {"eos_token_id": [end]})), device)
+    ended = generated(seeded(config_of(TINY | {"eos_token_id": [end]})), **options)
     assert [each.made for each in ended] == wanted and len(wanted[0]) < len(wanted[1])
 
 
