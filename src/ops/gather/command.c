@@ -55,13 +55,9 @@ static void roughen(job *call)
     spoil_indices(&call->inputs[INDICES], in_rows_of(call));
 }
 
-/* Returns NULL for an index outside the input. */
-static const double *row_at(const job *call, const double *const *inputs, int64_t i)
+static bool is_inside(const job *call, double index)
 {
-    double index = inputs[INDICES][i];
-    return index >= 0 && index < (double)in_rows_of(call)
-               ? inputs[IN] + (int64_t)index * columns_of(call)
-               : NULL;
+    return index >= 0 && index < (double)in_rows_of(call);
 }
 
 static outcome plan_gather(job *call)
@@ -83,10 +79,10 @@ static lk_status launch_gather(const job *call, lk_stream *stream)
 static void gather_reference(const job *call, const double *const *inputs, expectation expected)
 {
     int64_t columns = columns_of(call);
-    for (int64_t i = 0, rows = count_of(&call->inputs[INDICES].shape); i < rows; i++) {
-        const double *row = row_at(call, inputs, i);
-        if (row)
-            memcpy(expected.values + i * columns, row, (size_t)columns * sizeof *row);
+    for (int64_t at = 0, count = count_of(&call->output.shape); at < count; at++) {
+        double index = inputs[INDICES][at / columns];
+        if (is_inside(call, index))
+            expected.values[at] = inputs[IN][(int64_t)index * columns + at % columns];
     }
 }
 
@@ -132,9 +128,9 @@ static void sum_reference(const job *call, const double *const *inputs, expectat
     const shape *indices = &call->inputs[INDICES].shape;
     int64_t columns = columns_of(call), k = size_from_end(indices, 1);
     for (int64_t i = 0, terms = count_of(indices); i < terms; i++) {
-        const double *row = row_at(call, inputs, i);
-        for (int64_t column = 0; row && column < columns; column++) {
-            double term = row[column] * (inputs[WEIGHTS] ? inputs[WEIGHTS][i] : 1);
+        double index = inputs[INDICES][i], weight = inputs[WEIGHTS] ? inputs[WEIGHTS][i] : 1;
+        for (int64_t column = 0; is_inside(call, index) && column < columns; column++) {
+            double term = weight * inputs[IN][(int64_t)index * columns + column];
             expected.values[i / k * columns + column] += term;
             expected.slack[i / k * columns + column] += 0x1p-24 * (double)k * fabs(term);
         }

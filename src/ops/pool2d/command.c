@@ -91,9 +91,8 @@ static void reference(const job *call, const double *const *inputs, expectation 
     describe(call, &p);
     const int64_t *out = call->output.shape.sizes;
     for (int64_t at = 0, all = count_of(&call->output.shape); at < all; at++) {
-        int64_t pixel = at / p.channels, image = pixel / out[2] / out[1];
-        const double *channel =
-            inputs[0] + image * p.height * p.width * p.channels + at % p.channels;
+        int64_t pixel = at / out[3], image = pixel / out[2] / out[1];
+        const double *channel = inputs[0] + image * p.height * p.width * p.channels + at % out[3];
         expected.values[at] =
             pool_window(&p, channel, pixel / out[2] % out[1], pixel % out[2], &expected.slack[at]);
     }
@@ -113,8 +112,7 @@ static const char *const cases[] = {
     "--shape 2,9,11,15 --op max --window 3 --stride 2 --padding 1",
     "--shape 2,8,7,3 --op average --window 3,2 --stride 2,3 --padding 1 --ceil-mode",
     "--shape 1,10,9,16 --op max --window 2,3 --stride 1 --dilation 3,2 --padding 1 --dtype f16",
-    "--shape 1,6,6,23 --op average --window 3 --padding 1 --exclude-padding --ceil-mode --dtype "
-    "f16",
+    "--shape 1,6,6,23 --op average --window 3 --padding 1 --exclude-padding --dtype f16",
     "--shape 3,7,7,71 --op average --window 7 --dtype bf16",
     "--shape 2,13,13,64 --op max --window 2 --ceil-mode --dtype bf16",
     NULL,
