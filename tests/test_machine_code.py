@@ -117,6 +117,8 @@ def declared_lds(arch, name):
     operation, waves = name.split("_")[0], 4 if arch.startswith("gfx9") else 8
     if operation in ("softmax", "normalize", "reduce", "scan"):
         return 32 * waves
+    if operation == "sort":
+        return 32 * waves
     if operation == "grouped":
         return 128 * (128 + (256 if arch.startswith("gfx9") else 128))
     if name.startswith("conv2d_direct"):
@@ -143,7 +145,8 @@ def test_shipped_amd_kernels(arch, name):
     # Eight fp8 values that are widened on their way fill a vector in LDS.
     loaded = f"({WIDE}|dwordx2|b64)" if re.search("_e4m3|_e5m2", name) else WIDE
     assert operation == "permute" or matching(f"^(buffer|global)_load_{loaded}", code)
-    assert operation in ("permute", "reduce") or matching(f"^(buffer|global)_store_{WIDE}", code)
+    scatters = operation in ("permute", "reduce", "sort", "top")
+    assert scatters or matching(f"^(buffer|global)_store_{WIDE}", code)
     lds = int(re.search(r"\.group_segment_fixed_size: (\d+)", notes)[1])
     assert declared_lds(arch, name) in (lds, None)
     if multiplies(name) or operation == "transpose":

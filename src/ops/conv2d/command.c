@@ -1,4 +1,5 @@
 #include "ops/common/command_epilogue.h"
+#include "ops/common/command_layers.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -9,18 +10,6 @@ static const option dilation_option = {.name = "--dilation", .takes_value = true
 static const option groups_option = {.name = "--groups", .takes_value = true};
 
 enum { IMAGES, WEIGHTS, BIAS };
-
-/* One number stands for both directions. */
-static outcome read_pair(const options *given, const option *which, int64_t pair[2])
-{
-    shape list = {2, {pair[0], pair[1]}};
-    STEP(read_numbers(given, which, &list));
-    if (list.rank != 1 && list.rank != 2)
-        return REFUSE("%s takes one number, or two: down and across", which->name);
-    pair[0] = list.sizes[0];
-    pair[1] = list.sizes[list.rank - 1];
-    return DONE;
-}
 
 static outcome read_groups(const options *given, int64_t channels, int64_t *groups)
 {
