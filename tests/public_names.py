@@ -12,15 +12,16 @@ from project import ROOT, lanekit, run, tool
 RECORD = Path(__file__).with_suffix(".txt")
 HEADERS = [
     *sorted(ROOT.glob("include/lanekit/*.h")),
-    ROOT / "include/lanekit/kernels/gemm_arguments.h",
+    *sorted(ROOT.glob("include/lanekit/kernels/*_arguments.h")),
 ]
-GEMM_HEADERS = [
-    ROOT / f"include/lanekit/kernels/{name}.h" for name in ("gemm", "gemm_block", "gemm_forget")
+KERNEL_HEADERS = [
+    ROOT / f"include/lanekit/kernels/{name}.h"
+    for name in ("gemm", "gemm_block", "gemm_forget", "attention")
 ]
 # What emulated kernels call in the library, and what lies behind LK_DECLARE_KERNEL.
 INTERNAL = re.compile(r"lk_emu_|lk_kernel_$|lk_kernel\.")
 # abidiff overlooks every change to a struct that it allows to grow, so their members are recorded.
-GROWING = r"lk_(?:\w+_problem|device_info|profile_line|estimate|estimate_line|gemm_arguments|source|compiled_kernel|argument)"
+GROWING = r"lk_(?:\w+_problem|device_info|profile_line|estimate|estimate_line|gemm_arguments|attention_arguments|source|compiled_kernel|argument)"
 
 
 def c_names():
@@ -58,7 +59,7 @@ def numbers(code, layouts):
 
 
 def settings():
-    names = set(re.findall(r"\bLK_GEMM_\w+", "".join(path.read_text() for path in GEMM_HEADERS)))
+    names = set(re.findall(r"\bLK_(?:GEMM|ATTENTION)_\w+", "".join(path.read_text() for path in KERNEL_HEADERS)))
     text = "".join(path.read_text() for path in ROOT.glob("include/lanekit/**/*.h"))
     return names | set(re.findall(r"\b(?:LK_STRICT_INDICES|LK_GEMM_THREADS)\b", text))
 
@@ -88,7 +89,7 @@ def build_names():
         *(f"${name}" for name in re.findall(r'"(LANEKIT_[A-Z_]+)"', sources)),
         *(
             f"<{path.relative_to(ROOT / 'include')}>"
-            for path in [*HEADERS, *GEMM_HEADERS]
+            for path in [*HEADERS, *KERNEL_HEADERS]
             if path.exists()
         ),
     }

@@ -138,6 +138,8 @@ def profile_of(*arguments):
         ),
         "attention 1,1,128,64",
         "attention 1,1,128,128 --causal --dtype bf16",
+        "attention 1,1,64,256",
+        *(f"attention 1,4,1,1,64,{dim}" for dim in (64, 128, 256)),
         "conv2d 1,12,12,16,8,3,3",
         "conv2d 1,12,12,16,8,3,3 --dtype f32",
     ],

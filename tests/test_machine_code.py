@@ -65,7 +65,7 @@ def matching(pattern, code):
 
 
 def multiplies(name):
-    return bool(re.match("gemm(?!_parts)|grouped|conv2d(?!_direct)|attention", name))
+    return bool(re.match("gemm(?!_parts)|grouped|conv2d(?!_direct)|attention(?!_merge)", name))
 
 
 def multiplied_types(arch, name):
@@ -79,11 +79,8 @@ def multiplied_types(arch, name):
     return kinds[0], kinds[-1]
 
 
-# For f16, bf16, f32, i8 and f64. Attention takes the MFMAs of side 32, and the GEMMs those of 16.
+# For f16, bf16, f32, i8 and f64. Only a prefill on gfx950 takes the MFMAs of side 32.
 MFMAS = {
-    ("gfx908", 32): "f32_32x32x8f16 f32_32x32x4bf16",
-    ("gfx90a", 32): "f32_32x32x8f16 f32_32x32x8bf16_1k",
-    ("gfx942", 32): "f32_32x32x8_f16 f32_32x32x8_bf16",
     ("gfx950", 32): "f32_32x32x16_f16 f32_32x32x16_bf16",
     ("gfx908", 16): "f32_16x16x16f16 f32_16x16x8bf16 f32_16x16x4f32 i32_16x16x16i8",
     ("gfx90a", 16): "f32_16x16x16f16 f32_16x16x16bf16_1k f32_16x16x4f32 i32_16x16x16i8 f64_16x16x4f64",
@@ -107,13 +104,14 @@ def matrix_instruction(arch, name):
         return None if kind in ("f32", "f64") else "v_wmma_" + row.get(kind, f"f32_16x16x16_{fp8}")
     if kind[0] == "e":
         return f"v_mfma_f32_16x16x(32_{fp8}|128_f8f6f4)"
-    names = MFMAS[arch, 32 if name.startswith("attention") else 16].split()
+    is_prefill = re.fullmatch(r"attention_\w+\d", name)
+    names = MFMAS[arch, 32 if is_prefill and arch == "gfx950" else 16].split()
     found = dict(zip(["f16", "bf16", "f32", "i8", "f64"], names, strict=False)).get(kind)
     return found and f"v_mfma_{found}"
 
 
 def declared_lds(arch, name):
-    """None for the GEMMs, whose tiles differ from family to family."""
+    """None for the GEMMs and attention, whose tiles differ from family to family."""
     operation, waves = name.split("_")[0], 4 if arch.startswith("gfx9") else 8
     if operation in ("softmax", "normalize", "reduce", "scan"):
         return 32 * waves
@@ -123,9 +121,9 @@ def declared_lds(arch, name):
         return 128 * (128 + (256 if arch.startswith("gfx9") else 128))
     if name.startswith("conv2d_direct"):
         return 16384
-    if operation in ("gemm", "conv2d") and multiplies(name):
+    if operation in ("gemm", "conv2d", "attention") and multiplies(name):
         return None
-    return {"transpose": 16384 if "f32" in name else 32768, "attention": 16384}.get(operation, 0)
+    return {"transpose": 16384 if "f32" in name else 32768}.get(operation, 0)
 
 
 @each_built_amd

@@ -228,3 +228,39 @@ LK_KERNEL(staged_gather, test_args, args, STAGE_THREADS)
     }
     write_out((int *)args.out, lds);
 }
+
+/* Each wave copies its own share of the rows. */
+LK_KERNEL(staged_by_waves, test_args, args, STAGE_THREADS)
+{
+    enum { SHARE = STAGE_ROWS * LK_WAVE_SIZE / STAGE_THREADS };
+    LK_SHARED_BUFFER(int, lds, STAGED);
+    const int first = lk_wave_id() * SHARE;
+    lk_shared_i32 own = lk_window(lds, first * STAGE_COLUMNS, SHARE * STAGE_COLUMNS);
+    LK_STAGE(int, SHARE, STAGE_COLUMNS, LK_WAVE_SIZE) stage;
+    lk_stage_aim(&stage, lk_tile_strided(SHARE, STAGE_COLUMNS, STAGE_COLUMNS),
+                 lk_tile_strided(SHARE, STAGE_COLUMNS, PITCH));
+    lk_stage_start(&stage, own, lk_bind_global((int *)args.in + first * PITCH, SHARE * PITCH));
+    lk_stage_finish(&stage, own, 0);
+    lk_shared_barrier();
+    for (int i = STAGE_THREADS - 1 - lk_thread_id(); i < STAGED; i += STAGE_THREADS)
+        ((int *)args.out)[i / STAGE_COLUMNS * PITCH + i % STAGE_COLUMNS] = lk_get(lds, i);
+}
+
+/* Rounds 16 x 32 floats to an operand of bf16, and writes each element's bits where lk_operand_at
+ * says that it lies. */
+LK_KERNEL(rounded_fast, test_args, args, LK_WAVE_SIZE)
+{
+    test_args own;
+    lk_read_held_arguments(&own, lk_hold_arguments(&args, sizeof args), sizeof own);
+    LK_SUM_TILE(float, 16, 32, 16) sums;
+    LK_A_TILE(lk_bf16, 16, 32, 16) a;
+    lk_sums_load(&sums, lk_bind_global((float *)own.in, 16 * 32), lk_tile_strided(16, 32, 32), 0, 0);
+    lk_await_registers(&sums);
+    lk_sums_to_operand_fast(&a, &sums, 0);
+    LK_STATIC_FOR (i, 8 * LK_LANE_VECTORS(a)) {
+        lk_point at = lk_operand_at(a, i / 8);
+        /* RDNA 3 holds each element in both halves of the wave. */
+        lk_atomic_max(lk_bind_global((int *)own.out, 16 * 32), at.row * 32 + at.column + i % 8,
+                      LK_AT(a, i).bits, LK_SCOPE_DEVICE);
+    }
+}

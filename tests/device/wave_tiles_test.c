@@ -16,6 +16,8 @@ LK_DECLARE_KERNEL(chained_16);
 LK_DECLARE_KERNEL(chained_32);
 LK_DECLARE_KERNEL(staged_steps);
 LK_DECLARE_KERNEL(staged_gather);
+LK_DECLARE_KERNEL(staged_by_waves);
+LK_DECLARE_KERNEL(rounded_fast);
 
 typedef struct product {
     const lk_kernel *kernel;
@@ -284,9 +286,30 @@ TEST(a_stage_gathers_rows)
     }
 }
 
+TEST(each_wave_has_a_stage_of_its_own)
+{
+    static int copied[STAGE_ROWS][PITCH];
+    run(&staged_by_waves, 1, copied, sizeof copied, (test_args){.in = numbered_matrix()});
+    for (int row = 0; row < STAGE_ROWS; row++)
+        assert_memory_equal(copied[row], in[0][row], STAGE_COLUMNS * sizeof(int));
+}
+
+TEST(the_fast_operand_is_rounded_to_nearest)
+{
+    /* Each float lies just under, or just over, half way from one bf16 to the next. */
+    uint32_t floats[16 * 32];
+    int rounded[16 * 32] = {0};
+    for (uint32_t i = 0; i < 16 * 32; i++)
+        floats[i] = (0x3E00 + 2 * i) << 16 | (i % 3 ? 0x8001 : 0x7FFF);
+    run(&rounded_fast, 1, rounded, sizeof rounded,
+        (test_args){.in = on_device(floats, sizeof floats)});
+    for (int i = 0; i < 16 * 32; i++)
+        assert_int_equal(rounded[i], 0x3E00 + 2 * i + (i % 3 != 0));
+}
+
 DEVICE_TESTS(T(operands_from_lds_multiply_in_every_layout),
              T(the_layouts_for_operands_have_no_bank_conflicts),
              T(a_misplaced_transposed_operand_is_reported),
              T(ragged_edges_load_as_zeros_and_are_not_stored), T(sums_map_reduce_and_broadcast),
              T(sums_become_the_next_products_operand),
-             T(a_stage_is_read_while_the_next_is_in_flight), T(a_stage_gathers_rows))
+             T(a_stage_is_read_while_the_next_is_in_flight), T(a_stage_gathers_rows), T(each_wave_has_a_stage_of_its_own), T(the_fast_operand_is_rounded_to_nearest))
