@@ -31,14 +31,6 @@ LK_DEVICE float largest_magnitude(const row_tile *tile)
     return largest;
 }
 
-/* A tensor that is NULL loads as zeros, with no trip to memory. */
-LK_DEVICE void load_optional(stored_tile *tile, const void *tensor, tile_place place)
-{
-    if (!tensor)
-        place.start = place.size = place.count = 0;
-    LOAD_STORED(*tile, tensor, place);
-}
-
 LK_DEVICE void add_to(stored_tile *x, const stored_tile *residual)
 {
     row_tile sum, addend;
@@ -57,8 +49,8 @@ LK_DEVICE void load_weighted(weighted_tile *tile, row_team team, add_rmsnorm_arg
     bool gamma_is_wider = sizeof(ELEMENT) < sizeof(float) && args.weight_type == LK_F32;
     stored_tile x, residual, gamma;
     LOAD_STORED(x, args.rows.in, place);
-    load_optional(&residual, args.residual, place);
-    load_optional(&gamma, gamma_is_wider ? NULL : args.gamma, in_gamma);
+    LOAD_OPTIONAL(residual, args.residual, place);
+    LOAD_OPTIONAL(gamma, gamma_is_wider ? NULL : args.gamma, in_gamma);
 
     if (args.residual)
         add_to(&x, &residual);
@@ -113,10 +105,8 @@ LK_DEVICE void store_quantized(void *out, lk_type type, tile_place place, const 
     STORE_STORED(out, place, bytes);
 }
 
-LK_KERNEL(NAME, add_rmsnorm_arguments, args, THREADS)
+LK_DEVICE void add_rmsnorm(row_team team, add_rmsnorm_arguments args)
 {
-    LK_BLOCK_SCRATCH(scratch, THREADS);
-    row_team team = team_for(args.rows, &scratch);
     float scale = args.scale ? *args.scale : 1.0F;
 
     weighted_tile tile;
@@ -161,4 +151,13 @@ LK_KERNEL(NAME, add_rmsnorm_arguments, args, THREADS)
             store_quantized(args.rows.out, args.out_type, place_in_rows(team, column),
                             &tile.values);
     }
+}
+
+LK_KERNEL(NAME, add_rmsnorm_arguments, args, THREADS)
+{
+    lk_load_argument(args.residual);
+    lk_load_argument(args.sum);
+    lk_load_argument(args.row_scales);
+    lk_load_argument(args.out_type);
+    RUN_IN_TEAMS(add_rmsnorm, args.rows, args);
 }

@@ -22,10 +22,16 @@ typedef struct row_team {
     row_pass pass;
     bool is_aligned;
     bool is_interleaved; /* The lanes take single elements in rotation, and not vectors. */
+    bool is_one_tile;    /* The compiler knows that the row is one aligned tile. */
 } row_team;
 
 LK_DEVICE row_team team_for(row_arguments args, lk_block_scratch *scratch)
 {
+    lk_load_argument(args.out);
+    lk_load_argument(args.in);
+    lk_load_argument(args.summaries);
+    lk_load_argument(args.part_columns);
+    lk_load_argument(args.parts);
     row_team team;
     team.scratch = scratch;
     team.threads = 1 << args.log2_team_threads;
@@ -43,8 +49,32 @@ LK_DEVICE row_team team_for(row_arguments args, lk_block_scratch *scratch)
     team.pass = args.pass;
     team.is_aligned = args.is_aligned != 0;
     team.is_interleaved = args.columns % ROW_VECTOR_WIDTH(sizeof(ELEMENT)) != 0;
+    team.is_one_tile = false;
     return team;
 }
+
+LK_DEVICE row_team as_one_tile(row_team team)
+{
+    team.is_one_tile = team.is_aligned = true;
+    team.is_interleaved = false;
+    team.pass = ROW_ONLY_PASS;
+    team.part = 0;
+    team.first = 0;
+    team.end = team.columns = (int)team.columns;
+    return team;
+}
+
+/* Calls `function` with the thread's team and the kernel's arguments. Most rows are one aligned
+ * tile, so for a GPU the function is compiled a second time for those, which leaves no loops. */
+#define RUN_IN_TEAMS(function, rows, args)                                          \
+    do {                                                                            \
+        LK_BLOCK_SCRATCH(scratch, THREADS);                                         \
+        row_team team = team_for(rows, &scratch);                                   \
+        if (!LK_IS_EMULATED && team.is_aligned && team.columns <= ROW_TILE_COLUMNS) \
+            function(as_one_tile(team), args);                                      \
+        else                                                                        \
+            function(team, args);                                                   \
+    } while (0)
 
 #define TEAM_REDUCE(team, op, value) lk_team_reduce((team).scratch, (team).threads, op, value)
 
@@ -60,18 +90,20 @@ LK_DEVICE bool leads(row_team team)
 }
 
 /* These loops give `column` the first column of each tile of the team's part. */
-#define EACH_TILE(column, team) \
-    for (int64_t column = (team).first; (column) < (team).end; (column) += ROW_TILE_COLUMNS)
+#define EACH_TILE(column, team)         \
+    for (int64_t column = (team).first; \
+         (team).is_one_tile ? (column) == 0 : (column) < (team).end; (column) += ROW_TILE_COLUMNS)
 /* A second walk goes backwards, because the last tile is still in registers, and those just before
  * it are the likeliest to be in a cache. */
-#define EACH_TILE_BACKWARDS(column, team)                                                 \
-    for (int64_t column = ((team).end - 1) & -ROW_TILE_COLUMNS; (column) >= (team).first; \
-         (column) -= ROW_TILE_COLUMNS)
+#define EACH_TILE_BACKWARDS(column, team)                                                \
+    for (int64_t column = (team).is_one_tile ? 0 : ((team).end - 1) & -ROW_TILE_COLUMNS; \
+         (column) >= (team).first; (column) -= ROW_TILE_COLUMNS)
 
 /* Says whether this tile stays in registers from the first walk to the second. */
 LK_DEVICE bool stays_in_registers(row_team team, int64_t column)
 {
-    return team.pass == ROW_ONLY_PASS && column + ROW_TILE_COLUMNS >= team.end;
+    return team.is_one_tile ||
+           (team.pass == ROW_ONLY_PASS && column + ROW_TILE_COLUMNS >= team.end);
 }
 
 /* The threads share out the summaries of a row's first `count` parts. */

@@ -92,41 +92,50 @@ LK_DEVICE tile_place from_here(tile_place place)
 
 /* Each single element takes a register while it is in flight. Weights are loaded beside a row's
  * tile, and mostly from a cache, so they come half at a time. */
-#define LOAD_RUNS(tile, from, place, width)                                        \
-    do {                                                                           \
-        tile_place runs = (place);                                                 \
-        LK_STATIC_BUFFER(LK_ELEMENT(tile), width) run;                             \
-        LK_STATIC_FOR (r, ROW_HELD / (width)) {                                    \
-            int i = r * (width);                                                   \
+#define LOAD_RUNS(tile, from, place, width)                                                 \
+    do {                                                                                    \
+        tile_place runs = (place);                                                          \
+        LK_STATIC_BUFFER(LK_ELEMENT(tile), width) run;                                      \
+        LK_STATIC_FOR (r, ROW_HELD / (width)) {                                             \
+            int i = r * (width);                                                            \
             lk_load_fast_if(&run, from, runs.at + distance_to(runs, i), 0, i < runs.count); \
-            LK_SET_RUN(tile, r, run);   \
-            if ((width) == 1 && r == ROW_HELD / 2 - 1 && runs.is_in_weights) \
-                lk_schedule_barrier();                                              \
-        }                                                                          \
+            LK_SET_RUN(tile, r, run);                                                       \
+            if ((width) == 1 && r == ROW_HELD / 2 - 1 && runs.is_in_weights)                \
+                lk_schedule_barrier();                                                      \
+        }                                                                                   \
     } while (0)
 
-#define STORE_RUNS(to, place, tile, width)                                         \
-    do {                                                                           \
-        tile_place runs = (place);                                                 \
-        LK_STATIC_BUFFER(LK_ELEMENT(tile), width) run;                             \
-        LK_STATIC_FOR (r, ROW_HELD / (width)) {                                    \
-            int i = r * (width);                                                   \
-            LK_GET_RUN(run, tile, r);                                              \
+#define STORE_RUNS(to, place, tile, width)                                                 \
+    do {                                                                                   \
+        tile_place runs = (place);                                                         \
+        LK_STATIC_BUFFER(LK_ELEMENT(tile), width) run;                                     \
+        LK_STATIC_FOR (r, ROW_HELD / (width)) {                                            \
+            int i = r * (width);                                                           \
+            LK_GET_RUN(run, tile, r);                                                      \
             lk_store_fast_if(to, runs.at + distance_to(runs, i), 0, &run, i < runs.count); \
-        }                                                                          \
+        }                                                                                  \
     } while (0)
 
 /* Loads a ROW_TILE of any type as it is stored, with zeros past the row's end. It does not use the
  * values, so all its loads are in flight together. */
-#define LOAD_STORED(tile, tensor, place)                                                   \
-    do {                                                                                   \
-        typedef LK_ELEMENT(tile) element;                                                  \
-        LK_GLOBAL(element) from =                                                          \
-            lk_bind_global((const element *)(tensor) + (place).start, (place).size);       \
-        if ((place).is_aligned)                                                            \
-            LOAD_RUNS(tile, from, place, WIDTH);                                           \
-        else                                                                               \
-            LOAD_RUNS(tile, from, from_here(place), 1);                                    \
+#define LOAD_STORED(tile, tensor, place)                                             \
+    do {                                                                             \
+        typedef LK_ELEMENT(tile) element;                                            \
+        LK_GLOBAL(element) from =                                                    \
+            lk_bind_global((const element *)(tensor) + (place).start, (place).size); \
+        if ((place).is_aligned)                                                      \
+            LOAD_RUNS(tile, from, place, WIDTH);                                     \
+        else                                                                         \
+            LOAD_RUNS(tile, from, from_here(place), 1);                              \
+    } while (0)
+
+/* Does the same for a tensor that may be NULL, which loads as zeros with no trip to memory. */
+#define LOAD_OPTIONAL(tile, tensor, place)                 \
+    do {                                                   \
+        tile_place if_any = (place);                       \
+        if (!(tensor))                                     \
+            if_any.start = if_any.size = if_any.count = 0; \
+        LOAD_STORED(tile, tensor, if_any);                 \
     } while (0)
 
 /* Stores those elements of a ROW_TILE of any type that lie inside the row. */

@@ -74,26 +74,35 @@ LK_DEVICE void load_centred(centred_tile *tile, const void *in, tile_place place
     tile->mean = ((double)pivot + (double)rest) * tile->unit;
 }
 
-LK_DEVICE void apply_weights(row_tile *tile, normalize_arguments args, tile_place place)
+typedef ROW_TILE(WEIGHT) weight_tile;
+
+/* A row of one tile has loaded its weights already. */
+LK_DEVICE void apply_weights(row_tile *tile, weight_tile *gamma, weight_tile *beta, row_team team,
+                             normalize_arguments args, int64_t column)
 {
-    ROW_TILE(WEIGHT) weights;
+    tile_place place = place_in_weights(team, column);
     if (args.gamma) {
-        LOAD_STORED(weights, args.gamma, place);
+        if (!team.is_one_tile)
+            LOAD_STORED(*gamma, args.gamma, place);
         EACH_HELD (i)
-            LK_AT(*tile, i) *= lk_to_f32(LK_AT(weights, i));
+            LK_AT(*tile, i) *= lk_to_f32(LK_AT(*gamma, i));
     }
     if (args.beta) {
-        LOAD_STORED(weights, args.beta, place);
+        if (!team.is_one_tile)
+            LOAD_STORED(*beta, args.beta, place);
         EACH_HELD (i)
-            LK_AT(*tile, i) += lk_to_f32(LK_AT(weights, i));
+            LK_AT(*tile, i) += lk_to_f32(LK_AT(*beta, i));
     }
 }
 
-LK_KERNEL(NAME, normalize_arguments, args, THREADS)
+LK_DEVICE void normalize(row_team team, normalize_arguments args)
 {
-    LK_BLOCK_SCRATCH(scratch, THREADS);
-    row_team team = team_for(args.rows, &scratch);
     bool centres = args.centres != 0;
+    weight_tile gamma, beta;
+    if (team.is_one_tile) { /* Its weights are then in flight together with the row. */
+        LOAD_OPTIONAL(gamma, args.gamma, place_in_weights(team, 0));
+        LOAD_OPTIONAL(beta, args.beta, place_in_weights(team, 0));
+    }
 
     centred_tile tile;
     LK_CLEAR(tile.values);
@@ -128,7 +137,16 @@ LK_KERNEL(NAME, normalize_arguments, args, THREADS)
         float offset = (float)(factor * (tile.mean - row.mean));
         EACH_HELD (i)
             LK_AT(tile.values, i) = lk_fma(LK_AT(tile.values, i), slope, offset);
-        apply_weights(&tile.values, args, place_in_weights(team, column));
+        apply_weights(&tile.values, &gamma, &beta, team, args, column);
         store_tile(args.rows.out, place, &tile.values);
     }
+}
+
+LK_KERNEL(NAME, normalize_arguments, args, THREADS)
+{
+    lk_load_argument(args.gamma);
+    lk_load_argument(args.beta);
+    lk_load_argument(args.one_over_columns);
+    lk_load_argument(args.centres);
+    RUN_IN_TEAMS(normalize, args.rows, args);
 }

@@ -61,7 +61,8 @@ LK_DEVICE candidate best_in_tile(row_team team, reduce_arguments args, int64_t c
     else if (args.gives_index)
         EACH_HELD (i)
             held_at = (ORDERED)LK_AT(tile, LAST - i) == largest ? LAST - i : held_at;
-    candidate best = {has_nan ? NOT_A_NUMBER : largest, (uint32_t)(column + place.column + distance_to(place, held_at))};
+    candidate best = {has_nan ? NOT_A_NUMBER : largest,
+                      (uint32_t)(column + place.column + distance_to(place, held_at))};
     return best;
 }
 
@@ -83,10 +84,8 @@ LK_DEVICE candidate best_of_parts(row_team team, reduce_arguments args)
     return best;
 }
 
-LK_KERNEL(NAME, reduce_arguments, args, THREADS)
+LK_DEVICE void reduce(row_team team, reduce_arguments args)
 {
-    LK_BLOCK_SCRATCH(scratch, THREADS);
-    row_team team = team_for(args.rows, &scratch);
     candidate result = {0, 0};
     if (args.sums)
         result.value = (ORDERED)sum_of_parts(team, args.rows, args.rows.parts);
@@ -98,4 +97,10 @@ LK_KERNEL(NAME, reduce_arguments, args, THREADS)
         ((int64_t *)args.rows.out)[row_of(team)] = (int64_t)result.index;
     else
         ((ELEMENT *)args.rows.out)[row_of(team)] = LK_CONVERT(ELEMENT, result.value);
+}
+
+LK_KERNEL(NAME, reduce_arguments, args, THREADS)
+{
+    lk_load_argument(args.gives_index);
+    RUN_IN_TEAMS(reduce, args.rows, args);
 }

@@ -22,10 +22,8 @@ LK_DEVICE NUMBER scan_in_wave(row_team team, row_tile *tile)
     return earlier_vectors;
 }
 
-LK_KERNEL(NAME, row_arguments, args, THREADS)
+LK_DEVICE void scan(row_team team, row_arguments args)
 {
-    LK_BLOCK_SCRATCH(scratch, THREADS);
-    row_team team = team_for(args, &scratch);
     team.is_interleaved = false; /* A thread scans the elements of a vector by itself. */
     TOTAL earlier_tiles = team.pass == ROW_ONLY_PASS ? 0 : sum_of_parts(team, args, team.part);
     if (team.pass == ROW_FIRST_PASS)
@@ -47,4 +45,9 @@ LK_KERNEL(NAME, row_arguments, args, THREADS)
         earlier_tiles += (TOTAL)total;
         store_tile(args.out, place, &tile);
     }
+}
+
+LK_KERNEL(NAME, row_arguments, args, THREADS)
+{
+    RUN_IN_TEAMS(scan, args, args);
 }

@@ -42,11 +42,8 @@ LK_DEVICE float load_exponentials(row_tile *tile, const void *in, tile_place pla
     return largest;
 }
 
-LK_KERNEL(NAME, row_arguments, args, THREADS)
+LK_DEVICE void softmax(row_team team, row_arguments args)
 {
-    LK_BLOCK_SCRATCH(scratch, THREADS);
-    row_team team = team_for(args, &scratch);
-
     row_tile tile;
     LK_CLEAR(tile);
     summary in_tile = {0, NOTHING_SEEN}, seen = in_tile;
@@ -77,4 +74,9 @@ LK_KERNEL(NAME, row_arguments, args, THREADS)
             LK_AT(tile, i) *= factor;
         store_tile(args.out, place, &tile);
     }
+}
+
+LK_KERNEL(NAME, row_arguments, args, THREADS)
+{
+    RUN_IN_TEAMS(softmax, args, args);
 }
