@@ -25,6 +25,7 @@ typedef struct row_team {
     bool is_one_tile;    /* The compiler knows that the row is one aligned tile. */
 } row_team;
 
+/* The arguments are loaded together, so that a block waits for them only once. */
 LK_DEVICE row_team team_for(row_arguments args, lk_block_scratch *scratch)
 {
     lk_load_argument(args.out);

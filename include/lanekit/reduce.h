@@ -1,8 +1,8 @@
 /* Reductions and scans over a group of lanes, a block, or a team of a block's threads.
  *
- * Every member takes part, so none may have returned. An operator must be associative, and for a
- * reduction it must also be commutative. Values are combined in a fixed order, so results repeat
- * bit for bit. */
+ * Every member takes part, so none may have returned. `op` is a function or macro that combines two
+ * values, such as lk_add or lk_max. It must be associative, and for a reduction also commutative.
+ * Values are combined in a fixed order, so results repeat bit for bit. */
 #ifndef LANEKIT_REDUCE_H
 #define LANEKIT_REDUCE_H
 
@@ -49,11 +49,11 @@
         lki_upto;                                                                           \
     }))
 
-/* The LDS through which waves exchange values of up to 16 bytes. Calls alternate between its two
+/* Waves exchange values of up to 16 bytes through this LDS. Calls alternate between its two
  * halves, so each call needs only one barrier, and the next may follow at once. */
 typedef struct lk_block_scratch {
     char *lki_halves;
-    int lki_waves, lki_turn;
+    int lki_waves, lki_half;
 } lk_block_scratch;
 
 /* Declares an lk_block_scratch in a kernel whose blocks have this many threads. */
@@ -74,7 +74,7 @@ typedef struct lk_block_scratch {
         lki_whole;                                               \
     }))
 
-/* Scans in thread order, and stores the block's total through the pointer `total`. */
+/* These scan in thread order, and store the block's total through the pointer `total`. */
 #define lk_block_scan(scratch, op, identity, value, total) \
     LKI_BLOCK_SCAN(scratch, op, identity, value, total, false)
 #define lk_block_scan_exclusive(scratch, op, identity, value, total) \
@@ -231,8 +231,8 @@ LK_DEVICE int lki_first_wave_of(int team_threads)
 
 LK_DEVICE char *lki_next_half(lk_block_scratch *scratch)
 {
-    char *half = scratch->lki_halves + scratch->lki_turn * scratch->lki_waves * 16;
-    scratch->lki_turn ^= 1;
+    char *half = scratch->lki_halves + scratch->lki_half * scratch->lki_waves * 16;
+    scratch->lki_half ^= 1;
     return half;
 }
 

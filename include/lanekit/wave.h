@@ -1,7 +1,7 @@
-/* Exchange between the lanes of a wave.
+/* Exchanges values between the lanes of a wave.
  *
- * Every operation names its group, and every live lane of that group must reach the same call.
- * Values are of any type of up to 64 bytes. */
+ * Every operation names its group of lanes, and every live lane of that group must reach the same
+ * call. A value may be of any type of up to 64 bytes. */
 #ifndef LANEKIT_WAVE_H
 #define LANEKIT_WAVE_H
 
@@ -13,8 +13,8 @@ typedef struct lk_group {
     uint64_t lki_mask;
 } lk_group;
 
-/* The aligned run of `width` lanes that the caller is in: a constant power of two, up to the wave.
- */
+/* Returns the aligned run of `width` lanes that holds the caller. `width` is a constant power of
+ * two, at most LK_WAVE_SIZE. */
 #define lk_segment(width)                                                              \
     LKI_VALUE(({                                                                       \
         LK_STATIC_ASSERT((width) >= 1 && (width) <= LK_WAVE_SIZE &&                    \
@@ -22,32 +22,36 @@ typedef struct lk_group {
                          "a segment's width is a power of two, at most LK_WAVE_SIZE"); \
         lki_lanes_in_a_row(width, true);                                               \
     }))
+/* This group is the whole wave. */
 #define LK_WAVE lki_lanes_in_a_row(LK_WAVE_SIZE, false)
 
-/* For divergent code: the lanes whose bits are set, the caller's among them, as lk_ballot gave them
- * before the branch. Lanes keep their numbers in the wave. */
+/* Returns the group of the lanes whose bits are set, which must include the caller. In divergent
+ * code, pass what lk_ballot returned before the branch. Lanes keep their numbers in the wave. */
 LK_DEVICE lk_group lk_masked(uint64_t lanes)
 {
     lk_group group = {LK_WAVE_SIZE, true, false, lanes};
     return group;
 }
 
-/* The value of lane `source` of the group, modulo its width. If every lane of a wave names one past
- * its end, here or below, the checker reports code that was written for a wider wave. */
+/* Returns the value of the group's lane `source`, modulo the group's width. If every lane of a wave
+ * names a lane beyond the wave, in any shuffle, the checker reports that the code was written for a
+ * wider wave. */
 #define lk_shuffle(group, value, source) LKI_SHUFFLE(group, value, lki_source_at, source)
-/* The value of the lane `delta` above, below, or at this lane's number xor `bits`. Where that lane
- * is outside the width, a lane keeps its own. */
+/* These return the value of the lane that is `delta` above the caller, `delta` below it, or at the
+ * caller's number xor `bits`. If that lane is outside the group, the caller keeps its own value. */
 #define lk_shuffle_down(group, value, delta) LKI_SHUFFLE(group, value, lki_source_by, delta)
 #define lk_shuffle_up(group, value, delta) LKI_SHUFFLE(group, value, lki_source_by, -(int)(delta))
 #define lk_shuffle_xor(group, value, bits) LKI_SHUFFLE(group, value, lki_source_xor, bits)
 
-/* Bit i is set if lane i of the wave is in the group and votes true. */
+/* lk_ballot returns a mask whose bit i is set if lane i of the wave is in the group and votes true.
+ * lk_any and lk_all say whether any or all of the group's lanes vote true. */
 #define lk_ballot(group, vote) lki_ballot(group, vote, LKI_SITE)
 #define lk_any(group, vote) (lk_ballot(group, vote) != 0)
 #define lk_all(group, vote) (lk_ballot(group, !(vote)) == 0)
 
-/* Over the whole wave, into scalar registers on AMD: the value of one lane, whose number is the
- * same across the wave, or that of the first live lane. */
+/* These give the whole wave one lane's value, which AMD keeps in scalar registers. lk_broadcast
+ * takes it from `lane`, which must be the same across the wave. lk_uniform takes it from the first
+ * live lane. */
 #define lk_broadcast(value, lane) \
     LKI_EXCHANGED(lki_sent, value, LK_WAVE, LKI_BROADCAST, lki_source_rank(LK_WAVE, lane), LKI_SITE)
 #define lk_uniform(value) \
@@ -106,7 +110,7 @@ LK_DEVICE uint64_t lki_members(lk_group group)
     return UINT64_MAX >> (64 - group.lki_width) << (lk_lane_id() - lki_rank(group));
 }
 
-/* The number of a thread in this wave serves as its lane's. */
+/* A caller may name a lane by its thread id, if that thread is in this wave. */
 LK_DEVICE int lki_source_rank(lk_group group, int rank)
 {
     LKI_WHEN_CHECKED(lki_note_reach(

@@ -1,8 +1,8 @@
 /* The operations along the rows of a matrix. Include <lanekit/ops.h> for them.
  *
- * Each adds in a fixed order, so the same call on the same device gives the same bits. One block
- * works on each row, or on several short ones. To spread a few long rows over the whole device,
- * give lk_rows a workspace. */
+ * They queue kernels on the stream, and neither wait nor allocate. Each adds in a fixed order, so
+ * the same call on the same device gives the same bits. One block works on each row, or on several
+ * short ones. To spread a few long rows over the whole device, give lk_rows a workspace. */
 #ifndef LANEKIT_OPS_ROWS_H
 #define LANEKIT_OPS_ROWS_H
 
@@ -137,6 +137,8 @@ static constexpr lk_add_rmsnorm_problem lki_add_rmsnorm_defaults()
 #define LK_ADD_RMSNORM_PROBLEM {.struct_size = sizeof(lk_add_rmsnorm_problem), .eps = 1e-5F}
 #endif
 
+/* These queue one kernel, or two if the workspace lets them cut the rows into parts. The workspace
+ * is in use until those kernels have finished. */
 LK_API lk_status lk_rows(lk_stream *stream, const lk_rows_problem *problem);
 LK_API lk_status lk_add_rmsnorm(lk_stream *stream, const lk_add_rmsnorm_problem *problem);
 /* Sets *bytes to the workspace that those two can use on rows of this shape, of any type. It is
