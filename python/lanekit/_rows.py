@@ -7,6 +7,7 @@ import numpy as np
 
 from lanekit import _native
 from lanekit._calls import Call, Tensor, View, require, require_rank
+from lanekit._errors import InvalidArgumentError
 from lanekit._operations import Where, finished, index_in
 from lanekit._types import code_of, dtype_of
 
@@ -51,6 +52,7 @@ def map_rows(
 
 
 def softmax(x: Tensor, *, out: Tensor | None = None, device: Where = None) -> Tensor:
+    """The softmax of each row. A row of nothing but -inf gives zeros."""
     return map_rows(SOFTMAX, x, out, device)
 
 
@@ -97,7 +99,10 @@ def add_rmsnorm(
     An `out_dtype` of i8, e4m3 or e4m3fnuz quantises the result. It is then divided by `scale`, or
     each row by a scale of its own, which `row_scales` gets: an f32 tensor with one for each row.
     """
-    scale = np.float32(scale) if isinstance(scale, int | float) else scale
+    if isinstance(scale, int | float | np.generic):
+        if not 0 < float(scale) < math.inf:
+            raise InvalidArgumentError(f"scale is {scale}, and must be a positive number")
+        scale = np.float32(scale)
     call = Call(device, x, residual, gamma, scale, row_scales, sum_out, out)
     source = call.packed(x)
     problem = sizes_and_workspace(call, source) | {"type": source.type, "x": source.address}

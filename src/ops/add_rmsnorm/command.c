@@ -51,7 +51,13 @@ static outcome plan_scale(job *call, lk_type out_type)
     if (count_of(&scale->shape) != 1)
         return REFUSE("%s: has shape %s, and --scale needs one number", scale->name,
                       text_of(&scale->shape).text);
-    return scale->data ? convert_tensor(scale, LK_F32) : DONE;
+    if (!scale->data)
+        return DONE;
+    STEP(convert_tensor(scale, LK_F32));
+    double value = element_of(scale, 0);
+    return value > 0 && isfinite(value)
+               ? DONE
+               : REFUSE("%s: holds %g, and --scale needs a positive number", scale->name, value);
 }
 
 static outcome plan(job *call)
