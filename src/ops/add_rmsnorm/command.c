@@ -195,25 +195,26 @@ static void roughen(job *call)
         set_element(&call->inputs[SCALE], 0, 0.9 / largest_of(out_type_of(call)));
 }
 
+/* Each instance gets short rows, rows of several waves, and rows that are cut into parts. */
+#define CASES_FOR(options)                                                               \
+    options " --shape 9,72 --to e4m3fnuz", options " --shape 9,128 --to e4m3 --scale 1", \
+        options " --shape 4,4104 --to i8",                                               \
+        options " --shape 5,576 --result sum --weights-dtype f32",                       \
+        options " --shape 2,8200 --to e4m3 --weights-dtype f32",                         \
+        options " --shape 2,16392 --result sum"
+
 static const char *const cases[] = {
     "--shape 0,7",
     "--shape 4,0 --to i8 --result scales",
     "--shape 19,133 --eps 0.25",
-    "--shape 5,576 --result sum",
-    "--shape 4,1028 --to e4m3",
-    "--shape 9,64 --to e4m3fnuz --scale 1",
     "--shape 2,16388 --to i8",
-    "--shape 2,16388 --result sum",
-    "--dtype f16 --shape 9,768 --weights-dtype f32",
+    "--dtype f16 --shape 9,768",
     "--dtype f16 --shape 9,77 --to i8 --scale 1",
-    "--dtype f16 --shape 9,128 --to e4m3fnuz",
-    "--dtype f16 --shape 2,8200 --to e4m3 --weights-dtype f32",
-    "--dtype f16 --shape 2,16392 --result sum",
     "--dtype bf16 --shape 4,4096",
     "--dtype bf16 --shape 9,128 --to i8 --result scales",
-    "--dtype bf16 --shape 9,72 --to e4m3 --scale 1",
-    "--dtype bf16 --shape 2,8200 --to e4m3fnuz --weights-dtype f32",
-    "--dtype bf16 --shape 2,16392 --result sum",
+    CASES_FOR("--dtype f32"),
+    CASES_FOR("--dtype f16"),
+    CASES_FOR("--dtype bf16"),
     NULL,
 };
 

@@ -54,21 +54,24 @@ static outcome shape_inputs(job *call, const shape *given)
     return shape_weights(call, given, GAMMA);
 }
 
+/* Each instance gets short rows, rows of several waves, and rows that are cut into parts. */
+#define CASES_FOR(options) \
+    options " --shape 9,72", options " --shape 4,4104", options " --shape 2,16392"
+
 static const char *const cases[] = {
     "--shape 0,7",
     "--shape 4,0",
     "--shape 5,1",
     "--shape 19,133 --eps 0.25",
     "--shape 4,1025",
-    "--shape 4,16388",
-    "--dtype f16 --shape 9,768",
     "--dtype f16 --shape 4,8192",
-    "--dtype f16 --shape 2,16392",
     "--dtype bf16 --shape 8,517",
-    "--dtype bf16 --shape 4,16392",
-    "--dtype f16 --shape 2,8200 --weights-dtype f32",
-    "--dtype bf16 --shape 8,517 --weights-dtype f32",
-    "--dtype bf16 --shape 2,8200 --weights-dtype f32",
+    "--dtype bf16 --shape 4,16393",
+    CASES_FOR("--dtype f32"),
+    CASES_FOR("--dtype f16"),
+    CASES_FOR("--dtype bf16"),
+    CASES_FOR("--dtype f16 --weights-dtype f32"),
+    CASES_FOR("--dtype bf16 --weights-dtype f32"),
     NULL,
 };
 

@@ -94,28 +94,27 @@ static peer_problem describe_for_peers(const job *call)
     return rows_for_peers(call, reduction == NOT_A_REDUCTION ? PEER_NONE : kinds[reduction]);
 }
 
+/* Each instance gets short rows, rows of several waves, and rows that are cut into parts. */
+#define CASES_FOR(options)                                                       \
+    options " --shape 9,72 --op sum", options " --shape 2,4104 --op sum",        \
+        options " --shape 1,16392 --op sum", options " --shape 9,77 --op min",   \
+        options " --shape 9,72 --op min", options " --shape 4,4104 --op argmax", \
+        options " --shape 4,16392 --op argmax"
+
 static const char *const cases[] = {
     "--shape 3,0 --op sum",
     "--shape 0,3 --op max",
-    "--shape 9,133 --op sum",
-    "--shape 2,16388 --op sum",
-    "--shape 4,5003 --op max",
-    "--shape 4,16388 --op min",
     "--shape 9,1 --op argmax",
-    "--shape 9,1023 --op min --dtype f16",
-    "--shape 4,16392 --op argmax --dtype f16",
-    "--shape 35,128 --op sum --dtype f16",
+    "--shape 9,133 --op sum",
+    "--shape 4,5003 --op max",
     "--shape 2,9001 --op sum --dtype f16",
-    "--shape 1,16392 --op sum --dtype bf16",
-    "--shape 9,77 --op argmax --dtype bf16",
-    "--shape 4,4096 --op min --dtype bf16",
-    "--shape 9,77 --op max --dtype bf16",
-    "--shape 1,16388 --op sum --dtype i32",
-    "--shape 9,77 --op min --dtype i32",
-    "--shape 4,4096 --op max --dtype i32",
-    "--shape 9,76 --op sum --dtype i64",
-    "--shape 9,77 --op min --dtype i64",
-    "--shape 2,16388 --op argmax --dtype i64",
+    "--shape 4,16393 --op min --dtype bf16",
+    "--shape 35,128 --op max --dtype i32",
+    CASES_FOR("--dtype f32"),
+    CASES_FOR("--dtype f16"),
+    CASES_FOR("--dtype bf16"),
+    CASES_FOR("--dtype i32"),
+    CASES_FOR("--dtype i64"),
     NULL,
 };
 

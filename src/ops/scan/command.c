@@ -30,24 +30,23 @@ static peer_problem describe_for_peers(const job *call)
     return rows_for_peers(call, PEER_ROW_SCAN);
 }
 
+/* Each instance gets short rows, rows of several waves, and rows that are cut into parts. */
+#define CASES_FOR(options) \
+    options " --shape 9,72", options " --shape 2,4104", options " --shape 1,16392"
+
 static const char *const cases[] = {
     "--shape 3,0",
     "--shape 9,1",
     "--shape 9,1023",
-    "--shape 35,128",
-    "--shape 2,16388",
-    "--dtype f16 --shape 9,133",
     "--dtype f16 --shape 2,9001",
-    "--dtype f16 --shape 1,16392",
-    "--dtype bf16 --shape 9,72",
-    "--dtype bf16 --shape 3,2049",
-    "--dtype bf16 --shape 1,16392",
-    "--dtype i32 --shape 9,76",
+    "--dtype bf16 --shape 35,128",
     "--dtype i32 --shape 3,5003",
-    "--dtype i32 --shape 1,16388",
     "--dtype i64 --shape 9,133",
-    "--dtype i64 --shape 2,2049",
-    "--dtype i64 --shape 1,16388",
+    CASES_FOR("--dtype f32"),
+    CASES_FOR("--dtype f16"),
+    CASES_FOR("--dtype bf16"),
+    CASES_FOR("--dtype i32"),
+    CASES_FOR("--dtype i64"),
     NULL,
 };
 

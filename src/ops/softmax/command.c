@@ -44,24 +44,24 @@ static void roughen(job *call)
     }
 }
 
+/* Each instance gets short rows, rows of several waves, and rows that are cut into parts. */
+#define CASES_FOR(options) \
+    options " --shape 9,72", options " --shape 4,4104", options " --shape 4,16392"
+
 static const char *const cases[] = {
     "--shape 0,7",
     "--shape 4,0",
     "--shape 5,1",
     "--shape 19,133",
-    "--shape 4,1024",
     "--shape 4,1025",
     "--shape 4,8192",
-    "--shape 4,16388",
     "--dtype f16 --shape 9,3",
-    "--dtype f16 --shape 19,1023",
     "--dtype f16 --shape 35,128",
-    "--dtype f16 --shape 4,4096",
-    "--dtype f16 --shape 4,16392",
     "--dtype bf16 --shape 8,517",
-    "--dtype bf16 --shape 9,72",
     "--dtype bf16 --shape 2,9001",
-    "--dtype bf16 --shape 4,16392",
+    CASES_FOR("--dtype f32"),
+    CASES_FOR("--dtype f16"),
+    CASES_FOR("--dtype bf16"),
     NULL,
 };
 
