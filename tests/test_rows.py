@@ -1,5 +1,6 @@
 """The row operations from Python, against NumPy, and how their machine code uses the device."""
 
+import functools
 import re
 
 import ml_dtypes
@@ -102,6 +103,13 @@ def test_short_rows_share_waves_and_long_rows_spread(operation):
     assert launches == 2 and blocks >= 304
 
 
+@functools.cache
+def instructions_of(arch, kernel):
+    code = KERNEL_BUILD / "kernels" / build_of(arch) / f"{kernel}.hsaco"
+    listing = run(tool("llvm-objdump-22"), "--disassemble", code).stdout
+    return [(int(at, 16), text) for text, at in re.findall(r"^\t(.*?) *// (\w+):", listing, re.M)]
+
+
 @each_amd_target
 @pytest.mark.parametrize("shape", ["9,128", "1,8192", "1,16384", "1,1001"])
 @pytest.mark.parametrize("dtype", ["f32", "bf16"])
@@ -109,24 +117,17 @@ def test_short_rows_share_waves_and_long_rows_spread(operation):
     "job", ["softmax", "rmsnorm", "add-rmsnorm", "scan", "reduce --op=sum", "reduce --op=max"]
 )
 def test_four_loads_are_in_flight_before_the_first_wait(tmp_path, arch, shape, dtype, job):
-    """Of the instructions that ran, each run of loads up to a wait for one has at least four."""
+    """Counts the loads among the instructions that ran, up to the first wait for one."""
     log = tmp_path / "reached"
     words = *job.split(), f"--shape={shape}", f"--dtype={dtype}", f"--device=sim:{arch}"
-    command("bench", *words, env={"LKI_SIM_COVERAGE": str(log)})
+    command("bench", *words, "--check", env={"LKI_SIM_COVERAGE": str(log)})
     lines = [line.split() for line in log.read_text().splitlines()]
     (kernel,) = {line[1] for line in lines}
     reached = {int(word, 16) for line in lines for word in line[2:]}
-    code = KERNEL_BUILD / "kernels" / build_of(arch) / f"{kernel}.hsaco"
-    listing = run(tool("llvm-objdump-22"), "--disassemble", code).stdout
-    runs, in_flight = [], 0
-    for text, address in re.findall(r"^\t(.*?) *// (\w+):", listing, re.M):
-        if int(address, 16) not in reached:
-            continue
-        in_flight += text.startswith("buffer_load")
-        if in_flight and re.search("vmcnt|s_wait_loadcnt", text):
-            runs.append(in_flight)
-            in_flight = 0
-    assert runs and runs[0] >= 4, runs
+    ran = "\n".join(text for at, text in instructions_of(arch, kernel) if at in reached)
+    # The wait may stand at the top of a loop, above its loads.
+    before_wait = re.search("buffer_load.*?(vmcnt|s_wait_loadcnt)", f"{ran}\n{ran}", re.S)[0]
+    assert before_wait.count("buffer_load") >= 4
 
 
 @each_device

@@ -90,8 +90,9 @@ LK_DEVICE tile_place from_here(tile_place place)
     return place;
 }
 
-/* Each single element takes a register while it is in flight. Weights are loaded beside a row's
- * tile, and mostly from a cache, so they come half at a time. */
+/* The last barrier keeps the compiler from using one load before it has started the others. The
+ * first makes weights come half at a time, because each single element takes a register while it is
+ * in flight, and a row's tile is already in registers by then. */
 #define LOAD_RUNS(tile, from, place, width)                                                 \
     do {                                                                                    \
         tile_place runs = (place);                                                          \
@@ -103,6 +104,7 @@ LK_DEVICE tile_place from_here(tile_place place)
             if ((width) == 1 && r == ROW_HELD / 2 - 1 && runs.is_in_weights)                \
                 lk_schedule_barrier();                                                      \
         }                                                                                   \
+        lk_schedule_barrier();                                                              \
     } while (0)
 
 #define STORE_RUNS(to, place, tile, width)                                                 \
