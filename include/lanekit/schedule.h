@@ -27,6 +27,22 @@ enum {
  * just before its use, and a short kernel then waits for memory several times. */
 #define lk_load_argument(member) LKI_NEED_SCALAR(member)
 
+/* Waits here for the loads into the static buffer at this address, whose size is a multiple of 4
+ * bytes. Use it before a loop that reads the buffer: a wait inside the loop would also wait for the
+ * loop's own prefetches. */
+#define lk_await_registers(registers) \
+    lki_await_words((registers)->lki_data, sizeof((registers)->lki_data) / 4)
+
+LK_DEVICE void lki_await_words(const void *registers, int count)
+{
+    LKI_UNROLL_ON_GPU
+    for (int i = 0; i < count; i++) {
+        uint32_t word;
+        LKI_COPY(&word, (const char *)registers + 4 * i, 4);
+        LKI_NEED_VECTOR(word);
+    }
+}
+
 /* Returns `value`, and stops the compiler from computing anything from it before this point. It
  * works on NVIDIA too. Use it so that the addresses of a rare path do not occupy registers
  * throughout the loop around it. */
