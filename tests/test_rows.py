@@ -117,17 +117,23 @@ def instructions_of(arch, kernel):
     "job", ["softmax", "rmsnorm", "add-rmsnorm", "scan", "reduce --op=sum", "reduce --op=max"]
 )
 def test_four_loads_are_in_flight_before_the_first_wait(tmp_path, arch, shape, dtype, job):
-    """Counts the loads among the instructions that ran, up to the first wait for one."""
+    """Counts the loads among the instructions that ran, up to the first wait that stalls."""
     log = tmp_path / "reached"
     words = *job.split(), f"--shape={shape}", f"--dtype={dtype}", f"--device=sim:{arch}"
     command("bench", *words, "--check", env={"LKI_SIM_COVERAGE": str(log)})
     lines = [line.split() for line in log.read_text().splitlines()]
     (kernel,) = {line[1] for line in lines}
     reached = {int(word, 16) for line in lines for word in line[2:]}
-    ran = "\n".join(text for at, text in instructions_of(arch, kernel) if at in reached)
-    # The wait may stand at the top of a loop, above its loads.
-    before_wait = re.search("buffer_load.*?(vmcnt|s_wait_loadcnt)", f"{ran}\n{ran}", re.S)[0]
-    assert before_wait.count("buffer_load") >= 4
+    ran, in_flight = [text for at, text in instructions_of(arch, kernel) if at in reached], 0
+    # The wait may stand at the top of a loop, above its loads, so the list is read twice.
+    for text in ran * 2:
+        in_flight += text.startswith("buffer_load")
+        allowed = re.search(r"(?:vmcnt\(|s_wait_loadcnt )(\w+)", text)
+        if allowed and int(allowed[1], 0) < in_flight:
+            break
+    else:
+        pytest.fail("no load is waited for")
+    assert in_flight >= 4
 
 
 @each_device
