@@ -46,7 +46,7 @@ LK_DEVICE void load_weighted(weighted_tile *tile, row_team team, add_rmsnorm_arg
                              int64_t column, bool is_last_read)
 {
     tile_place place = place_in_rows(team, column), in_gamma = place_in_weights(team, column);
-    bool gamma_is_wider = sizeof(ELEMENT) < sizeof(float) && args.weight_type == LK_F32;
+    bool gamma_is_wider = sizeof(ELEMENT) == 2 && args.weight_type == LK_F32;
     stored_tile x, residual, gamma;
     LOAD_STORED(x, args.rows.in, place);
     LOAD_OPTIONAL(residual, args.residual, place);

@@ -65,7 +65,7 @@ LK_DEVICE void load_centred(centred_tile *tile, const void *in, tile_place place
     /* Subtracting one element first takes any offset out of the sum. Elements of 16 bits need no
      * such help, because f32 has bits to spare for their sum. */
     float pivot = 0;
-    if (sizeof(ELEMENT) == sizeof(float)) {
+    if (sizeof(ELEMENT) > 2) {
         pivot = LK_AT(tile->values, 0);
         subtract(&tile->values, place, pivot);
     }

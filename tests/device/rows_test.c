@@ -141,8 +141,8 @@ TEST(a_bad_problem_is_refused)
     FAILS(lk_rows(stream(), &p), LK_ERROR_INVALID_ARGUMENT, "aligned to 16 bytes");
     p.workspace = p.out;
     FAILS(lk_rows(stream(), &p), LK_ERROR_INVALID_ARGUMENT, "overlap");
-    p.operation = (lk_row_operation)0;
-    FAILS(lk_rows(stream(), &p), LK_ERROR_INVALID_ARGUMENT, "not an lk_row_operation");
+    p.operation = LK_ROWS_NONE;
+    FAILS(lk_rows(stream(), &p), LK_ERROR_INVALID_ARGUMENT, "operation is not set");
     p.struct_size = 0;
     FAILS(lk_rows(stream(), &p), LK_ERROR_INVALID_ARGUMENT, "LK_ROWS_PROBLEM");
 }

@@ -54,6 +54,7 @@ LK_API lk_status lk_scan_rows(lk_stream *stream, lk_type type, void *out, const 
                               int64_t rows, int64_t columns);
 
 typedef enum lk_row_operation {
+    LK_ROWS_NONE = 0, /* A problem starts with this, which lk_rows refuses. */
     LK_ROWS_SOFTMAX = 1,
     LK_ROWS_LAYERNORM = 2,
     LK_ROWS_RMSNORM = 3,

@@ -14,6 +14,7 @@ lk_status lk_rows(lk_stream *stream, const lk_rows_problem *problem)
     case LK_ROWS_RMSNORM: return lki_normalize(stream, &p);
     case LK_ROWS_REDUCE: return lki_reduce(stream, &p);
     case LK_ROWS_SCAN: return lki_scan(stream, &p);
+    case LK_ROWS_NONE: return INVALID("rows: the problem's operation is not set");
     default: return INVALID("rows: %d is not an lk_row_operation", (int)p.operation);
     }
 }
