@@ -66,15 +66,17 @@ LK_DEVICE row_team as_one_tile(row_team team)
 }
 
 /* Calls `function` with the thread's team and the kernel's arguments. Most rows are one aligned
- * tile, so for a GPU the function is compiled a second time for those, which leaves no loops. */
-#define RUN_IN_TEAMS(function, rows, args)                                          \
-    do {                                                                            \
-        LK_BLOCK_SCRATCH(scratch, THREADS);                                         \
-        row_team team = team_for(rows, &scratch);                                   \
-        if (!LK_IS_EMULATED && team.is_aligned && team.columns <= ROW_TILE_COLUMNS) \
-            function(as_one_tile(team), args);                                      \
-        else                                                                        \
-            function(team, args);                                                   \
+ * tile, so for AMD's GPUs the function is compiled a second time for those, which leaves no loops.
+ * Under nvcc, that second copy would spill. */
+#define RUN_IN_TEAMS(function, rows, args)                         \
+    do {                                                           \
+        LK_BLOCK_SCRATCH(scratch, THREADS);                        \
+        row_team team = team_for(rows, &scratch);                  \
+        if (!LK_IS_EMULATED && !LK_IS_NVIDIA && team.is_aligned && \
+            team.columns <= ROW_TILE_COLUMNS)                      \
+            function(as_one_tile(team), args);                     \
+        else                                                       \
+            function(team, args);                                  \
     } while (0)
 
 #define TEAM_REDUCE(team, op, value) lk_team_reduce((team).scratch, (team).threads, op, value)
