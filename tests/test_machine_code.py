@@ -113,7 +113,7 @@ def matrix_instruction(arch, name):
 def declared_lds(arch, name):
     """None for the GEMMs and attention, whose tiles differ from family to family."""
     operation, waves = name.split("_")[0], 4 if arch.startswith("gfx9") else 8
-    if operation in ("softmax", "normalize", "reduce", "scan"):
+    if name.startswith(("softmax", "normalize", "reduce", "scan", "add_rmsnorm")):
         return 32 * waves
     if operation == "sort":
         return 32 * waves
@@ -155,7 +155,8 @@ def test_shipped_amd_kernels(arch, name):
         wanted = matrix_instruction(arch, name)
         assert len(used) == bool(wanted) and all(re.fullmatch(wanted, each) for each in used)
     if operation in ("softmax", "normalize"):
-        assert len(matching("^s_barrier(_wait.*)?$", code)) == 2 and matching("_dpp ", code)
+        # There are two for rows of one aligned tile, and two for the others.
+        assert len(matching("^s_barrier(_wait.*)?$", code)) == 4 and matching("_dpp ", code)
 
 
 def stack_frames(cubin):

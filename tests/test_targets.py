@@ -24,6 +24,7 @@ CHIPS = list(targets.TARGETS)
 BUILT = {build_of(arch) for arch in [*TARGETS, *SAMPLED]}
 # The first instance of each operation, which every build of the tests has.
 SAMPLES = [
+    "add-rmsnorm --shape 5,1500 --to e4m3 --dtype bf16",
     "attention --shape 1,2,1,70,90,128 --causal --dtype bf16",
     "conv2d --shape 1,9,9,32,24,3,3 --padding 1 --dtype bf16",
     "convert --shape 3001 --to e4m3",
