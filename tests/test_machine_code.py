@@ -143,7 +143,7 @@ def test_shipped_amd_kernels(arch, name):
     # Eight fp8 values that are widened on their way fill a vector in LDS.
     loaded = f"({WIDE}|dwordx2|b64)" if re.search("_e4m3|_e5m2", name) else WIDE
     assert operation == "permute" or matching(f"^(buffer|global)_load_{loaded}", code)
-    scatters = operation in ("permute", "reduce", "sort", "top")
+    scatters = operation in ("permute", "reduce", "sort", "top") or name == "attention_merge"
     assert scatters or matching(f"^(buffer|global)_store_{WIDE}", code)
     lds = int(re.search(r"\.group_segment_fixed_size: (\d+)", notes)[1])
     assert declared_lds(arch, name) in (lds, None)

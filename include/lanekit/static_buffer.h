@@ -68,6 +68,11 @@ typedef struct lki_view {
 #define LK_STATIC_FOR(i, bound) \
     LKI_UNROLL                  \
     for (int i = 0; i < (int)(bound); i++)
+/* This loop is unrolled on a GPU, but stays a loop in the emulator, which then compiles a large
+ * body much sooner. Its index is for plain arrays and LK_SUM_AT, and not for LK_AT. */
+#define LK_UNROLLED_FOR(i, bound) \
+    LKI_UNROLL_ON_GPU             \
+    for (int i = 0; i < (int)(bound); i++)
 
 /* Names element i, to read or to write. */
 #define LK_AT(buffer, i) ((buffer).lki_data[LKI_STATIC_INDEX(i, LKI_TAG_OF(buffer, size))])

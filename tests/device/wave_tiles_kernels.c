@@ -254,7 +254,8 @@ LK_KERNEL(rounded_fast, test_args, args, LK_WAVE_SIZE)
     lk_read_held_arguments(&own, lk_hold_arguments(&args, sizeof args), sizeof own);
     LK_SUM_TILE(float, 16, 32, 16) sums;
     LK_A_TILE(lk_bf16, 16, 32, 16) a;
-    lk_sums_load(&sums, lk_bind_global((float *)own.in, 16 * 32), lk_tile_strided(16, 32, 32), 0, 0);
+    lk_sums_load(&sums, lk_bind_global((float *)own.in, 16 * 32), lk_tile_strided(16, 32, 32), 0,
+                 0);
     lk_await_registers(&sums);
     lk_sums_to_operand_fast(&a, &sums, 0);
     LK_STATIC_FOR (i, 8 * LK_LANE_VECTORS(a)) {

@@ -312,4 +312,5 @@ DEVICE_TESTS(T(operands_from_lds_multiply_in_every_layout),
              T(a_misplaced_transposed_operand_is_reported),
              T(ragged_edges_load_as_zeros_and_are_not_stored), T(sums_map_reduce_and_broadcast),
              T(sums_become_the_next_products_operand),
-             T(a_stage_is_read_while_the_next_is_in_flight), T(a_stage_gathers_rows), T(each_wave_has_a_stage_of_its_own), T(the_fast_operand_is_rounded_to_nearest))
+             T(a_stage_is_read_while_the_next_is_in_flight), T(a_stage_gathers_rows),
+             T(each_wave_has_a_stage_of_its_own), T(the_fast_operand_is_rounded_to_nearest))

@@ -57,8 +57,7 @@ LK_DEVICE void ATTENTION_OWN(attend)(const lk_attention_arguments *args, attenti
     const attention_range plain = {seen_by_all.first, plan->adjusts ? 0 : seen_by_all.end};
     attention_softmax state;
     ATTENTION_OWN(begin_softmax)(&state);
-    if (!ATTENTION_PARKS_QUERIES)
-        lk_await_registers(&queries.slices);
+    ATTENTION_OWN(await_queries)(&queries);
 
     int key = job.steps.first;
     LK_NO_UNROLL

@@ -85,8 +85,7 @@ LK_DEVICE int attention_pitch(int64_t row_stride)
 
 LK_DEVICE int attention_slab_size(int64_t row_stride, int keys, int row_words)
 {
-    const int pitch = attention_pitch(row_stride);
-    return lk_max(keys * pitch - (pitch - row_words), 0);
+    return ((keys - 1) * attention_pitch(row_stride) + row_words) & -(keys > 0);
 }
 
 LK_DEVICE lk_global_u32 attention_bind_slab(const char *start, int size)

@@ -6,7 +6,7 @@ typedef LK_A_TILE(LK_ATTENTION_TYPE, ATTENTION_WAVE_ROWS, ATTENTION_DEPTH, ATTEN
 
 typedef struct attention_queries {
     attention_lds lds;
-    LK_STATIC_BUFFER(ATTENTION_OWN(query_slice), ATTENTION_SLICES) slices;
+    ATTENTION_OWN(query_slice) slices[ATTENTION_SLICES];
 } attention_queries;
 
 LK_DEVICE lk_tile ATTENTION_OWN(query_tile)(void)
@@ -41,18 +41,16 @@ LK_DEVICE ATTENTION_OWN(words) ATTENTION_OWN(read_query)(attention_plan plan, at
 }
 
 enum { ATTENTION_OWN(slice_vectors) = LK_LANE_VECTORS(*(ATTENTION_OWN(query_slice) *)0) };
-typedef LK_STATIC_BUFFER(ATTENTION_OWN(words),
-                         ATTENTION_SLICES *ATTENTION_OWN(slice_vectors)) ATTENTION_OWN(query_words);
 
-LK_DEVICE void ATTENTION_OWN(gather_queries)(ATTENTION_OWN(query_words) * words,
-                                             attention_plan plan, attention_job job, bool is_near)
+LK_DEVICE void ATTENTION_OWN(gather_queries)(ATTENTION_OWN(words) * words, attention_plan plan,
+                                             attention_job job, bool is_near)
 {
     ATTENTION_OWN(query_slice) shape;
-    LK_STATIC_FOR (v, ATTENTION_OWN(slice_vectors)) {
+    LK_UNROLLED_FOR (v, ATTENTION_OWN(slice_vectors)) {
         const lk_point at = lk_operand_at(shape, v);
         const int column = lk_from_here(at.column / 8) * 8;
-        LK_STATIC_FOR (slice, ATTENTION_SLICES)
-            LK_AT(*words, slice * ATTENTION_OWN(slice_vectors) + v) =
+        LK_UNROLLED_FOR (slice, ATTENTION_SLICES)
+            words[slice * ATTENTION_OWN(slice_vectors) + v] =
                 ATTENTION_OWN(read_query)(plan, job, ATTENTION_OWN(wave_corner)().row + at.row,
                                           slice * ATTENTION_DEPTH + column, is_near);
     }
@@ -81,14 +79,23 @@ LK_DEVICE void ATTENTION_OWN(load_queries)(attention_queries *queries, attention
         ATTENTION_OWN(park_queries)(lds, plan, job, plan->has_near_rows);
         return;
     }
-    ATTENTION_OWN(query_words) words;
+    ATTENTION_OWN(words) words[ATTENTION_SLICES * ATTENTION_OWN(slice_vectors)];
     if (__builtin_expect(plan->has_near_rows, 1))
-        ATTENTION_OWN(gather_queries)(&words, plan, job, true);
+        ATTENTION_OWN(gather_queries)(words, plan, job, true);
     else
-        ATTENTION_OWN(gather_queries)(&words, plan, job, false);
-    LK_STATIC_FOR (n, LK_SIZE(words)) {
-        const attention_vector elements = ATTENTION_OWN(elements_of)(LK_AT(words, n));
-        LK_SET_RUN(LK_AT(queries->slices, n / ATTENTION_OWN(slice_vectors)),
-                   n % ATTENTION_OWN(slice_vectors), elements);
-    }
+        ATTENTION_OWN(gather_queries)(words, plan, job, false);
+    LK_UNROLLED_FOR (slice, ATTENTION_SLICES)
+        LK_STATIC_FOR (v, ATTENTION_OWN(slice_vectors)) {
+            const attention_vector elements =
+                ATTENTION_OWN(elements_of)(words[slice * ATTENTION_OWN(slice_vectors) + v]);
+            LK_SET_RUN(queries->slices[slice], v, elements);
+        }
+}
+
+/* A wait for them inside the loop over the keys would also wait for its prefetches. */
+LK_DEVICE void ATTENTION_OWN(await_queries)(const attention_queries *queries)
+{
+    if (!ATTENTION_PARKS_QUERIES)
+        LK_UNROLLED_FOR (slice, ATTENTION_SLICES)
+            lk_await_registers(&queries->slices[slice]);
 }

@@ -16,7 +16,7 @@ LK_DEVICE void ATTENTION_OWN(add_bias)(attention_scores *scores, attention_plan 
         const LK_ATTENTION_TYPE *bias = (const LK_ATTENTION_TYPE *)attention_address(
             plan->bias, job.sequence, row.head, row.query);
         int end = row.query < job.queries.length ? job.keys.length : 0;
-        LK_STATIC_FOR (run, LK_LANE_COLUMNS(*scores) / 8) {
+        LK_UNROLLED_FOR (run, LK_LANE_COLUMNS(*scores) / 8) {
             int key = first_key + lk_sums_column(*scores, 8 * run);
             attention_vector terms;
             lk_load_from(&terms, bias + key, end - key);
@@ -65,7 +65,7 @@ LK_DEVICE void ATTENTION_OWN(mask)(attention_scores *scores, attention_plan plan
 {
     LK_STATIC_FOR (i, LK_LANE_ROWS(*scores)) {
         attention_range seen = ATTENTION_OWN(seen_by_lane)(plan, job, first_key, i);
-        LK_STATIC_FOR (j, LK_LANE_COLUMNS(*scores)) {
+        LK_UNROLLED_FOR (j, LK_LANE_COLUMNS(*scores)) {
             int key = j / 8 * (ATTENTION_KEYS * 8 / LK_LANE_COLUMNS(*scores)) + j % 8;
             if (after ? key >= seen.end : key < seen.first)
                 LK_SUM_AT(*scores, i, j) = -LK_INFINITY;
@@ -81,7 +81,7 @@ LK_DEVICE void ATTENTION_OWN(apply_hook)(attention_scores *scores,
     LK_STATIC_FOR (i, LK_LANE_ROWS(*scores)) {
         attention_row row = ATTENTION_OWN(row_of_lane)(plan, job, i);
         attention_range seen = attention_keys_seen(plan, job, row.query);
-        LK_STATIC_FOR (j, LK_LANE_COLUMNS(*scores)) {
+        LK_UNROLLED_FOR (j, LK_LANE_COLUMNS(*scores)) {
             int key = first_key + lk_sums_column(*scores, j);
             if (row.query < job.queries.length && key >= seen.first && key < seen.end)
                 LK_SUM_AT(*scores, i, j) = ATTENTION_OWN(hook)(

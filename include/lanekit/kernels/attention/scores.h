@@ -27,20 +27,19 @@ LK_DEVICE void ATTENTION_OWN(score_slices)(attention_scores *scores, attention_q
         AHEAD = ATTENTION_KEYS_AHEAD,
         SPREAD = LK_ATTENTION_DIM == 128 ? 2 : 1
     };
-    LK_STATIC_BUFFER(ATTENTION_OWN(key_piece), AHEAD + 1) ring;
-    LK_STATIC_FOR (n, PIECES + AHEAD) {
+    ATTENTION_OWN(key_piece) ring[AHEAD + 1];
+    LK_UNROLLED_FOR (n, PIECES + AHEAD) {
         if (n >= first * ATTENTION_HALVES && n < end * ATTENTION_HALVES)
-            ATTENTION_OWN(load_keys)(&LK_AT(ring, n % (AHEAD + 1)), keys, n);
+            ATTENTION_OWN(load_keys)(&ring[n % (AHEAD + 1)], keys, n);
         const int due = n - AHEAD, slice = (due + PIECES) % PIECES / ATTENTION_HALVES;
         if (due < first * ATTENTION_HALVES || due >= end * ATTENTION_HALVES)
             continue;
         if (ATTENTION_PARKS_QUERIES && due % ATTENTION_HALVES == 0)
-            ATTENTION_LOAD_SLICE(&LK_AT(queries->slices, slice), queries->lds,
-                                 ATTENTION_OWN(query_tile)(), ATTENTION_OWN(wave_corner)().row,
-                                 slice * ATTENTION_DEPTH);
+            ATTENTION_LOAD_SLICE(&queries->slices[slice], queries->lds, ATTENTION_OWN(query_tile)(),
+                                 ATTENTION_OWN(wave_corner)().row, slice * ATTENTION_DEPTH);
         lk_schedule_barrier();
-        lk_sums_multiply_at(scores, 0, due % ATTENTION_HALVES * 32, &LK_AT(queries->slices, slice),
-                            &LK_AT(ring, (n + 1) % (AHEAD + 1)));
+        lk_sums_multiply_at(scores, 0, due % ATTENTION_HALVES * 32, &queries->slices[slice],
+                            &ring[(n + 1) % (AHEAD + 1)]);
         lk_schedule_barrier();
         ATTENTION_OWN(refill)(fetched, due % SPREAD ? -1 : due / SPREAD);
     }

@@ -27,14 +27,12 @@ LK_DEVICE attention_slabs ATTENTION_OWN(find_slabs)(attention_plan plan, attenti
 {
     const int start = ATTENTION_OWN(slab_start)(job.wave);
     const attention_slot slot = attention_slot_of(plan, job, first_key + start, true);
-    const int keys = lk_min(slot.count, ATTENTION_SLAB),
-              shift = 1 + ATTENTION_OWN(fetches_fp8)(plan);
+    const int keys = ATTENTION_OWN(can_fetch)(plan) ? lk_min(slot.count, ATTENTION_SLAB) : 0;
+    const int shift = 1 + ATTENTION_OWN(fetches_fp8)(plan);
     attention_slabs slabs = {slot.k, slot.v,
                              attention_slab_size(plan->k.row_stride, keys, plan->dim >> shift),
                              attention_slab_size(plan->v.row_stride, keys, plan->v_dim >> shift),
                              plan->page_table ? 0 : job.steps.end - start - ATTENTION_SLAB + 1};
-    if (!ATTENTION_OWN(can_fetch)(plan))
-        slabs.k_size = slabs.v_size = 0;
     return slabs;
 }
 

@@ -9,7 +9,7 @@ typedef struct attention_softmax {
     attention_row_values limit;  /* A score above this calls for a higher reference. */
     attention_row_values offset; /* A weight's exponent is the scaled score plus this. */
     attention_row_values total;  /* This sums only the lane's own weights. */
-    LK_STATIC_BUFFER(attention_sums, ATTENTION_CHUNKS) sums;
+    attention_sums sums[ATTENTION_CHUNKS];
 } attention_softmax;
 
 /* Both are exponents of two. The boost enlarges all weights, so that f16 holds the small ones of a
@@ -25,7 +25,8 @@ LK_DEVICE void ATTENTION_OWN(begin_softmax)(attention_softmax *state)
     LK_FILL(state->limit, -LK_INFINITY);
     LK_CLEAR(state->offset);
     LK_CLEAR(state->total);
-    LK_CLEAR(state->sums);
+    LK_UNROLLED_FOR (chunk, ATTENTION_CHUNKS)
+        LK_CLEAR(state->sums[chunk]);
 }
 
 /* Makes each row's maximum its reference, and scales down what was summed under the old one. */
@@ -51,8 +52,8 @@ LK_DEVICE void ATTENTION_OWN(raise)(attention_softmax *state, attention_scores *
             is_small ? lk_fma(ATTENTION_OWN(margin), plan->inverse_unit, now) : -LK_INFINITY;
     }
     lk_sums_with_rows(scores, lk_add, &shift);
-    LK_STATIC_FOR (chunk, ATTENTION_CHUNKS)
-        lk_sums_with_rows(&LK_AT(state->sums, chunk), lk_multiply, &rescale);
+    LK_UNROLLED_FOR (chunk, ATTENTION_CHUNKS)
+        lk_sums_with_rows(&state->sums[chunk], lk_multiply, &rescale);
 }
 
 /* Raises the references if a score of this step calls for it. */
@@ -62,7 +63,7 @@ LK_DEVICE void ATTENTION_OWN(make_room)(attention_softmax *state, attention_scor
     bool passes = false;
     LK_STATIC_FOR (i, LK_LANE_ROWS(*scores)) {
         float largest = LK_AT(state->limit, i);
-        LK_STATIC_FOR (j, LK_LANE_COLUMNS(*scores))
+        LK_UNROLLED_FOR (j, LK_LANE_COLUMNS(*scores))
             largest = lk_max(largest, LK_SUM_AT(*scores, i, j));
         passes |= largest > LK_AT(state->limit, i);
     }
@@ -75,7 +76,7 @@ LK_DEVICE void ATTENTION_OWN(weigh)(attention_softmax *state, attention_scores *
                                     int count, float unit)
 {
     LK_STATIC_FOR (i, LK_LANE_ROWS(*scores))
-        LK_STATIC_FOR (j, LK_LANE_COLUMNS(*scores)) {
+        LK_UNROLLED_FOR (j, LK_LANE_COLUMNS(*scores)) {
             float *score = &LK_SUM_AT(*scores, i, j);
             if (j >= first && j < first + count)
                 *score = lk_exp2_normal(lk_fma(*score, unit, LK_AT(state->offset, i)));
@@ -91,7 +92,7 @@ LK_DEVICE void ATTENTION_OWN(tally)(attention_softmax *state, attention_scores *
             float sum;
             int bits;
         } total = {LK_AT(state->total, i)};
-        LK_STATIC_FOR (j, LK_LANE_COLUMNS(*weights))
+        LK_UNROLLED_FOR (j, LK_LANE_COLUMNS(*weights))
             if (j >= first && j < first + count)
                 total.sum += LK_SUM_AT(*weights, i, j);
         /* Two rows would otherwise share packed additions, which cannot overlap a product. */

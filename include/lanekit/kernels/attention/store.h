@@ -28,7 +28,7 @@ LK_DEVICE ATTENTION_OWN(exact_run)
 {
     ATTENTION_OWN(exact_run) exact;
     LK_STATIC_FOR (j, ATTENTION_OWN(run))
-        LK_AT(exact, j) = factor * LK_SUM_AT(LK_AT(state->sums, n / ATTENTION_OWN(runs)), i,
+        LK_AT(exact, j) = factor * LK_SUM_AT(state->sums[n / ATTENTION_OWN(runs)], i,
                                              n % ATTENTION_OWN(runs) * ATTENTION_OWN(run) + j);
     return exact;
 }
@@ -42,13 +42,11 @@ LK_DEVICE void ATTENTION_OWN(store_part)(float *record, const attention_softmax 
         LK_AT(pair, 1) = weight.total;
         lk_store_to(record + v_dim, &pair, 2);
     }
-    LK_STATIC_FOR (n, ATTENTION_CHUNKS * ATTENTION_OWN(runs)) {
+    LK_UNROLLED_FOR (n, ATTENTION_CHUNKS * ATTENTION_OWN(runs)) {
         ATTENTION_OWN(exact_run)
         exact = ATTENTION_OWN(scaled_run)(state, i, n, 1.0F / (1 << ATTENTION_OWN(boost)));
         if (left + n * ATTENTION_OWN(spacing) < v_dim)
-            lk_store_to(
-                (float *)__builtin_assume_aligned(record + left + n * ATTENTION_OWN(spacing), 16),
-                &exact, ATTENTION_OWN(run));
+            lk_store_to(record + left + n * ATTENTION_OWN(spacing), &exact, ATTENTION_OWN(run));
     }
 }
 
@@ -57,31 +55,31 @@ LK_DEVICE void ATTENTION_OWN(store_row)(const attention_softmax *state, int i, i
                                         attention_row row)
 {
     enum { RUNS = ATTENTION_CHUNKS * ATTENTION_OWN(runs) };
-    LK_STATIC_BUFFER(ATTENTION_OWN(rounded_run), RUNS) rounded;
+    ATTENTION_OWN(rounded_run) rounded[RUNS];
     /* A row that saw nothing is zero, whatever its sums have become. */
-    LK_CLEAR(rounded);
+    LK_UNROLLED_FOR (n, RUNS)
+        LK_CLEAR(rounded[n]);
     if (factor != 0)
-        LK_STATIC_FOR (n, RUNS) {
+        LK_UNROLLED_FOR (n, RUNS) {
             ATTENTION_OWN(exact_run) exact = ATTENTION_OWN(scaled_run)(state, i, n, factor);
-            LK_CONVERT_EACH(LK_AT(rounded, n), exact);
+            LK_CONVERT_EACH(rounded[n], exact);
         }
     if (__builtin_expect(plan->has_near_rows, 1)) {
         attention_near_rows near = attention_near_rows_of(plan, job, plan->out, ATTENTION_ROWS,
                                                           job.queries.rows, plan->v_dim);
-        LK_STATIC_FOR (n, RUNS)
+        LK_UNROLLED_FOR (n, RUNS)
             lk_store_fast_if(lk_bind_global((LK_ATTENTION_TYPE *)near.start, near.bytes / 2),
                              attention_near_offset(near, row) + left + n * ATTENTION_OWN(spacing),
-                             0, &LK_AT(rounded, n),
-                             left + n * ATTENTION_OWN(spacing) < plan->v_dim);
+                             0, &rounded[n], left + n * ATTENTION_OWN(spacing) < plan->v_dim);
         return;
     }
     LK_ATTENTION_TYPE *out = (LK_ATTENTION_TYPE *)attention_address(
         plan->out, job.sequence, row.head, job.queries.start + row.query);
-    LK_STATIC_FOR (n, RUNS)
+    LK_UNROLLED_FOR (n, RUNS)
         if (left + n * ATTENTION_OWN(spacing) < plan->v_dim)
             LK_STATIC_FOR (j, ATTENTION_OWN(run)) {
                 LK_STATIC_BUFFER(LK_ATTENTION_TYPE, 1) one;
-                LK_AT(one, 0) = LK_AT(LK_AT(rounded, n), j);
+                LK_AT(one, 0) = LK_AT(rounded[n], j);
                 lk_store_to(out + left + n * ATTENTION_OWN(spacing) + j, &one, 1);
             }
 }
@@ -91,8 +89,8 @@ LK_DEVICE void ATTENTION_OWN(store)(const attention_softmax *state, attention_jo
     const lki_attention_plan here = attention_read_plan(job.plan), *plan = &here;
     const attention_row_values totals = ATTENTION_OWN(whole_totals)(state);
     const float unboost = 1.0F / (1 << ATTENTION_OWN(boost));
-    const int left = lk_from_here(ATTENTION_OWN(wave_corner)().column +
-                                  lk_sums_column(LK_AT(state->sums, 0), 0));
+    const int left =
+        lk_from_here(ATTENTION_OWN(wave_corner)().column + lk_sums_column(state->sums[0], 0));
     LK_STATIC_FOR (i, LK_SIZE(totals)) {
         attention_row row = ATTENTION_OWN(row_of_lane)(plan, job, i);
         attention_weight weight = {LK_AT(state->reference, i), LK_AT(totals, i) * unboost};

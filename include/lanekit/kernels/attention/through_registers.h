@@ -1,6 +1,10 @@
 /* The next step's keys and values wait in registers while the block works on those in LDS. */
 
-typedef LK_STATIC_BUFFER(ATTENTION_OWN(words), ATTENTION_VECTORS) ATTENTION_OWN(share);
+/* A thread's share of a step's keys, or of its values. */
+typedef struct ATTENTION_OWN(share) {
+    ATTENTION_OWN(words) of[ATTENTION_VECTORS];
+} ATTENTION_OWN(share);
+
 typedef LK_STATIC_BUFFER(attention_vector, ATTENTION_VECTORS) ATTENTION_OWN(vectors);
 
 typedef struct attention_fetched {
@@ -31,8 +35,8 @@ LK_DEVICE void ATTENTION_OWN(fetch)(ATTENTION_OWN(share) * share, lk_global_u32 
     const lk_point first = ATTENTION_OWN(place_in_slab)(0, transposes);
     const int row = first.column < dim ? first.row : ATTENTION_SLAB;
     const int own = lk_from_here(row * pitch + (first.column >> (1 + is_narrow) & -4));
-    LK_STATIC_FOR (v, ATTENTION_VECTORS)
-        lk_load_loose(&LK_AT(*share, v), slab,
+    LK_UNROLLED_FOR (v, ATTENTION_VECTORS)
+        lk_load_loose(&share->of[v], slab,
                       own + (ATTENTION_OWN(place_in_slab)(v, transposes).row - first.row) * pitch);
 }
 
@@ -43,20 +47,19 @@ LK_DEVICE ATTENTION_OWN(vectors)
     if (ATTENTION_OWN(fetches_fp8)(plan)) {
         LK_STATIC_FOR (v, ATTENTION_VECTORS)
             LK_STATIC_FOR (i, 2) {
-                const uint32_t first = LK_AT(LK_AT(share, v), i),
-                               second = LK_AT(LK_AT(share, v), i + 2);
-                LK_AT(LK_AT(share, v), i) = lk_lane_id() % 2 ? second : first;
+                const uint32_t first = LK_AT(share.of[v], i), second = LK_AT(share.of[v], i + 2);
+                LK_AT(share.of[v], i) = lk_lane_id() % 2 ? second : first;
             }
         if (plan->kv_type == LK_E4M3FNUZ)
-            LK_STATIC_FOR (v, ATTENTION_VECTORS)
-                ATTENTION_OWN(widen)(&LK_AT(share, v), true);
+            LK_UNROLLED_FOR (v, ATTENTION_VECTORS)
+                ATTENTION_OWN(widen)(&share.of[v], true);
         else
-            LK_STATIC_FOR (v, ATTENTION_VECTORS)
-                ATTENTION_OWN(widen)(&LK_AT(share, v), false);
+            LK_UNROLLED_FOR (v, ATTENTION_VECTORS)
+                ATTENTION_OWN(widen)(&share.of[v], false);
     }
     ATTENTION_OWN(vectors) rows;
     LK_STATIC_FOR (v, ATTENTION_VECTORS)
-        LK_AT(rows, v) = ATTENTION_OWN(elements_of)(LK_AT(share, v));
+        LK_AT(rows, v) = ATTENTION_OWN(elements_of)(share.of[v]);
     return rows;
 }
 

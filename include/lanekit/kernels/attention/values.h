@@ -27,12 +27,12 @@ LK_DEVICE void ATTENTION_OWN(add_values)(attention_softmax *state, attention_sco
 {
     enum { PIECES = ATTENTION_HALVES * ATTENTION_CHUNKS, AHEAD = ATTENTION_VALUES_AHEAD };
     enum { HALF = LK_LANE_COLUMNS(*scores) / ATTENTION_HALVES, SHARE = HALF / ATTENTION_CHUNKS };
-    LK_STATIC_BUFFER(ATTENTION_OWN(value_piece), AHEAD + 1) ring;
+    ATTENTION_OWN(value_piece) ring[AHEAD + 1];
     ATTENTION_OWN(weights) weights;
-    LK_STATIC_FOR (n, PIECES + AHEAD) {
+    LK_UNROLLED_FOR (n, PIECES + AHEAD) {
         const int due = (n + PIECES - AHEAD) % PIECES, chunk = due % ATTENTION_CHUNKS;
         if (n < PIECES)
-            ATTENTION_OWN(load_values)(&LK_AT(ring, n % (AHEAD + 1)), values, n / ATTENTION_CHUNKS,
+            ATTENTION_OWN(load_values)(&ring[n % (AHEAD + 1)], values, n / ATTENTION_CHUNKS,
                                        n % ATTENTION_CHUNKS);
         if (n < AHEAD)
             continue;
@@ -42,7 +42,7 @@ LK_DEVICE void ATTENTION_OWN(add_values)(attention_softmax *state, attention_sco
             ATTENTION_OWN(weigh)(state, scores, 0, HALF, unit);
         if (chunk == 0)
             lk_sums_to_operand_fast(&weights, scores, 32 * half);
-        lk_sums_multiply(&LK_AT(state->sums, chunk), &weights, &LK_AT(ring, (n + 1) % (AHEAD + 1)));
+        lk_sums_multiply(&state->sums[chunk], &weights, &ring[(n + 1) % (AHEAD + 1)]);
         if (half == 0 && ATTENTION_HALVES == 2)
             ATTENTION_OWN(weigh)(state, scores, HALF + chunk * SHARE, SHARE, unit);
         if (ATTENTION_HALVES == 2)
