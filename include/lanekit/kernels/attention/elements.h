@@ -39,7 +39,6 @@ LK_DEVICE void ATTENTION_OWN(widen)(ATTENTION_OWN(words) * words, bool is_fnuz)
 LK_DEVICE attention_vector ATTENTION_OWN(elements_of)(ATTENTION_OWN(words) words)
 {
     attention_vector elements;
-    LK_STATIC_FOR (i, 8)
-        LK_AT(elements, i).bits = (uint16_t)(LK_AT(words, i / 2) >> i % 2 * 16);
+    __builtin_memcpy(&elements, &words, sizeof elements);
     return elements;
 }
