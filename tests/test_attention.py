@@ -107,12 +107,11 @@ def test_long_and_short_runs_in_pairs(corner):
     check(checked(EMU), *tensors(1, 4, 4, 300, 280, 16), **{corner: True})
 
 
-def test_pairs_on_the_machine_code(device):
+@pytest.mark.parametrize("name", SIMS)
+def test_pairs_on_the_machine_code(name):
     """Even 304 compute units pair this many runs. The middle run of each head stays alone."""
-    if device.name.startswith("emu"):
-        pytest.skip("the emulator pairs far smaller problems")
     q, k, v = tensors(1, 120, 120, 260, 20, 8)
-    got = lanekit.attention(q, k, v, causal_from_start=True, device=device.name)
+    got = lanekit.attention(q, k, v, causal_from_start=True, device=name)
     assert_close(got, reference(q, k, v, causal_from_start=True)[0])
 
 

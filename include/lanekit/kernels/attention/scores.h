@@ -51,7 +51,10 @@ LK_DEVICE void ATTENTION_OWN(score)(attention_scores *scores, attention_queries 
     /* Heads of 192 are common enough to skip their padding. */
     enum { USUAL = (LK_ATTENTION_DIM == 256 ? 192 : LK_ATTENTION_DIM) / ATTENTION_DEPTH };
     LK_CLEAR(*scores);
+    /* These products go first, and the SIMD's other wave fits its softmax between them. */
+    lk_set_priority(1);
     ATTENTION_OWN(score_slices)(scores, queries, keys, fetched, 0, USUAL);
     if (LK_ATTENTION_DIM == 256 && dim > 192)
         ATTENTION_OWN(score_slices)(scores, queries, keys, fetched, USUAL, ATTENTION_SLICES);
+    lk_set_priority(0);
 }
