@@ -59,7 +59,11 @@ def numbers(code, layouts):
 
 
 def settings():
-    names = set(re.findall(r"\bLK_(?:GEMM|ATTENTION)_\w+", "".join(path.read_text() for path in KERNEL_HEADERS)))
+    names = set(
+        re.findall(
+            r"\bLK_(?:GEMM|ATTENTION)_\w+", "".join(path.read_text() for path in KERNEL_HEADERS)
+        )
+    )
     text = "".join(path.read_text() for path in ROOT.glob("include/lanekit/**/*.h"))
     return names | set(re.findall(r"\b(?:LK_STRICT_INDICES|LK_GEMM_THREADS)\b", text))
 

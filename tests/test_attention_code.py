@@ -12,7 +12,9 @@ def usual_step(name, arch):
     """The shortest way round the loop over the keys: no mask, no rescale and no slow copy."""
     text = assembly(ROOT / f"device/attention/attention_{name}.c", arch)
     _, *parts = re.split(r"^(\.LBB\w+|; %bb\.\d+):", text, flags=re.M)
-    blocks = {label: instructions(body) for label, body in zip(parts[::2], parts[1::2], strict=True)}
+    blocks = {
+        label: instructions(body) for label, body in zip(parts[::2], parts[1::2], strict=True)
+    }
     following = dict(itertools.pairwise(blocks))
 
     def successors(label):

@@ -13,11 +13,18 @@ typedef struct attention_fetched {
     attention_lds lds;
 } attention_fetched;
 
+/* NVIDIA has no registers to spare for the addresses that follow from this, so it computes them in
+ * each step. */
+LK_DEVICE unsigned ATTENTION_OWN(thread)(void)
+{
+    return (unsigned)(LK_IS_NVIDIA ? lk_from_here(lk_thread_id()) : lk_thread_id());
+}
+
 /* Where in the slab the thread's vector number `v` lies. To transpose its vectors, a thread takes
  * them from consecutive keys. Eight neighbouring lanes still read one line of the cache. */
 LK_DEVICE lk_point ATTENTION_OWN(place_in_slab)(int v, bool transposes)
 {
-    const unsigned thread = (unsigned)lk_thread_id() % ATTENTION_SLAB_THREADS;
+    const unsigned thread = ATTENTION_OWN(thread)() % ATTENTION_SLAB_THREADS;
     const unsigned cells = ATTENTION_SLAB / ATTENTION_VECTORS;
     lk_point in_cell = {(int)(thread / 8 % cells) * ATTENTION_VECTORS + v,
                         (int)(thread / 8 / cells * 8 + thread % 8) * 8};
@@ -66,7 +73,7 @@ LK_DEVICE ATTENTION_OWN(vectors)
 LK_DEVICE lk_point ATTENTION_OWN(place_in_step)(int v, bool transposes)
 {
     lk_point at = ATTENTION_OWN(place_in_slab)(v, transposes);
-    at.row += ATTENTION_OWN(slab_start)((int)((unsigned)lk_thread_id() / LK_WAVE_SIZE));
+    at.row += ATTENTION_OWN(slab_start)((int)(ATTENTION_OWN(thread)() / LK_WAVE_SIZE));
     return at;
 }
 
