@@ -165,6 +165,22 @@ def test_a_paged_cache_with_wild_pages_and_lengths(device, queries, dtype, page_
         assert_close(got[s], wanted)
 
 
+def test_the_command_takes_packed_queries_and_a_paged_cache(compute):
+    q, k, v = normal(7, 2, 24), normal(4, 1, 16, 24, seed=1), normal(4, 1, 16, 8)
+    table, lengths, starts = np.array([[2, 0], [3, -1]]), np.array([30, 9]), np.array([0, 5, 7])
+    bias, sinks = normal(2, 1, 32), np.array([0.5, -1])
+    got = compute(
+        *("attention", q, k, v, "--q-starts", starts, "--page-table", table, "--window=20"),
+        *("--kv-lengths", lengths, "--bias", bias, "--sinks", sinks, "--softcap=2"),
+    )
+    for s, length in enumerate(lengths):
+        rows = slice(*starts[s : s + 2])
+        keys, values = (gathered(each, table)[s, :, :length] for each in (k, v))
+        options = {"bias": bias[..., :length], "sinks": sinks, "softcap": 2, "window": 20}
+        wanted, _ = reference(q[rows].swapaxes(0, 1), keys, values, **options)
+        assert_close(got[rows], wanted.swapaxes(0, 1))
+
+
 @each_phase
 def test_wild_starts_stay_inside_the_tensors(device, queries):
     """Only the first sequence is left once the starts are clamped."""

@@ -12,6 +12,7 @@ FILES = [
     *sorted(ROOT.glob("device/*/*.c")),
     # The build is for sm_90, where no instance staggers its waves.
     ROOT / "include/lanekit/kernels/gemm/streamed.h",
+    ROOT / "include/lanekit/kernels/attention/through_registers.h",
     ROOT / "include/lanekit/reduce.h",
 ]
 SITES = [
@@ -23,6 +24,7 @@ SITES = [
 OPERATIONS = {
     "reduce": ["softmax", "layernorm", "reduce", "scan"],
     "streamed": ["conv2d"],
+    "through_registers": ["attention"],
     "direct": ["conv2d"],
     "cluster_histogram_u8": ["cluster-histogram"],
 }

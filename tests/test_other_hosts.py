@@ -29,7 +29,7 @@ def verify(*command, jobs):
 def test_gcc_and_hipcc_build_every_kind_of_shipped_kernel(tmp_path):
     """The skipped ones differ from others in their types and sizes alone."""
     compilers = [f"-DCMAKE_C_COMPILER={tool('gcc')}", f"-DLANEKIT_HIPCC={tool('hipcc')}"]
-    twins = "-DLANEKIT_SKIP_KERNELS=bf16|e5m2|fnuz|(conv2d|direct|normalize|softmax|scan|reduce)_f32|f16_128|elementwise_f16|x32(_kn)?$"
+    twins = "-DLANEKIT_SKIP_KERNELS=bf16|e5m2|fnuz|(conv2d|direct|normalize|softmax|scan|reduce)_f32|f16_128|attention_f16_256|elementwise_f16|x32(_kn)?$"
     configure(tmp_path, *compilers, twins, "-DLANEKIT_CLANG=OFF", "-DLANEKIT_TARGETS=gfx90a")
     run("cmake", "--build", tmp_path, "--target", "lanekit_command")
     assert len(list(tmp_path.glob("kernels/gfx90a/*.hsaco"))) > len(INSTANCES) // 3

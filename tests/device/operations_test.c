@@ -446,6 +446,38 @@ TEST(attention_gives_the_log_of_its_sum)
     FAILS(lk_attention(stream(), &p), LK_ERROR_INVALID_ARGUMENT, "rows of out overlap");
 }
 
+/* Every score is the same, so the output is the mean of V's rows, which hold their own numbers. */
+TEST(attention_uses_what_workspace_it_has)
+{
+    enum { KEYS = 1024, DIM = 8 };
+    static lk_f16 v[KEYS * DIM], zeros[KEYS * DIM];
+    lk_f16 out[DIM];
+    for (int i = 0; i < KEYS * DIM; i++)
+        v[i] = LK_CONVERT(lk_f16, i / DIM);
+    lk_attention_problem p = LK_ATTENTION_PROBLEM;
+    p.type = LK_F16;
+    p.batch = p.heads = p.q_length = 1;
+    p.kv_length = KEYS;
+    p.dim = DIM;
+    OK(lk_attention_choose(lk_stream_device(stream()), &p));
+    assert_true(p.split_keys > 2 && p.workspace_bytes > 0);
+    const size_t chosen = p.workspace_bytes;
+    p.q = p.k = on_device(zeros, sizeof zeros);
+    p.v = on_device(v, sizeof v);
+    p.out = on_device(NULL, sizeof out);
+    FAILS(lk_attention(stream(), &p), LK_ERROR_INVALID_ARGUMENT, "need a workspace");
+    p.split_keys = 0;
+    for (size_t halves = 0; halves <= 2; halves++) {
+        p.workspace_bytes = chosen * halves / 2;
+        p.workspace = halves ? on_device(NULL, p.workspace_bytes) : NULL;
+        OK(lk_memset(stream(), p.out, 0, sizeof out));
+        OK(lk_attention(stream(), &p));
+        fetch(out, p.out, sizeof out);
+        for (int i = 0; i < DIM; i++)
+            assert_true(lk_to_f32(out[i]) == (KEYS - 1) / 2.0F);
+    }
+}
+
 TEST(rows_work_in_place_and_without_weights)
 {
     float x[] = {1, 3, 10, 30}, got[4];
@@ -472,4 +504,5 @@ DEVICE_TESTS(T(a_gemm_keeps_to_its_pitches_and_strides), T(a_split_needs_its_wor
              T(a_grouped_gemm_takes_any_ends_and_row_numbers),
              T(a_users_instance_has_its_own_load_and_epilogue),
              T(a_users_instance_reads_a_through_a_layout), T(each_block_takes_a_problem_of_its_own),
-             T(attention_gives_the_log_of_its_sum), T(rows_work_in_place_and_without_weights))
+             T(attention_gives_the_log_of_its_sum), T(attention_uses_what_workspace_it_has),
+             T(rows_work_in_place_and_without_weights))
