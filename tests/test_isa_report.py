@@ -16,22 +16,14 @@ BARE = "--target=amdgcn-amd-amdhsa", "-nogpulib", "-ffreestanding", "-O3"
 REFRESH = "scripts/isa-report --arch amd --no-bounds -o perf/isa-baseline.json"
 
 
-def test_no_shipped_kernel_is_worse_than_the_baseline():
+def test_no_shipped_kernel_is_worse_than_the_baseline_or_uses_scratch(tmp_path):
     tool("clang-22")
-    built = [arch for arch in TARGETS if arch in AMD] or pytest.skip("no AMD target")
     against = "--against", ROOT / "perf/isa-baseline.json", "--tolerance", "2"
-    command = "--lanekit", KERNEL_BUILD / "lanekit"
-    done = script("isa-report", "--arch", ",".join(built), *against, *command, status=None)
-    news = re.findall(r"^(?:REGRESSION: .*|note: .* is (?:new|gone))$", done.stdout, re.M)
+    command = "--lanekit", KERNEL_BUILD / "lanekit", "-o", tmp_path / "report.json"
+    done = script("isa-report", "--arch", ",".join(TARGETS), *against, *command, status=None)
+    news = re.findall(r"^(?:REGRESSION: .*|note: gfx.* is (?:new|gone))$", done.stdout, re.M)
     assert done.returncode == 0 and not news, f"{news} {done.stderr}; if that is meant: {REFRESH}"
-
-
-def test_no_shipped_kernel_uses_scratch(tmp_path):
-    tool("clang-22")
-    report = tmp_path / "report.json"
-    command = "--lanekit", KERNEL_BUILD / "lanekit"
-    script("isa-report", "--arch", ",".join(TARGETS), "--no-bounds", "-o", report, *command)
-    kernels = json.loads(report.read_text())["kernels"]
+    kernels = json.loads((tmp_path / "report.json").read_text())["kernels"]
     assert kernels and not [(k["arch"], k["name"]) for k in kernels if k["scratch_bytes"]]
 
 

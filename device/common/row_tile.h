@@ -97,10 +97,10 @@ LK_DEVICE tile_place from_here(tile_place place)
     do {                                                                                    \
         tile_place runs = (place);                                                          \
         LK_STATIC_BUFFER(LK_ELEMENT(tile), width) run;                                      \
-        LK_STATIC_FOR (r, ROW_HELD / (width)) {                                             \
+        LK_UNROLLED_FOR (r, ROW_HELD / (width)) {                                           \
             int i = r * (width);                                                            \
             lk_load_fast_if(&run, from, runs.at + distance_to(runs, i), 0, i < runs.count); \
-            LK_SET_RUN(tile, r, run);                                                       \
+            __builtin_memcpy(&LK_AT(tile, 0) + i, &run, sizeof run);                        \
             if ((width) == 1 && r == ROW_HELD / 2 - 1 && runs.is_in_weights)                \
                 lk_schedule_barrier();                                                      \
         }                                                                                   \
@@ -111,9 +111,9 @@ LK_DEVICE tile_place from_here(tile_place place)
     do {                                                                                   \
         tile_place runs = (place);                                                         \
         LK_STATIC_BUFFER(LK_ELEMENT(tile), width) run;                                     \
-        LK_STATIC_FOR (r, ROW_HELD / (width)) {                                            \
+        LK_UNROLLED_FOR (r, ROW_HELD / (width)) {                                          \
             int i = r * (width);                                                           \
-            LK_GET_RUN(run, tile, r);                                                      \
+            __builtin_memcpy(&run, &LK_AT(tile, 0) + i, sizeof run);                       \
             lk_store_fast_if(to, runs.at + distance_to(runs, i), 0, &run, i < runs.count); \
         }                                                                                  \
     } while (0)

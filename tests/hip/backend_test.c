@@ -36,7 +36,7 @@ TEST(grids_and_lds_are_held_to_their_limits)
     FAILS(lk_launch_shared(stream, &mirror, lk_grid_1d(1), 64513, &args, sizeof args),
           LK_ERROR_INVALID_ARGUMENT, "1024 bytes of LDS arrays");
     /* Sizes past 32 bits reach the kernels whole, through more launches or a second dimension. */
-    OK(lk_softmax(stream, LK_F16, (void *)(1UL << 46), (void *)(1UL << 45), 20000000, 2000));
+    OK(lk_softmax(stream, LK_F16, (void *)(1UL << 46), (void *)(1UL << 45), 20000000, 8000));
     assert_true((uint64_t)hip_thread.last_grid[0] * hip_thread.last_grid[1] >= 20000000);
     hip_double.drops_kernels = false;
     close_cleanly();

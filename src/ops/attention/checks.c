@@ -43,7 +43,7 @@ static lk_status check_sizes(const lk_attention_problem *p)
         return INVALID("attention: %" PRId64 " heads do not fall into groups for %" PRId64
                        " heads of keys",
                        p->heads, p->kv_heads);
-    if (rows == 0)
+    if (rows == 0 || p->heads == 0)
         return LK_OK;
     TRY(check_count("heads", p->heads, MAX_LENGTH, "2^29"));
     return check_count("q_length times the heads in a group", p->heads / p->kv_heads * p->q_length,

@@ -180,6 +180,7 @@ const char *const attention_cases[] = {
     "--shape 0,2,5,64",
     "--shape 1,1,1,5,0,64",
     "--shape 1,1,1,8",
+    "--shape 1,1,1,1,2,8 --split-keys 2",
     "--shape 1,1,192,64",
     "--shape 1,1,133,128 --causal",
     "--shape 2,4,2,9,77,96 --dtype bf16",

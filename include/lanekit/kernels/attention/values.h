@@ -54,4 +54,9 @@ LK_DEVICE void ATTENTION_OWN(add_values)(attention_softmax *state, attention_sco
         if ((chunk + 1) * ATTENTION_CHUNK == 128 && ATTENTION_WAVE_COLUMNS > 128 && v_dim <= 128)
             break;
     }
+    /* gfx908 copies the sums out of its AGPRs between steps. Across the loop's branch, clang 22 may
+     * do that a wait state too soon, so the copies are made here. */
+    if (LK_VECTOR_REGISTERS < 256 && LK_IS_CDNA)
+        LK_UNROLLED_FOR (chunk, ATTENTION_CHUNKS)
+            lk_await_registers(&state->sums[chunk]);
 }
