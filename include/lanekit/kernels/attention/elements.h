@@ -28,10 +28,10 @@ LK_DEVICE void ATTENTION_OWN(widen)(ATTENTION_OWN(words) * words, bool is_fnuz)
     LK_STATIC_BUFFER(lk_f16, 8) halves;
     LK_CONVERT_EACH(halves, exact);
     LK_STATIC_FOR (i, 4) {
-        uint32_t word = LK_AT(halves, 2 * i).bits | (uint32_t)LK_AT(halves, 2 * i + 1).bits << 16;
-        if (LK_TYPE_OF(LK_ATTENTION_TYPE) == LK_BF16)
-            word = LK_AT(bits, 2 * i) >> 16 | (LK_AT(bits, 2 * i + 1) & 0xFFFF0000);
-        LK_AT(*words, i) = (uint32_t)lk_from_here((int)word);
+        uint32_t f16 = LK_AT(halves, 2 * i).bits | (uint32_t)LK_AT(halves, 2 * i + 1).bits << 16;
+        uint32_t bf16 = LK_AT(bits, 2 * i) >> 16 | (LK_AT(bits, 2 * i + 1) & 0xFFFF0000);
+        bool is_bf16 = LK_TYPE_OF(LK_ATTENTION_TYPE) == LK_BF16;
+        LK_AT(*words, i) = (uint32_t)lk_from_here((int)(is_bf16 ? bf16 : f16));
     }
     lk_schedule_barrier();
 }
