@@ -13,10 +13,13 @@ typedef struct attention_softmax {
 } attention_softmax;
 
 /* Both are exponents of two. The boost enlarges all weights, so that f16 holds the small ones of a
- * long row; with the margin, it stays within the type's range. */
+ * long row; with the margin, it stays within the type's range. CDNA 2 multiplies subnormals as
+ * zeros, so there the boost takes all the room. */
 enum {
-    ATTENTION_OWN(margin) = LK_TYPE_OF(LK_ATTENTION_TYPE) == LK_F16 ? 4 : 8,
-    ATTENTION_OWN(boost) = LK_TYPE_OF(LK_ATTENTION_TYPE) == LK_F16 ? 11 : 0,
+    ATTENTION_OWN(margin) = LK_TYPE_OF(LK_ATTENTION_TYPE) != LK_F16 ? 8
+                            : LK_FAMILY == LK_FAMILY_CDNA2          ? 0
+                                                                    : 4,
+    ATTENTION_OWN(boost) = LK_TYPE_OF(LK_ATTENTION_TYPE) == LK_F16 ? 15 - ATTENTION_OWN(margin) : 0,
 };
 
 LK_DEVICE void ATTENTION_OWN(begin_softmax)(attention_softmax *state)
