@@ -62,6 +62,7 @@ const char *cheapest_case(lk_device *on, const operation *op)
         double cost = plan_case(&read, on, op, *text) == DONE ? cost_of(&read.call) : INFINITY;
         cheapest = cost < least ? *text : cheapest;
         least = fmin(cost, least);
+        free_job(&read.call);
     }
     return cheapest;
 }

@@ -11,7 +11,8 @@ typedef struct test_case {
     char line[256];
 } test_case;
 
-/* Reads one of the operation's cases, and works out its shapes and workspace, with no data. */
+/* Reads one of the operation's cases, and works out its shapes and workspace. It makes only the
+ * inputs that a shape follows from, which free_job frees. */
 outcome plan_case(test_case *planned, lk_device *on, const operation *op, const char *text);
 /* Reads one of the operation's cases, and puts its inputs on the device. free_job undoes this. */
 outcome prepare_case(test_case *prepared, lk_device *on, const operation *op, const char *text);

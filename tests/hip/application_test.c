@@ -78,6 +78,8 @@ static void capture_case(const operation *op, const char *text)
             free_own(call->device_inputs[i]);
     free_own(call->device_output);
     free_own(call->workspace);
+    for (int i = 0; i < MAX_INPUTS; i++)
+        free(call->inputs[i].data);
 }
 
 TEST(every_operation_can_be_captured_from_its_first_call)
