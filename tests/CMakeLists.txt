@@ -108,7 +108,7 @@ if(EXISTS "${LANEKIT_PYTHON}")
       # These test compilers, or builds of their own, so scripts/sanitize leaves them out.
       set_tests_properties(${name} PROPERTIES LABELS toolchain COST 100)
     endif()
-    if(name MATCHES "^test_(other_hosts|hip_app|gpu_check|vendors|peers|barriers|readme|exec_libraries|wheel)$")
+    if(name MATCHES "^test_(install|other_hosts|hip_app|gpu_check|vendors|peers|barriers|readme|exec_libraries|wheel)$")
       # These build lanekit again, or with other compilers, so they wait for scripts/test --all.
       set_property(TEST ${name} APPEND PROPERTY LABELS slow)
     endif()
