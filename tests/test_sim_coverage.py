@@ -24,7 +24,8 @@ def test_the_checked_runs_reach_nine_tenths_of_the_instructions(tmp_path, arch):
     log = {"LKI_SIM_COVERAGE": str(tmp_path / "reached")}
     done = lanekit("validate", f"--device=sim:{arch}", "--check", env=log)
     assert done.stdout.count(" ok\n") >= 16 and not done.stderr
-    run(BUILD / "tests/operations_test", f"sim:{arch}", env=log)
+    for program in "operations_test", "attention_test":
+        run(BUILD / "tests" / program, f"sim:{arch}", env=log)
     reached = defaultdict(set)
     for _, name, *addresses in map(str.split, (tmp_path / "reached").read_text().splitlines()):
         reached[name] |= {int(word, 16) for word in addresses}

@@ -84,10 +84,7 @@
     LKI_EACH (i, LK_LANE_ROWS(sums)) \
         LKI_EACH (j, LK_LANE_COLUMNS(sums))
 
-/* A CPU can index registers, and its compiler is spared the unrolling. */
-#define LKI_EACH(i, bound) \
-    LKI_UNROLL_ON_GPU      \
-    for (int i = 0; i < (int)(bound); i++)
+#define LKI_EACH LK_UNROLLED_FOR
 
 #define LKI_OPERAND_TILE(T, role, rows, depth, side)                            \
     LKI_WAVE_TILE(T,                                                            \
